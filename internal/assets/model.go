@@ -1,0 +1,78 @@
+package assets
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Format is the kind of weights that a model is fetched for.
+type Format string
+
+// The formats. Pickled weights are never fetched.
+const (
+	Safetensors Format = "safetensors"
+	ONNX        Format = "onnx"
+)
+
+var hubName = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)?$`)
+
+// weights reports whether a repository's file holds weights in this format.
+func (f Format) weights(file string) bool {
+	if f == ONNX {
+		return file == "onnx/model.onnx"
+	}
+	return path.Dir(file) == "." && path.Ext(file) == ".safetensors"
+}
+
+// describes reports whether a repository's file is configuration or vocabulary.
+func describes(file string) bool {
+	return file == "1_Pooling/config.json" ||
+		path.Dir(file) == "." && slices.Contains([]string{".json", ".txt", ".model", ".jinja"}, path.Ext(file))
+}
+
+// Model returns the folder of a model, given its name on Hugging Face or a folder of the user's.
+func (c Cache) Model(ctx context.Context, name string, format Format) (string, error) {
+	if exists(filepath.Join(name, "config.json")) {
+		return filepath.Abs(name)
+	}
+	if !hubName.MatchString(name) {
+		return "", fmt.Errorf("model %q is neither a Hugging Face name (owner/model) nor a folder with a config.json", name)
+	}
+	folder := filepath.Join("models", string(format), strings.ReplaceAll(name, "/", "--"))
+	return c.ensure(ctx, folder, func(dir string) error {
+		if err := c.fetchModel(ctx, name, format, dir); err != nil {
+			return fmt.Errorf("cannot fetch model %s: %w; you can also give the path of a folder that holds it", name, err)
+		}
+		return nil
+	})
+}
+
+func (c Cache) fetchModel(ctx context.Context, name string, format Format, dir string) error {
+	revision, files, err := listRepository(ctx, name)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(files, func(f hubFile) bool { return format.weights(f.Path) }) {
+		return fmt.Errorf("it has no %s weights, so choose a model that has", format)
+	}
+	c.say("Fetching %s", name)
+	for _, file := range files {
+		if !format.weights(file.Path) && !describes(file.Path) {
+			continue
+		}
+		target := filepath.Join(dir, filepath.FromSlash(file.Path))
+		if info, err := os.Stat(target); err == nil && info.Size() == file.Size {
+			continue
+		}
+		if err := download(ctx, name+"/resolve/"+revision+"/"+file.Path, file, target, c.Progress); err != nil {
+			return err
+		}
+	}
+	return nil
+}

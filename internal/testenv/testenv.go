@@ -1,0 +1,52 @@
+// Package testenv gives tests the real models, libraries and interpreter, fetched into the usual cache.
+package testenv
+
+import (
+	"os"
+	"testing"
+
+	"github.com/idiolect/idiolect/internal/assets"
+)
+
+// Python returns an interpreter that has PyTorch, transformers and tokenizers.
+func Python(t testing.TB) string {
+	t.Helper()
+	path, err := cache(t).Python(t.Context())
+	return must(t, path, err)
+}
+
+// Runtime returns the path of ONNX Runtime's shared library.
+func Runtime(t testing.TB) string {
+	t.Helper()
+	path, err := cache(t).Runtime(t.Context())
+	return must(t, path, err)
+}
+
+// Model returns the folder of a model with safetensors weights.
+func Model(t testing.TB, name string) string {
+	t.Helper()
+	path, err := cache(t).Model(t.Context(), name, assets.Safetensors)
+	return must(t, path, err)
+}
+
+// ONNXModel returns the folder of a model that has onnx/model.onnx.
+func ONNXModel(t testing.TB, name string) string {
+	t.Helper()
+	path, err := cache(t).Model(t.Context(), name, assets.ONNX)
+	return must(t, path, err)
+}
+
+func cache(t testing.TB) assets.Cache {
+	t.Helper()
+	assets.DisableTelemetry()
+	dir, err := assets.DefaultDir()
+	return assets.Cache{Dir: must(t, dir, err), Progress: os.Stderr}
+}
+
+func must(t testing.TB, path string, err error) string {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
