@@ -1,0 +1,149 @@
+package tokenizer
+
+import (
+	"container/heap"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// bpe starts from single bytes and keeps joining the neighbours whose merge has
+// the lowest rank, leftmost first.
+type bpe struct {
+	byteIDs [256]int64
+	merges  map[[2]int64]merge
+}
+
+type merge struct {
+	rank int
+	id   int64
+}
+
+// A mergeRule is written ["a", "b"], or "a b" in older files.
+type mergeRule []string
+
+// UnmarshalJSON reads either form.
+func (r *mergeRule) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		return json.Unmarshal(data, (*[]string)(r))
+	}
+	var line string
+	err := json.Unmarshal(data, &line)
+	*r = strings.Split(line, " ")
+	return err
+}
+
+func newBPE(c *component) (model, vocabulary, error) {
+	var settings struct {
+		Vocab        map[string]int64 `json:"vocab"`
+		Merges       []mergeRule      `json:"merges"`
+		Dropout      float64          `json:"dropout"`
+		Prefix       string           `json:"continuing_subword_prefix"`
+		Suffix       string           `json:"end_of_word_suffix"`
+		IgnoreMerges bool             `json:"ignore_merges"`
+	}
+	switch err := c.into(&settings); {
+	case err != nil:
+		return nil, vocabulary{}, err
+	case settings.Dropout != 0:
+		return nil, vocabulary{}, unsupported("BPE with dropout")
+	case settings.Prefix != "" || settings.Suffix != "":
+		return nil, vocabulary{}, unsupported("BPE with a subword prefix or suffix")
+	case settings.IgnoreMerges:
+		return nil, vocabulary{}, unsupported("BPE with ignore_merges")
+	}
+	m := &bpe{merges: make(map[[2]int64]merge, len(settings.Merges))}
+	for b, r := range runeOfByte {
+		id, ok := settings.Vocab[string(r)]
+		if !ok {
+			return nil, vocabulary{}, unsupported(fmt.Sprintf("a BPE vocabulary without the byte %#02x", b))
+		}
+		m.byteIDs[b] = id
+	}
+	for rank, rule := range settings.Merges {
+		if len(rule) != 2 {
+			return nil, vocabulary{}, fmt.Errorf("merge %q is not a pair", rule)
+		}
+		left, hasLeft := settings.Vocab[rule[0]]
+		right, hasRight := settings.Vocab[rule[1]]
+		joined, hasJoined := settings.Vocab[rule[0]+rule[1]]
+		if !hasLeft || !hasRight || !hasJoined {
+			return nil, vocabulary{}, fmt.Errorf("merge %q is not in the vocabulary", rule)
+		}
+		m.merges[[2]int64{left, right}] = merge{rank, joined}
+	}
+	return m, newVocabulary(settings.Vocab), nil
+}
+
+func (m *bpe) unknown() (int64, bool) { return 0, false }
+
+// A symbol is a link in the list of a word's pieces.
+type symbol struct {
+	id             int64 // absorbed once merged into its left neighbour
+	previous, next int
+}
+
+const absorbed = -1
+
+// appendIDs keeps the possible merges in a heap, so that a word of n bytes
+// takes O(n log n).
+func (m *bpe) appendIDs(ids []int64, word string) []int64 {
+	symbols := make([]symbol, 0, len(word))
+	for _, r := range word {
+		symbols = append(symbols, symbol{m.byteIDs[byteOfRune[r]], len(symbols) - 1, len(symbols) + 1})
+	}
+	mergeAt := func(at int) (merge, bool) {
+		if at < 0 || symbols[at].next == len(symbols) {
+			return merge{}, false
+		}
+		found, ok := m.merges[[2]int64{symbols[at].id, symbols[symbols[at].next].id}]
+		return found, ok
+	}
+	var queue mergeQueue
+	offer := func(at int) {
+		if found, ok := mergeAt(at); ok {
+			heap.Push(&queue, candidate{found.rank, at})
+		}
+	}
+	for at := range symbols {
+		offer(at)
+	}
+	for len(queue) > 0 {
+		best := heap.Pop(&queue).(candidate)
+		found, ok := mergeAt(best.at)
+		if !ok || found.rank != best.rank {
+			continue // one of the two has changed since
+		}
+		left := &symbols[best.at]
+		right := &symbols[left.next]
+		left.id, left.next, right.id = found.id, right.next, absorbed
+		if left.next < len(symbols) {
+			symbols[left.next].previous = best.at
+		}
+		offer(left.previous)
+		offer(best.at)
+	}
+	for at := 0; at < len(symbols); at = symbols[at].next {
+		ids = append(ids, symbols[at].id)
+	}
+	return ids
+}
+
+type candidate struct{ rank, at int }
+
+// mergeQueue implements heap.Interface.
+type mergeQueue []candidate
+
+func (q mergeQueue) Len() int      { return len(q) }
+func (q mergeQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *mergeQueue) Push(x any)   { *q = append(*q, x.(candidate)) }
+
+func (q mergeQueue) Less(i, j int) bool {
+	return q[i].rank < q[j].rank || q[i].rank == q[j].rank && q[i].at < q[j].at
+}
+
+func (q *mergeQueue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}

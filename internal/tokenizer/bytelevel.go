@@ -1,0 +1,139 @@
+package tokenizer
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Byte-level vocabularies spell each byte as one visible character: itself
+// where Latin-1 has one, otherwise the next free code point from U+0100.
+var runeOfByte, byteOfRune = func() (runes [256]rune, bytes map[rune]byte) {
+	bytes = make(map[rune]byte, len(runes))
+	free := rune(0x100)
+	for b := range runes {
+		r := rune(b)
+		if r == ' ' || !unicode.IsPrint(r) {
+			r = free
+			free++
+		}
+		runes[b], bytes[r] = r, byte(b)
+	}
+	return runes, bytes
+}()
+
+func newByteLevelSplitter(c *component) (preTokenizer, error) {
+	settings := struct {
+		AddPrefixSpace bool `json:"add_prefix_space"`
+		UseRegex       bool `json:"use_regex"`
+	}{UseRegex: true}
+	if err := c.into(&settings); err != nil {
+		return nil, err
+	}
+	return func(text string, word func(string)) {
+		if settings.AddPrefixSpace && text[0] != ' ' {
+			text = " " + text
+		}
+		for text != "" {
+			n := len(text)
+			if settings.UseRegex {
+				n = firstWordLength(text)
+			}
+			word(spellBytes(text[:n]))
+			text = text[n:]
+		}
+	}, nil
+}
+
+func spellBytes(text string) string {
+	var out strings.Builder
+	out.Grow(len(text) + 1)
+	for i := range len(text) {
+		out.WriteRune(runeOfByte[text[i]])
+	}
+	return out.String()
+}
+
+var contractions = []string{"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"}
+
+// firstWordLength matches GPT-2's pattern, whose look-ahead Go's regexp lacks:
+//
+//	's|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+
+func firstWordLength(text string) int {
+	for _, contraction := range contractions {
+		if strings.HasPrefix(text, contraction) {
+			return len(contraction)
+		}
+	}
+	start := 0
+	if len(text) > 1 && text[0] == ' ' {
+		start = 1
+	}
+	first, _ := utf8.DecodeRuneInString(text[start:])
+	class := classOf(first)
+	run := strings.IndexFunc(text[start:], func(r rune) bool { return classOf(r) != class })
+	if run < 0 {
+		return len(text)
+	}
+	end := start + run
+	if class == spaceClass {
+		// The last of several spaces is left for the word that follows.
+		if _, last := utf8.DecodeLastRuneInString(text[:end]); last < end {
+			return end - last
+		}
+	}
+	return end
+}
+
+type runeClass int
+
+const (
+	letterClass runeClass = iota
+	numberClass
+	spaceClass
+	otherClass
+)
+
+func classOf(r rune) runeClass {
+	switch {
+	case unicode.IsSpace(r):
+		return spaceClass
+	case isLetter(r):
+		return letterClass
+	case isNumber(r):
+		return numberClass
+	}
+	return otherClass
+}
+
+func decodeByteLevel(tokens []string) string {
+	var raw []byte
+	for _, token := range tokens {
+		start := len(raw)
+		for _, r := range token {
+			b, ok := byteOfRune[r]
+			if !ok { // an added token, which is spelled as it is
+				raw = append(raw[:start], token...)
+				break
+			}
+			raw = append(raw, b)
+		}
+	}
+	return replaceInvalid(raw)
+}
+
+// replaceInvalid writes one U+FFFD for each stray byte or unfinished character,
+// as Rust does. strings.ToValidUTF8 would write one for a whole run of them.
+func replaceInvalid(raw []byte) string {
+	var out strings.Builder
+	out.Grow(len(raw))
+	for len(raw) > 0 {
+		r, n := utf8.DecodeRune(raw)
+		for r == utf8.RuneError && n < len(raw) && !utf8.FullRune(raw[:n+1]) {
+			n++
+		}
+		out.WriteRune(r)
+		raw = raw[n:]
+	}
+	return out.String()
+}

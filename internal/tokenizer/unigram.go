@@ -1,0 +1,105 @@
+package tokenizer
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// unknownPenalty is how far an unknown character scores below the rarest piece.
+const unknownPenalty = 10
+
+// unigram finds the pieces whose scores have the highest sum. Neighbouring
+// unknown characters become one unknown token.
+type unigram struct {
+	pieces       trie[piece]
+	unknownPiece piece
+}
+
+type piece struct {
+	id    int64
+	score float64
+}
+
+func newUnigram(c *component) (model, vocabulary, error) {
+	var settings struct {
+		Vocab        [][2]json.RawMessage `json:"vocab"`
+		UnknownID    *int64               `json:"unk_id"`
+		ByteFallback bool                 `json:"byte_fallback"`
+	}
+	switch err := c.into(&settings); {
+	case err != nil:
+		return nil, vocabulary{}, err
+	case settings.ByteFallback:
+		return nil, vocabulary{}, unsupported("Unigram with byte_fallback")
+	case settings.UnknownID == nil || *settings.UnknownID < 0 || *settings.UnknownID >= int64(len(settings.Vocab)):
+		return nil, vocabulary{}, errors.New("unk_id is not in the vocabulary")
+	}
+	m, v, lowest := new(unigram), newVocabulary(nil), math.Inf(1)
+	for id, entry := range settings.Vocab {
+		var token string
+		score, err := parseScore(string(entry[1]))
+		if err = errors.Join(err, json.Unmarshal(entry[0], &token)); err != nil {
+			return nil, vocabulary{}, fmt.Errorf("vocabulary entry %d: %w", id, err)
+		}
+		m.pieces.insert(token, piece{int64(id), score})
+		v.add(token, int64(id))
+		lowest = min(lowest, score)
+	}
+	m.unknownPiece = piece{*settings.UnknownID, lowest - unknownPenalty}
+	return m, v, nil
+}
+
+// parseScore rounds as Hugging Face's JSON reader does: first the digits, then
+// their quotient by a power of ten. That can be one bit off the nearest float,
+// and the bit settles ties such as "00"+"000" against "000"+"00".
+func parseScore(number string) (float64, error) {
+	whole, fraction, _ := strings.Cut(number, ".")
+	digits, err := strconv.ParseInt(whole+fraction, 10, 64)
+	if err != nil {
+		return strconv.ParseFloat(number, 64)
+	}
+	return float64(digits) / math.Pow10(len(fraction)), nil
+}
+
+func (m *unigram) unknown() (int64, bool) { return m.unknownPiece.id, true }
+
+func (m *unigram) appendIDs(ids []int64, word string) []int64 {
+	// best[i] is the last piece of the best way to spell word[:i].
+	best := make([]struct {
+		total  float64
+		id     int64
+		length int
+	}, len(word)+1)
+	offer := func(start, length int, p piece) {
+		total := best[start].total + p.score
+		if end := &best[start+length]; end.length == 0 || total > end.total {
+			end.total, end.id, end.length = total, p.id, length
+		}
+	}
+	for start, r := range word {
+		known := false
+		for length, p := range m.pieces.prefixes(word[start:]) {
+			offer(start, length, p)
+			known = known || length == utf8.RuneLen(r)
+		}
+		if !known {
+			_, length := utf8.DecodeRuneInString(word[start:])
+			offer(start, length, m.unknownPiece)
+		}
+	}
+	first := len(ids)
+	for end := len(word); end > 0; end -= best[end].length {
+		id := best[end].id
+		if id != m.unknownPiece.id || len(ids) == first || ids[len(ids)-1] != id {
+			ids = append(ids, id)
+		}
+	}
+	slices.Reverse(ids[first:])
+	return ids
+}
