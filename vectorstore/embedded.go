@@ -1,0 +1,218 @@
+package vectorstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/gofrs/flock"
+)
+
+// OpenEmbedded opens the store in dir, creating it if need be. It holds every
+// point in memory, searches exactly, and keeps its points in a file that
+// survives a crash at any moment. One process at a time can have it open.
+func OpenEmbedded(dir string, space Space) (Store, error) {
+	s, err := openEmbedded(dir, space)
+	if err != nil {
+		return nil, fmt.Errorf("open the vector store in %s: %w", dir, err)
+	}
+	return s, nil
+}
+
+type embedded struct {
+	space Space
+	lock  *flock.Flock
+
+	// writing orders writers, so that readers need not wait for the disk.
+	writing sync.Mutex
+	journal *journal
+
+	// Changing the fields below takes both writing and mu; reading takes either.
+	// A stored Point is never changed, so readers keep using it without a lock.
+	mu       sync.RWMutex
+	points   []*Point
+	position map[identity]int
+	counts   map[Filter]int
+	closed   bool
+}
+
+func openEmbedded(dir string, space Space) (*embedded, error) {
+	if err := space.check(); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o750); err != nil {
+		return nil, err
+	}
+	s := &embedded{
+		space:    space,
+		lock:     flock.New(filepath.Join(dir, "lock")),
+		position: map[identity]int{},
+		counts:   map[Filter]int{},
+	}
+	switch locked, err := s.lock.TryLock(); {
+	case err != nil:
+		return nil, err
+	case !locked:
+		return nil, errors.New("another process has it open; stop that process, or use Qdrant to share vectors between processes")
+	}
+	if err := s.load(filepath.Join(dir, journalName)); err != nil {
+		return nil, errors.Join(err, s.lock.Unlock())
+	}
+	return s, nil
+}
+
+// load reads the journal, and writes it afresh if most of it is superseded.
+func (s *embedded) load(path string) (err error) {
+	records := 0
+	s.journal, err = openJournal(path, s.space, func(p *Point) {
+		s.put(p)
+		records++
+	})
+	if err != nil || records <= 2*len(s.points) {
+		return err
+	}
+	if err := s.journal.close(); err != nil {
+		return err
+	}
+	if err := writeJournal(path, s.space, s.points); err != nil {
+		return err
+	}
+	s.journal, err = openJournal(path, s.space, func(*Point) {})
+	return err
+}
+
+func (s *embedded) put(p *Point) {
+	s.counts[Filter{p.Style, p.Kind}]++
+	if i, ok := s.position[p.identity()]; ok {
+		s.counts[Filter{s.points[i].Style, p.Kind}]--
+		s.points[i] = p
+		return
+	}
+	s.position[p.identity()] = len(s.points)
+	s.points = append(s.points, p)
+}
+
+func (s *embedded) holds(p *Point) bool {
+	i, ok := s.position[p.identity()]
+	return ok && s.points[i].Style == p.Style && s.points[i].Text == p.Text && slices.Equal(s.points[i].Vector, p.Vector)
+}
+
+func (s *embedded) ready(ctx context.Context) error {
+	if s.closed {
+		return errClosed
+	}
+	return ctx.Err()
+}
+
+func (s *embedded) Upsert(ctx context.Context, points []Point) error {
+	prepared, err := s.space.preparePoints(points)
+	if err != nil {
+		return err
+	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if err := s.ready(ctx); err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(slices.DeleteFunc(prepared, s.holds), pointsPerFrame) {
+		if err := s.journal.append(batch); err != nil {
+			return fmt.Errorf("write to the vector store: %w", err)
+		}
+		s.mu.Lock()
+		for _, p := range batch {
+			s.put(p)
+		}
+		s.mu.Unlock()
+	}
+	return nil
+}
+
+func (f Filter) matches(style, kind string) bool {
+	return (f.Style == "" || f.Style == style) && (f.Kind == "" || f.Kind == kind)
+}
+
+func (s *embedded) selectPoints(ctx context.Context, filter Filter) ([]*Point, error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if err := s.ready(ctx); err != nil {
+		return nil, err
+	}
+	selected := make([]*Point, 0, s.count(filter))
+	for _, p := range s.points {
+		if filter.matches(p.Style, p.Kind) {
+			selected = append(selected, p)
+		}
+	}
+	return selected, nil
+}
+
+func (s *embedded) Search(ctx context.Context, filter Filter, vectors [][]float32, limit int) ([][]Match, error) {
+	queries, err := s.space.prepareSearch(filter, vectors, limit)
+	if err != nil {
+		return nil, err
+	}
+	points, err := s.selectPoints(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	return nearest(ctx, points, queries, limit)
+}
+
+func (s *embedded) Scan(ctx context.Context, filter Filter, visit func(Point) error) error {
+	if err := filter.check(); err != nil {
+		return err
+	}
+	points, err := s.selectPoints(ctx, filter)
+	if err != nil {
+		return err
+	}
+	for _, stored := range points {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		p := *stored
+		p.Vector = slices.Clone(p.Vector)
+		if err := visit(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *embedded) Count(ctx context.Context, filter Filter) (int, error) {
+	if err := filter.check(); err != nil {
+		return 0, err
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if err := s.ready(ctx); err != nil {
+		return 0, err
+	}
+	return s.count(filter), nil
+}
+
+func (s *embedded) count(filter Filter) int {
+	total := 0
+	for group, n := range s.counts {
+		if filter.matches(group.Style, group.Kind) {
+			total += n
+		}
+	}
+	return total
+}
+
+func (s *embedded) Close() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil
+	}
+	s.closed, s.points, s.position = true, nil, nil
+	return errors.Join(s.journal.close(), s.lock.Unlock())
+}

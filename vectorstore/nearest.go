@@ -1,0 +1,74 @@
+package vectorstore
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sort"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// queriesPerPass is how many queries share one pass over the points: enough
+// that memory is not the bottleneck, and few enough to stay in the cache.
+const queriesPerPass = 8
+
+// nearest compares every query with every point. All vectors have length 1.
+func nearest(ctx context.Context, points []*Point, queries [][]float32, limit int) ([][]Match, error) {
+	results := make([][]Match, len(queries))
+	if limit == 0 {
+		return results, nil
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for start := 0; start < len(queries); start += queriesPerPass {
+		group.Go(func() error {
+			for block := range slices.Chunk(points, 1024) {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				end := min(start+queriesPerPass, len(queries))
+				rank(block, queries[start:end], results[start:end], limit)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// rank merges points into each query's best matches so far.
+func rank(points []*Point, queries [][]float32, results [][]Match, limit int) {
+	for _, p := range points {
+		for q, query := range queries {
+			score, best := dot(query, p.Vector), results[q]
+			if len(best) == limit {
+				if score <= best[limit-1].Score {
+					continue
+				}
+				best = best[:limit-1]
+			}
+			at := sort.Search(len(best), func(i int) bool { return best[i].Score < score })
+			results[q] = slices.Insert(best, at, Match{ID: p.ID, Text: p.Text, Score: score})
+		}
+	}
+}
+
+// dot keeps four sums so that the additions need not wait for each other.
+func dot(a, b []float32) float32 {
+	var s0, s1, s2, s3 float32
+	i := 0
+	for ; i+8 <= len(a); i += 8 {
+		x, y := a[i:i+8:i+8], b[i:i+8:i+8]
+		s0 += x[0]*y[0] + x[4]*y[4]
+		s1 += x[1]*y[1] + x[5]*y[5]
+		s2 += x[2]*y[2] + x[6]*y[6]
+		s3 += x[3]*y[3] + x[7]*y[7]
+	}
+	for ; i < len(a); i++ {
+		s0 += a[i] * b[i]
+	}
+	return s0 + s1 + s2 + s3
+}
