@@ -38,11 +38,14 @@ func (n bertNormalizer) normalize(text string) string {
 		text = stripAccents(text)
 	}
 	if n.Lowercase {
-		// U+0130 is the one letter whose lower case is two characters.
-		text = strings.ToLower(strings.ReplaceAll(text, "\u0130", "i\u0307"))
+		text = strings.ToLower(lowerFirst.Replace(text))
 	}
 	return text
 }
+
+// lowerFirst has the one capital whose lower case is two characters, and the
+// capitals that Unicode 16 gave to existing letters.
+var lowerFirst = strings.NewReplacer("\u0130", "i\u0307", "\uA7CB", "\u0264", "\uA7DC", "\u019B")
 
 func cleanRune(r rune) rune {
 	switch {
