@@ -1,0 +1,66 @@
+package onnx
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	batchRows   = 32
+	batchTokens = 2048 // bounds memory when the sequences are long
+)
+
+// inBatches calls run on groups of at most rows sequences of similar length, and returns the results
+// in the order of the sequences.
+func inBatches[R any](sequences [][]int64, rows int, run func([][]int64) ([]R, error)) ([]R, error) {
+	order := make([]int, len(sequences))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(sequences[b]), len(sequences[a])) })
+
+	results := make([]R, len(sequences))
+	for len(order) > 0 {
+		longest := max(1, len(sequences[order[0]]))
+		batch := make([][]int64, max(1, min(rows, len(order), batchTokens/longest)))
+		for i := range batch {
+			batch[i] = sequences[order[i]]
+		}
+		out, err := run(batch)
+		if err != nil {
+			return nil, err
+		}
+		for i, result := range out {
+			results[order[i]] = result
+		}
+		order = order[len(batch):]
+	}
+	return results, nil
+}
+
+// pad lays the sequences out as one matrix, with a mask that is 1 at their tokens.
+func pad(sequences [][]int64, filler int64) (ids, mask *tensor[int64]) {
+	width := 0
+	for _, sequence := range sequences {
+		width = max(width, len(sequence))
+	}
+	ids, mask = newTensor[int64](len(sequences), width), newTensor[int64](len(sequences), width)
+	for i, sequence := range sequences {
+		for j := range width {
+			if j < len(sequence) {
+				ids.row(i)[j], mask.row(i)[j] = sequence[j], 1
+			} else {
+				ids.row(i)[j] = filler
+			}
+		}
+	}
+	return ids, mask
+}
+
+// truncate shortens an encoder's input to limit tokens, keeping its closing special token.
+func truncate(ids []int64, limit int) []int64 {
+	if len(ids) <= limit {
+		return ids
+	}
+	return append(ids[:limit-1], ids[len(ids)-1])
+}

@@ -1,0 +1,38 @@
+package onnx
+
+import "context"
+
+// greedy takes the likeliest token at each step, and returns one hypothesis for each source.
+func (m *seq2seq) greedy(ctx context.Context, sources [][]int64) ([][]hypothesis, error) {
+	d, err := m.encode(ctx, sources, 1)
+	if err != nil {
+		return nil, err
+	}
+	results := make([][]hypothesis, len(sources))
+	live := make([]int, len(sources)) // the source of each row
+	for i := range sources {
+		results[i], live[i] = make([]hypothesis, 1), i
+	}
+	for {
+		if err := d.step(ctx); err != nil {
+			return nil, err
+		}
+		var rows []int
+		var tokens []int64
+		for row, source := range live {
+			h := &results[source][0]
+			best, _ := d.next(row)
+			if h.ended = best[0] == m.EOSID; h.ended {
+				continue
+			}
+			if h.tokens = append(h.tokens, best[0]); len(h.tokens) < m.outputLimit(sources[source]) {
+				live[len(rows)] = source
+				rows, tokens = append(rows, row), append(tokens, best[0])
+			}
+		}
+		if live = live[:len(rows)]; len(live) == 0 {
+			return results, nil
+		}
+		d.advance(rows, rows, tokens)
+	}
+}

@@ -1,0 +1,142 @@
+package onnx
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+var (
+	placeholderPattern = regexp.MustCompile(`[Xx]([0-9]+)`)
+
+	// spanPattern runs over one mark for each byte of a text: "!" for what must be hidden, "w" for the
+	// rest of a word, and a space for white space. Neighbouring words share a placeholder.
+	spanPattern = regexp.MustCompile(`w*![w!]*(?: +w*![w!]*)*`)
+)
+
+// vocabulary knows what a model can read and write. placeholders.py applies the same rules in training,
+// which teaches the model to copy placeholders.
+type vocabulary struct {
+	alphabet map[rune]bool
+	reserved []string // text that the tokenizer would take for a special token
+}
+
+func newVocabulary(m manifest) vocabulary {
+	v := vocabulary{alphabet: map[rune]bool{}, reserved: m.Reserved}
+	for _, r := range m.Alphabet {
+		v.alphabet[r] = true
+	}
+	return v
+}
+
+// masked is a sentence with placeholders (X1, X2, ...) in place of what the model cannot be trusted with.
+type masked struct {
+	text    string
+	hidden  []hiddenSpan
+	literal []string // numbers that the sentence itself has after an X
+	prose   bool     // whether any letters are left for the model to rewrite
+}
+
+type hiddenSpan struct {
+	number, text string
+	first, last  bool // whether it opens or closes the sentence
+}
+
+// mask hides foreign characters and special tokens, with the words that they are part of.
+func (v vocabulary) mask(sentence string) masked {
+	var m masked
+	for _, match := range placeholderPattern.FindAllStringSubmatch(sentence, -1) {
+		m.literal = append(m.literal, match[1])
+	}
+	var text strings.Builder
+	keep := func(s string) {
+		text.WriteString(s)
+		m.prose = m.prose || strings.ContainsFunc(s, unicode.IsLetter)
+	}
+	numbers := map[string]string{}
+	at, count := 0, 0
+	for _, span := range spanPattern.FindAllIndex(v.marks(sentence), -1) {
+		keep(sentence[at:span[0]])
+		h := hiddenSpan{text: sentence[span[0]:span[1]], first: span[0] == 0, last: span[1] == len(sentence)}
+		for h.number = numbers[h.text]; h.number == "" || slices.Contains(m.literal, h.number); {
+			count++
+			h.number = strconv.Itoa(count)
+		}
+		numbers[h.text] = h.number
+		m.hidden = append(m.hidden, h)
+		text.WriteString("X" + h.number)
+		at = span[1]
+	}
+	keep(sentence[at:])
+	m.text = singleSpaced(text.String())
+	return m
+}
+
+func (v vocabulary) marks(text string) []byte {
+	marks := make([]byte, 0, len(text))
+	for len(marks) < len(text) {
+		r, size := utf8.DecodeRuneInString(text[len(marks):])
+		mark := byte('.')
+		switch {
+		case unicode.IsSpace(r):
+			mark = ' '
+		case !v.alphabet[r]:
+			mark = '!'
+		// Uncased letters do not count: in scripts without spaces they would swallow the sentence.
+		case unicode.In(r, unicode.Lu, unicode.Ll, unicode.Nd):
+			mark = 'w'
+		}
+		for range size {
+			marks = append(marks, mark)
+		}
+	}
+	for _, token := range v.reserved {
+		for at := 0; token != ""; {
+			found := strings.Index(text[at:], token)
+			if found < 0 {
+				break
+			}
+			at += found
+			at += copy(marks[at:], strings.Repeat("!", len(token)))
+		}
+	}
+	return marks
+}
+
+// restore puts the hidden text into a rewrite. It fails if the rewrite has invented, repeated or lost a
+// placeholder, except that symbols lost from either end, such as a closing emoji, are put back there.
+func (m masked) restore(rewrite string) (string, bool) {
+	ok := true
+	found := map[string]int{}
+	restored := placeholderPattern.ReplaceAllStringFunc(rewrite, func(placeholder string) string {
+		number := placeholder[1:]
+		i := slices.IndexFunc(m.hidden, func(h hiddenSpan) bool { return h.number == number })
+		if i < 0 {
+			ok = ok && slices.Contains(m.literal, number)
+			return placeholder
+		}
+		found[number]++
+		return m.hidden[i].text
+	})
+	for _, h := range m.hidden {
+		symbols := !strings.ContainsFunc(h.text, unicode.IsLetter)
+		switch found[h.number]--; {
+		case found[h.number] >= 0:
+		case symbols && h.first:
+			restored = h.text + " " + restored
+		case symbols && h.last:
+			restored += " " + h.text
+		default:
+			ok = false
+		}
+	}
+	for _, surplus := range found {
+		ok = ok && surplus <= 0
+	}
+	return restored, ok
+}
+
+func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }

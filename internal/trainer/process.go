@@ -1,0 +1,127 @@
+package trainer
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// stopGrace is how long a cancelled job has to finish its step and save before it is killed.
+const stopGrace = 30 * time.Second
+
+// tuning comes before the user's environment, which overrides it. By default glibc returns each large
+// tensor to the kernel and faults it in again on the next step, and OpenMP threads spin while they wait,
+// which slows training several times over when the cores are shared.
+var tuning = []string{
+	"OMP_WAIT_POLICY=PASSIVE",
+	"MALLOC_MMAP_MAX_=0",
+	"MALLOC_TRIM_THRESHOLD_=4294967296",
+	"MALLOC_TOP_PAD_=67108864",
+}
+
+// call runs the Python package with one argument and decodes the event named answer into out.
+func (t Trainer) call(ctx context.Context, arg, answer string, out any, report func(Progress)) error {
+	source, err := unpack(t.Dir)
+	if err != nil {
+		return fmt.Errorf("unpack the trainer: %w", err)
+	}
+	// Unlike -m, this keeps the working directory off the import path, where a user's file could
+	// shadow a library.
+	const start = "import runpy, sys; sys.path[0] = sys.argv.pop(1); " +
+		"runpy.run_module('idiolect_trainer', run_name='__main__')"
+	cmd := exec.CommandContext(ctx, t.Python, "-c", start, source, "--supervised", arg)
+	cmd.Env = append(append(cmd.Env, tuning...), os.Environ()...)
+	var stderr tail
+	cmd.Stderr = &stderr
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	// The child exits when this pipe closes, which the kernel sees to even if this process is killed.
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	cmd.Cancel = func() error {
+		_, err := io.WriteString(stdin, "stop\n")
+		return err
+	}
+	cmd.WaitDelay = stopGrace
+	if err := cmd.Start(); err != nil {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return fmt.Errorf("training needs Python, which did not start (%w): run `idiolect setup`", err)
+	}
+
+	answered, failure := readEvents(stdout, answer, out, report)
+	if failure != nil {
+		_ = stdin.Close()
+	}
+	exit := cmd.Wait()
+	switch {
+	case answered:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case failure != nil:
+		return failure
+	case exit == nil:
+		return fmt.Errorf("the trainer ended without a %s: is %s a Python interpreter?", answer, t.Python)
+	case !cmd.ProcessState.Exited():
+		return fmt.Errorf("the trainer was ended (%w), perhaps for lack of memory%s", exit, stderr.quote())
+	default:
+		return fmt.Errorf("the trainer failed (%w)%s", exit, stderr.quote())
+	}
+}
+
+// readEvents reads the child's lines up to its answer, its error or the end of its output.
+func readEvents(stdout io.Reader, answer string, out any, report func(Progress)) (bool, error) {
+	lines := bufio.NewScanner(stdout)
+	for lines.Scan() {
+		var line struct {
+			Event string `json:"event"`
+			Progress
+		}
+		if err := json.Unmarshal(lines.Bytes(), &line); err != nil {
+			return false, fmt.Errorf("the trainer wrote %q, which is not an event: %w", lines.Text(), err)
+		}
+		switch line.Event {
+		case answer:
+			err := json.Unmarshal(lines.Bytes(), out)
+			return err == nil, err
+		case "error":
+			return false, errors.New(line.Message)
+		case "progress":
+			if report != nil {
+				report(line.Progress)
+			}
+		}
+	}
+	return false, lines.Err()
+}
+
+// tail keeps the end of what is written to it, where a traceback has its cause.
+type tail struct{ kept []byte }
+
+func (t *tail) Write(p []byte) (int, error) {
+	const limit = 4096
+	t.kept = append(t.kept, p...)
+	t.kept = t.kept[max(0, len(t.kept)-limit):]
+	return len(p), nil
+}
+
+func (t *tail) quote() string {
+	text := strings.TrimSpace(strings.ToValidUTF8(string(t.kept), ""))
+	if text == "" {
+		return ""
+	}
+	return ":\n" + text
+}

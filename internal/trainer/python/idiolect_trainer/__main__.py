@@ -1,0 +1,90 @@
+"""The command line: a job file in, JSON lines out."""
+
+import argparse
+import importlib.util
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from . import events, job, stop
+from .events import TrainerError
+
+LIBRARIES = ("torch", "transformers", "tokenizers", "safetensors", "numpy", "onnx")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m idiolect_trainer", description=__doc__)
+    action = parser.add_mutually_exclusive_group(required=True)
+    action.add_argument("job", nargs="?", type=Path, help="the job file")
+    action.add_argument("--probe", metavar="DEVICE", help="only report what auto, cuda, mps or cpu selects")
+    parser.add_argument(
+        "--supervised",
+        action="store_true",
+        help="save and stop at a line on stdin; exit at once when it closes",
+    )
+    args = parser.parse_args()
+
+    events.claim_stdout()
+    stop.listen(args.supervised)
+    os.environ.update(
+        HF_HUB_OFFLINE="1",
+        HF_HUB_DISABLE_TELEMETRY="1",
+        HF_HUB_DISABLE_PROGRESS_BARS="1",
+        ORT_DISABLE_TELEMETRY="1",
+        TOKENIZERS_PARALLELISM="false",
+    )
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    try:
+        require_libraries()
+        if args.job is None:
+            probe(args.probe)
+        else:
+            run(job.load(args.job))
+    except (TrainerError, OSError) as error:
+        events.emit("error", message=str(error))
+        return 1
+    except stop.Stopped:
+        return stop.EXIT_STATUS
+    return 0
+
+
+def require_libraries() -> None:
+    missing = [name for name in LIBRARIES if importlib.util.find_spec(name) is None]
+    if missing:
+        raise TrainerError(
+            f"{sys.executable} lacks {', '.join(missing)}: run `idiolect setup`, "
+            f"or `{sys.executable} -m pip install {' '.join(missing)}`"
+        )
+
+
+# The imports below take seconds, so they wait until a stop request can be heard and the job is valid.
+
+
+def probe(want: str) -> None:
+    from .device import choose
+
+    events.emit("device", **asdict(choose(want)))
+
+
+def run(task: job.Job) -> None:
+    import torch
+
+    from .device import choose
+
+    device = choose(task.device)
+    events.progress("load", f"training on {device}")
+
+    from . import classifier, generator
+
+    torch.manual_seed(task.seed)
+    train = generator.train if task.kind == "generator" else classifier.train
+    try:
+        result = train(task, device)
+    except torch.OutOfMemoryError as error:
+        raise TrainerError(f"{device} ran out of memory: lower the batch size") from error
+    events.emit("result", **asdict(result))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,50 @@
+"""Groups examples of similar length, so that little time goes to padding."""
+
+import random
+from typing import NamedTuple
+
+import torch
+
+# Examples are sorted within pools of this many batches, so a batch has other members in each epoch.
+POOL_BATCHES = 64
+
+IGNORED_LABEL = -100
+
+
+class Example(NamedTuple):
+    source: list[int]
+    labels: list[int]  # the target's tokens, or one class
+
+    @property
+    def tokens(self) -> int:
+        return len(self.source) + len(self.labels)
+
+
+def shuffled(examples: list[Example], size: int, epochs: int, seed: int) -> list[list[Example]]:
+    """Every batch of a run, in order. It depends on nothing but the arguments, so a run can resume."""
+    rng = random.Random(seed)
+    pool = size * POOL_BATCHES
+    plan = []
+    for _ in range(epochs):
+        order = rng.sample(examples, len(examples))
+        epoch = [b for at in range(0, len(order), pool) for b in by_length(order[at : at + pool], size)]
+        rng.shuffle(epoch)
+        plan += epoch
+    return plan
+
+
+def by_length(examples: list[Example], size: int) -> list[list[Example]]:
+    order = sorted(examples, key=lambda example: max(len(example.source), len(example.labels)))
+    return [order[at : at + size] for at in range(0, len(order), size)]
+
+
+def tensors(batch: list[Example], pad: int, device: str) -> dict[str, torch.Tensor]:
+    def padded(rows: list[list[int]], filler: int) -> torch.Tensor:
+        width = max(map(len, rows))
+        return torch.tensor([row + [filler] * (width - len(row)) for row in rows], device=device)
+
+    return {
+        "input_ids": padded([example.source for example in batch], pad),
+        "attention_mask": padded([[1] * len(example.source) for example in batch], 0),
+        "labels": padded([example.labels for example in batch], IGNORED_LABEL),
+    }

@@ -1,0 +1,110 @@
+"""Exports trained models to the ONNX graphs that internal/onnx runs."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+from torch import Tensor
+
+from .quantize import quantize
+from .seq2seq import Seq2Seq, padding_bias
+
+OPSET = 17
+
+# A tensor's name in the graph, with the names of the axes whose size varies.
+Axes = dict[str, dict[int, str]]
+
+SOURCE = {0: "sentences", 1: "source"}
+
+
+def generator(network: Seq2Seq, folder: Path, precision: str) -> None:
+    def caches(name: str, rows: str, length: str) -> Axes:
+        parts = [f"{name}_{part}_{layer}" for layer in range(network.layers) for part in ("key", "value")]
+        return {part: {0: rows, 2: length} for part in parts}
+
+    def step(tokens: Tensor, mask: Tensor, top: Tensor, *cache: Tensor) -> list[Tensor]:
+        count = 2 * network.layers
+        logits, present = network.decode(tokens, mask, cache[:count], cache[count:])
+        # Only the best few tokens leave the graph: a search needs no more, and the vocabulary is large.
+        return [*torch.topk(torch.log_softmax(logits, dim=-1), top[0]), *present]
+
+    # The sample sizes differ from one another and from 1, so that tracing mistakes none for a constant.
+    source = torch.ones(2, 5, dtype=torch.int64)
+    cross = caches("cross", "sentences", "source")
+    _write(
+        folder / "encoder.onnx",
+        _Graph(network.model, network.encode),
+        [source, source.clone()],
+        {"input_ids": SOURCE, "attention_mask": SOURCE},
+        cross,
+        precision,
+    )
+
+    tokens = torch.ones(4, 3, dtype=torch.int64)
+    past = [torch.zeros(4, network.heads, 7, network.head_size) for _ in cross]
+    best = {0: "rows", 1: "tokens", 2: "best"}
+    _write(
+        folder / "decoder.onnx",
+        _Graph(network.model, step),
+        [tokens, source, torch.tensor([6]), *network.encode(source, source), *past],
+        {"input_ids": {0: "rows", 1: "tokens"}, "attention_mask": SOURCE, "top": {}}
+        | cross
+        | caches("past", "rows", "past"),
+        {"log_probs": best, "token_ids": best} | caches("present", "rows", "present"),
+        precision,
+    )
+
+
+def classifier(model: Any, folder: Path, precision: str) -> None:
+    def probability(tokens: Tensor, mask: Tensor) -> list[Tensor]:
+        # transformers takes a four-dimensional mask as it is; its own masking code does not trace.
+        logits = model(input_ids=tokens, attention_mask=padding_bias(mask)).logits
+        return [torch.softmax(logits, dim=-1)[:, 1]]
+
+    source = torch.ones(2, 5, dtype=torch.int64)
+    _write(
+        folder / "classifier.onnx",
+        _Graph(model, probability),
+        [source, source.clone()],
+        {"input_ids": SOURCE, "attention_mask": SOURCE},
+        {"probability": {0: "sentences"}},
+        precision,
+    )
+
+
+class _Graph(torch.nn.Module):
+    """A function over a model's layers, as the module that the exporter wants."""
+
+    def __init__(self, model: Any, function: Callable[..., list[Tensor]]) -> None:
+        super().__init__()
+        self.model = model
+        self.function = function
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.function(*inputs))
+
+
+def _write(
+    path: Path, graph: _Graph, sample: Sequence[Tensor], inputs: Axes, outputs: Axes, precision: str
+) -> None:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings(), torch.no_grad():
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            graph.eval(),
+            tuple(sample),
+            buffer,
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_axes=inputs | outputs,
+            opset_version=OPSET,
+            dynamo=False,
+        )
+    model = onnx.load_from_string(buffer.getvalue())
+    if precision == "int8":
+        quantize(model)
+    onnx.save(model, path)

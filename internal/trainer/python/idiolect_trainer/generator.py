@@ -1,0 +1,100 @@
+"""Trains the sequence-to-sequence model that turns neutral text into the style."""
+
+import random
+from collections import Counter
+
+from transformers import AutoModelForSeq2SeqLM, GenerationConfig
+
+from . import events, export, folders, loop, settings
+from .bart import Bart
+from .batches import Example
+from .device import Device
+from .events import TrainerError
+from .job import Job, Pair, Result
+from .placeholders import Vocabulary
+from .seq2seq import Seq2Seq
+from .t5 import T5
+
+ARCHITECTURES: dict[str, type[Seq2Seq]] = {"bart": Bart, "t5": T5}
+
+MAX_TOKENS = 256  # on either side of a training pair
+MAX_OUTPUT_TOKENS = 512
+SOURCE_TOKENS = (48, 128)  # bounds on the length at which serving splits a sentence
+
+
+def train(job: Job, device: Device) -> Result:
+    architecture = folders.architecture(job.base)
+    if architecture not in ARCHITECTURES:
+        raise TrainerError(f"{job.base} holds a {architecture} model: set train.base to a BART or T5 model")
+    model = folders.load_model(AutoModelForSeq2SeqLM, job.base)
+    model.config.use_cache = False
+    positions = getattr(model.config, "max_position_embeddings", MAX_OUTPUT_TOKENS + 2)
+    limit = min(MAX_TOKENS, positions)
+
+    vocabulary = Vocabulary(folders.load_tokenizer(job.base), job.new + job.earlier)
+    examples, skipped = _encode(job.training_pairs(), vocabulary, limit, random.Random(job.seed))
+    validation, _ = _encode(job.validation, vocabulary, limit, None)
+    reasons = ", ".join(f"{count} {reason}" for reason, count in skipped.items())
+    if not examples:
+        raise TrainerError(f"no pair can be trained on ({reasons}): check the data and train.base")
+    if skipped:
+        events.progress("load", f"skipped pairs: {reasons}")
+
+    if architecture == "t5" and device.kind == "cpu":
+        # T5's embeddings are so large in value that AdamW barely moves them, yet their gradients cost time.
+        model.get_input_embeddings().requires_grad_(False)
+    chosen = settings.for_generator(job, device, architecture, examples)
+    result = loop.fit(model, job, device, chosen, examples, validation, skipped.total())
+
+    events.progress("export", f"exporting to ONNX in {job.precision}")
+    config = model.config
+    config.use_cache = True
+    # The base's own decoding settings belong to other tasks, such as summaries.
+    model.generation_config = GenerationConfig(
+        decoder_start_token_id=config.decoder_start_token_id,
+        eos_token_id=config.eos_token_id,
+        pad_token_id=config.pad_token_id,
+    )
+    folders.begin(job, model)
+    network = ARCHITECTURES[architecture](model)
+    export.generator(network, job.out_dir, job.precision)
+    opening = vocabulary.tokenizer.encode("").ids[:-1]  # BART's <s>; T5 has none
+    folders.finish(
+        job,
+        model,
+        eos_id=config.eos_token_id,
+        decoder_prefix=[config.decoder_start_token_id, *opening],
+        layers=network.layers,
+        heads=network.heads,
+        head_size=network.head_size,
+        max_source_tokens=min(limit, _source_limit(examples)),
+        max_output_tokens=min(MAX_OUTPUT_TOKENS, positions - 2),
+        alphabet="".join(sorted(vocabulary.alphabet)),
+        reserved=vocabulary.reserved,
+    )
+    return result
+
+
+def _encode(
+    pairs: list[Pair], vocabulary: Vocabulary, limit: int, rng: random.Random | None
+) -> tuple[list[Example], Counter[str]]:
+    examples = []
+    skipped: Counter[str] = Counter()
+    for pair in pairs:
+        fitted = vocabulary.fit(pair, rng)
+        if fitted is None:
+            skipped["blank or with letters outside the model's vocabulary"] += 1
+            continue
+        source, target = (vocabulary.tokenizer.encode(side).ids for side in fitted)
+        if max(len(source), len(target)) > limit:
+            skipped[f"longer than {limit} tokens"] += 1
+            continue
+        examples.append(Example(source, target))
+    return examples, skipped
+
+
+def _source_limit(examples: list[Example]) -> int:
+    """A model drops words from input much longer than it was trained on, so serving splits it there."""
+    lengths = sorted(len(example.source) for example in examples)
+    low, high = SOURCE_TOKENS
+    return max(low, min(high, lengths[len(lengths) * 995 // 1000]))

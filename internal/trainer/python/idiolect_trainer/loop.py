@@ -1,0 +1,127 @@
+"""The training loop that generators and classifiers share."""
+
+import math
+import statistics
+import time
+from typing import Any
+
+import torch
+
+from . import batches, events, stop
+from .batches import Example
+from .device import Device
+from .events import TrainerError
+from .job import Job, Result
+from .resume import ResumeState
+from .settings import Settings
+
+WARMUP = 0.05
+WEIGHT_DECAY = 0.01
+MAX_GRADIENT_NORM = 1.0
+
+
+def fit(
+    model: Any,
+    job: Job,
+    device: Device,
+    settings: Settings,
+    examples: list[Example],
+    validation: list[Example],
+    skipped: int,
+) -> Result:
+    """Trains the model in place and leaves it on the CPU, in evaluation mode."""
+    started = time.monotonic()
+    plan = batches.shuffled(examples, settings.batch_size, settings.epochs, job.seed)
+    model.to(device.kind).train(settings.dropout)
+    optimizer = _optimizer(model, device)
+    state = ResumeState(job, settings, examples, model, optimizer)
+    losses = state.restore()
+    resumed_at, steps = len(losses), len(plan)
+    summary = (
+        f"{len(examples)} examples, {settings.epochs} epochs, batch size {settings.batch_size}, "
+        f"learning rate {settings.learning_rate:g}"
+    )
+    events.progress(
+        "train", summary + (f", resuming at step {resumed_at}" if losses else ""), resumed_at, steps
+    )
+
+    with stop.deferred() as stopping:
+        saved_at = time.monotonic()
+        for step in range(resumed_at, steps):
+            torch.manual_seed(hash((job.seed, step)))  # a resumed run draws the same dropout masks
+            for group in optimizer.param_groups:
+                group["lr"] = settings.learning_rate * rate_factor(step, steps)
+            losses.append(_step(model, optimizer, device, plan[step], step))
+            finished, stopped = len(losses) == steps, stopping.is_set()
+            if finished or stopped or time.monotonic() - saved_at >= job.save_seconds:
+                state.save(losses, finished)
+                saved_at = time.monotonic()
+            events.progress("train", "", len(losses), steps, statistics.fmean(losses[-20:]))
+            if stopped:
+                break
+
+    model.eval().requires_grad_(False)
+    validation_loss = _mean_loss(model, device, validation, settings.batch_size) if validation else 0.0
+    model.to("cpu")
+    return Result(
+        device=str(device),
+        epochs=settings.epochs,
+        steps=steps,
+        batch_size=settings.batch_size,
+        examples=len(examples),
+        skipped=skipped,
+        resumed_at=resumed_at,
+        learning_rate=settings.learning_rate,
+        train_loss=statistics.fmean(losses[-steps // settings.epochs :]),
+        validation_loss=validation_loss,
+        seconds=time.monotonic() - started,
+    )
+
+
+def rate_factor(step: int, steps: int) -> float:
+    """Linear warm-up, then cosine decay. No step has a rate of zero, which matters in a run of a few."""
+    warmup = math.ceil(steps * WARMUP)
+    if step < warmup:
+        return (step + 1) / warmup
+    return 0.5 * (1 + math.cos(math.pi * (step - warmup) / (steps - warmup)))
+
+
+def _optimizer(model: Any, device: Device) -> torch.optim.AdamW:
+    trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    groups = [
+        {"params": [p for p in trained if p.ndim > 1], "weight_decay": WEIGHT_DECAY},
+        {"params": [p for p in trained if p.ndim <= 1], "weight_decay": 0.0},
+    ]
+    return torch.optim.AdamW(groups, fused=device.kind != "mps")
+
+
+def _loss(model: Any, device: Device, batch: list[Example]) -> torch.Tensor:
+    inputs = batches.tensors(batch, model.config.pad_token_id, device.kind)
+    if device.bf16:
+        with torch.autocast(device.kind, dtype=torch.bfloat16):
+            return model(**inputs).loss
+    return model(**inputs).loss
+
+
+def _step(model: Any, optimizer: Any, device: Device, batch: list[Example], step: int) -> float:
+    loss = _loss(model, device, batch)
+    loss.backward()
+    norm = torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
+    if not math.isfinite(loss.item() + norm.item()):
+        raise TrainerError(
+            f"training diverged at step {step + 1} (loss {loss.item():g}, gradient norm {norm.item():g}): "
+            "lower the learning rate"
+        )
+    optimizer.step()
+    optimizer.zero_grad()
+    return loss.item()
+
+
+def _mean_loss(model: Any, device: Device, examples: list[Example], size: int) -> float:
+    events.progress("validate", f"{len(examples)} validation examples")
+    total = 0.0
+    for batch in batches.by_length(examples, size):
+        total += _loss(model, device, batch).item() * sum(len(example.labels) for example in batch)
+    if not math.isfinite(total):
+        raise TrainerError("training diverged (the validation loss is not finite): lower the learning rate")
+    return total / sum(len(example.labels) for example in examples)

@@ -1,0 +1,98 @@
+"""Rewrites an ONNX graph to multiply in int8, with activations quantized at run time.
+
+ONNX Runtime's own quantizer gives a whole batch of activations one scale, so a sentence's rewrite would
+depend on the sentences beside it. Here each token's activations, and each column of weights, has its own.
+"""
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+
+# x86 processors without VNNI add two products in 16 bits, which overflows with weights beyond this.
+WEIGHT_RANGE = 63
+FULL_RANGE = 127
+
+# Smaller embedding tables, such as position biases, save little space and stay in fp32.
+MIN_TABLE_ROWS = 2048
+
+
+def quantize(model: onnx.ModelProto) -> None:
+    graph = model.graph
+    weights = {t.name: t for t in graph.initializer if t.data_type == t.FLOAT and len(t.dims) == 2}
+    rewriter = _Rewriter(graph)
+    for node in graph.node:
+        if node.op_type == "MatMul" and node.input[1] in weights:
+            rewriter.matmul(node.input[0], numpy_helper.to_array(weights[node.input[1]]), node.output[0])
+        elif node.op_type == "Gather" and _is_table(node, weights):
+            rewriter.gather(numpy_helper.to_array(weights[node.input[0]]), node.input[1], node.output[0])
+        else:
+            rewriter.nodes.append(node)
+    graph.ClearField("node")
+    graph.node.extend(rewriter.nodes)
+    used = {name for node in graph.node for name in node.input}
+    for index in reversed(range(len(graph.initializer))):
+        if graph.initializer[index].name not in used:
+            del graph.initializer[index]
+    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+
+
+def _is_table(node: onnx.NodeProto, weights: dict[str, onnx.TensorProto]) -> bool:
+    by_row = all(attribute.i == 0 for attribute in node.attribute if attribute.name == "axis")
+    return by_row and node.input[0] in weights and weights[node.input[0]].dims[0] >= MIN_TABLE_ROWS
+
+
+def _round_rows(array: NDArray, extent: int) -> tuple[NDArray, NDArray]:
+    """Symmetric int8 values, and a column with the scale of each row."""
+    scales = np.maximum(np.abs(array).max(axis=1, keepdims=True) / extent, 1e-12).astype(np.float32)
+    return np.rint(array / scales).astype(np.int8), scales
+
+
+class _Rewriter:
+    """Collects the nodes of the new graph."""
+
+    def __init__(self, graph: onnx.GraphProto) -> None:
+        self.graph = graph
+        self.nodes: list[onnx.NodeProto] = []
+        self.activations: dict[str, tuple[str, str]] = {}
+        self.step = self._constant(np.array(1 / FULL_RANGE, np.float32))
+        self.zero = self._constant(np.array(128, np.uint8))
+        self.tiny = self._constant(np.array(1e-12, np.float32))
+
+    def matmul(self, states: str, weight: NDArray, out: str) -> None:
+        values, scales = _round_rows(weight.T, WEIGHT_RANGE)
+        rounded, peak = self._activations(states)
+        inputs = [rounded, self._constant(values.T), self.step, self._constant(scales[:, 0]), self.zero]
+        product = f"{out}/product"
+        self.nodes.append(helper.make_node("MatMulIntegerToFloat", inputs, [product], domain="com.microsoft"))
+        self.nodes.append(helper.make_node("Mul", [product, peak], [out]))
+
+    def gather(self, table: NDArray, ids: str, out: str) -> None:
+        values, scales = (self._constant(part) for part in _round_rows(table, FULL_RANGE))
+        self.nodes += [
+            helper.make_node("Gather", [values, ids], [f"{out}/int8"]),
+            helper.make_node("Gather", [scales, ids], [f"{out}/scale"]),
+            helper.make_node("Cast", [f"{out}/int8"], [f"{out}/float"], to=onnx.TensorProto.FLOAT),
+            helper.make_node("Mul", [f"{out}/float", f"{out}/scale"], [out]),
+        ]
+
+    def _activations(self, states: str) -> tuple[str, str]:
+        """The states as bytes, and the peak magnitude of each token's. Several products may share them."""
+        if states not in self.activations:
+            size, top, peak, unit, rounded = (
+                f"{states}/{n}" for n in ("abs", "max", "peak", "unit", "uint8")
+            )
+            self.nodes += [
+                helper.make_node("Abs", [states], [size]),
+                helper.make_node("ReduceMax", [size], [top], axes=[-1]),
+                helper.make_node("Add", [top, self.tiny], [peak]),
+                helper.make_node("Div", [states, peak], [unit]),
+                helper.make_node("QuantizeLinear", [unit, self.step, self.zero], [rounded]),
+            ]
+            self.activations[states] = rounded, peak
+        return self.activations[states]
+
+    def _constant(self, array: NDArray) -> str:
+        name = f"int8/{len(self.graph.initializer)}"
+        self.graph.initializer.append(numpy_helper.from_array(array, name))
+        return name

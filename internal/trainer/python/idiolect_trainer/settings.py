@@ -1,0 +1,57 @@
+"""Default hyperparameters by architecture, device and amount of data."""
+
+from dataclasses import dataclass
+
+from .batches import Example
+from .device import Device
+from .job import Job
+
+# On a CPU the number of epochs is what fits in a budget of tokens, so that a job gives the same model
+# on a fast machine and a slow one. Two cores take about three minutes and one minute over these.
+CPU_GENERATOR_TOKENS = 130_000
+CPU_CLASSIFIER_TOKENS = 100_000
+
+# Below this many examples, smaller batches are needed to get enough optimiser steps.
+SMALL_DATA = 4_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    epochs: int
+    learning_rate: float
+    batch_size: int
+    dropout: bool
+
+
+def for_generator(job: Job, device: Device, architecture: str, examples: list[Example]) -> Settings:
+    small = len(examples) < SMALL_DATA
+    if device.kind == "cpu":
+        epochs = _epochs_within(CPU_GENERATOR_TOKENS, examples, most=8)
+        batch_size = 16 if small else 32
+        rate = 1e-4 if architecture == "bart" else 1e-3 if small else 7e-4
+    else:
+        epochs = 12
+        batch_size = 16 if small else 64
+        rate = 4e-5 if architecture == "bart" else 3e-4
+    return _with_overrides(job, device, epochs, rate, batch_size)
+
+
+def for_classifier(job: Job, device: Device, width: int, examples: list[Example]) -> Settings:
+    small = len(examples) < SMALL_DATA
+    epochs = _epochs_within(CPU_CLASSIFIER_TOKENS, examples, most=4) if device.kind == "cpu" else 4
+    rate = 1e-4 if width <= 512 else 3e-5
+    return _with_overrides(job, device, epochs, rate, 16 if small else 32)
+
+
+def _epochs_within(budget: int, examples: list[Example], most: int) -> int:
+    return max(1, min(most, budget // sum(example.tokens for example in examples)))
+
+
+def _with_overrides(job: Job, device: Device, epochs: int, rate: float, batch_size: int) -> Settings:
+    return Settings(
+        epochs=job.epochs or epochs,
+        learning_rate=job.learning_rate or rate,
+        batch_size=job.batch_size or batch_size,
+        # Drawing dropout masks is slow on a CPU, where runs are too short to gain much from them.
+        dropout=device.kind != "cpu",
+    )

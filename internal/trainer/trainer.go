@@ -1,0 +1,139 @@
+// Package trainer fine-tunes models and exports them to ONNX by running the embedded Python package as
+// a child process. docs/training.md describes the job file, the defaults and the output.
+package trainer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// jobFormat is the version of the job file. job.py refuses any other.
+const jobFormat = 1
+
+// The kinds of job.
+const (
+	Generator  = "generator"
+	Classifier = "classifier"
+)
+
+// Trainer runs training jobs. It is safe for concurrent use by jobs with separate folders.
+type Trainer struct {
+	Python string // an interpreter that has PyTorch, transformers and onnx
+	Dir    string // where the Python source is unpacked
+}
+
+// Device is where training runs.
+type Device struct {
+	Kind string `json:"kind"` // cuda, mps or cpu
+	Name string `json:"name"`
+	BF16 bool   `json:"bf16"`
+}
+
+// Pair is one sentence in neutral words and in the style.
+type Pair struct {
+	Neutral  string `json:"neutral"`
+	Stylized string `json:"stylized"`
+}
+
+// Job is one training run.
+type Job struct {
+	// Kind is Generator or Classifier.
+	Kind string `json:"kind"`
+	// Base is the folder of the base model, or the "weights" subfolder of the parent checkpoint.
+	Base string `json:"base"`
+	// New pairs are all trained on, with a seeded sample of the Earlier ones that the parent saw.
+	// Validation may be empty.
+	New        []Pair `json:"new,omitempty"`
+	Earlier    []Pair `json:"earlier,omitempty"`
+	Validation []Pair `json:"validation,omitempty"`
+	// Device is auto (the default), cuda, mps or cpu.
+	Device string `json:"device,omitempty"`
+	// Epochs, LearningRate and BatchSize, when zero, follow from the architecture, device and data size.
+	Epochs       int     `json:"epochs,omitempty"`
+	LearningRate float64 `json:"learning_rate,omitempty"`
+	BatchSize    int     `json:"batch_size,omitempty"`
+	Seed         int64   `json:"seed"`
+	// Precision of the exported graphs is int8 (the default) or fp32.
+	Precision string `json:"precision,omitempty"`
+	// WorkDir holds the resume state: the same job run again continues from it, or only exports if
+	// training had finished. It is up to three times the model's size, and the caller removes it.
+	WorkDir string `json:"work_dir"`
+	// OutDir receives the checkpoint.
+	OutDir string `json:"out_dir"`
+	// SaveEvery is the time between saves of the resume state. Zero is one minute.
+	SaveEvery time.Duration `json:"-"`
+}
+
+// Progress is a report from a running job. One with a Message is worth logging; the rest mark steps.
+type Progress struct {
+	Phase   string  `json:"phase"` // load, train, validate or export
+	Message string  `json:"message"`
+	Step    int     `json:"step"`
+	Steps   int     `json:"steps"`
+	Loss    float64 `json:"loss"` // the mean of the last few steps
+}
+
+// Result describes a finished job, with its defaults filled in.
+type Result struct {
+	Device         string  `json:"device"`
+	Epochs         int     `json:"epochs"`
+	Steps          int     `json:"steps"`
+	BatchSize      int     `json:"batch_size"`
+	Examples       int     `json:"examples"`   // per epoch; a classifier makes two of each pair
+	Skipped        int     `json:"skipped"`    // pairs too long, or that the vocabulary cannot write
+	ResumedAt      int     `json:"resumed_at"` // steps that earlier runs had taken
+	LearningRate   float64 `json:"learning_rate"`
+	TrainLoss      float64 `json:"train_loss"`      // over the last epoch
+	ValidationLoss float64 `json:"validation_loss"` // zero without validation pairs
+	Seconds        float64 `json:"seconds"`         // this run's training, without loading and export
+}
+
+// Device reports what want (auto, cuda, mps or cpu) selects on this machine. It fails if that device,
+// the interpreter or one of its libraries is missing.
+func (t Trainer) Device(ctx context.Context, want string) (Device, error) {
+	if want == "" {
+		want = "auto"
+	}
+	var device Device
+	err := t.call(ctx, "--probe="+want, "device", &device, nil)
+	return device, err
+}
+
+// Run trains and exports a model, calling report, if it is not nil, on the caller's goroutine.
+// When ctx ends, the job saves its state and Run returns the context's error.
+func (t Trainer) Run(ctx context.Context, job Job, report func(Progress)) (Result, error) {
+	path, err := writeJob(job)
+	if err != nil {
+		return Result{}, fmt.Errorf("write the training job: %w", err)
+	}
+	var result Result
+	err = t.call(ctx, path, "result", &result, report)
+	return result, err
+}
+
+func writeJob(job Job) (string, error) {
+	if job.WorkDir == "" {
+		return "", errors.New("it names no work folder")
+	}
+	data, err := json.Marshal(struct {
+		Format      int     `json:"format"`
+		SaveSeconds float64 `json:"save_seconds,omitempty"`
+		Job
+	}{jobFormat, job.SaveEvery.Seconds(), job})
+	if err != nil {
+		return "", err
+	}
+	path, err := filepath.Abs(filepath.Join(job.WorkDir, "job.json"))
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(job.WorkDir, 0o750); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, data, 0o600)
+}
