@@ -123,8 +123,8 @@ func (s *qdrantStore) checkOwner(config *qdrant.CollectionConfig) error {
 }
 
 func (s *qdrantStore) createIndex(ctx context.Context, field string) error {
-	// The status does not matter here: Qdrant records the index at once, and
-	// answers correctly while it is still being built.
+	// Unlike a write, an index that is still being built loses nothing, so the
+	// reply's status is not checked.
 	_, err := s.client.Points().CreateFieldIndex(ctx, &qdrant.CreateFieldIndexCollection{
 		CollectionName: s.collection,
 		FieldName:      field,
