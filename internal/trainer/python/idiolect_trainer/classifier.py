@@ -19,6 +19,7 @@ def train(job: Job, device: Device) -> Result:
     model = folders.load_model(
         AutoModelForSequenceClassification,
         job.base,
+        new_layers=("classifier.", "pooler."),
         id2label={0: "neutral", 1: "stylized"},
         label2id={"neutral": 0, "stylized": 1},
         problem_type="single_label_classification",

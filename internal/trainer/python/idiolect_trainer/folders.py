@@ -22,18 +22,24 @@ def architecture(base: Path) -> str:
         raise TrainerError(f"{base / 'config.json'} is not a transformers configuration: {error}") from error
 
 
-def load_model(auto_class: Any, base: Path, **options: object) -> Any:
+def load_model(auto_class: Any, base: Path, new_layers: tuple[str, ...] = (), **options: object) -> Any:
+    """Loads the base in fp32. Only the named layers may be absent from it and start at random."""
     try:
-        return auto_class.from_pretrained(
+        model, report = auto_class.from_pretrained(
             base,
             dtype=torch.float32,
             local_files_only=True,
             trust_remote_code=False,
             use_safetensors=True,
+            output_loading_info=True,
             **options,
         )
     except (OSError, RuntimeError, SafetensorError, ValueError) as error:
         raise TrainerError(f"cannot load the model in {base}: {error}") from error
+    missing = sorted(key for key in report["missing_keys"] if not any(layer in key for layer in new_layers))
+    if missing:
+        raise TrainerError(f"{base} lacks {len(missing)} weights, such as {missing[0]}: fetch it again")
+    return model
 
 
 def load_tokenizer(base: Path) -> Tokenizer:

@@ -30,7 +30,7 @@ class Vocabulary:
         self._reserved = re.compile("|".join(map(re.escape, self.reserved)) or "(?!)")
 
         counts = Counter("".join(pair.neutral + pair.stylized for pair in pairs))
-        candidates = {char for char, count in counts.items() if count >= FREQUENT}
+        candidates = {" "} | {char for char, count in counts.items() if count >= FREQUENT}
         candidates.update(*tokenizer.decode_batch([[i] for i in range(tokenizer.get_vocab_size())]))
         self.alphabet = {c for c in candidates if c.isprintable() and c != "\ufffd" and self._survives(c)}
 

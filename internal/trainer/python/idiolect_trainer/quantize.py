@@ -16,6 +16,9 @@ FULL_RANGE = 127
 # Smaller embedding tables, such as position biases, save little space and stay in fp32.
 MIN_TABLE_ROWS = 2048
 
+# A product with this many columns is taken to be the projection onto the vocabulary.
+MIN_VOCABULARY = 16_384
+
 
 def quantize(model: onnx.ModelProto) -> None:
     graph = model.graph
@@ -60,6 +63,12 @@ class _Rewriter:
         self.tiny = self._constant(np.array(1e-12, np.float32))
 
     def matmul(self, states: str, weight: NDArray, out: str) -> None:
+        if weight.shape[1] >= MIN_VOCABULARY:
+            # In the projection onto the vocabulary a few features have far larger weights than the rest,
+            # which magnifies their rounding. Moving half of that range to the activations evens it out.
+            balance = np.sqrt(np.maximum(np.abs(weight).max(axis=1), 1e-12))
+            self.nodes.append(helper.make_node("Mul", [states, self._constant(balance)], [f"{out}/balanced"]))
+            states, weight = f"{out}/balanced", weight / balance[:, None]
         values, scales = _round_rows(weight.T, WEIGHT_RANGE)
         rounded, peak = self._activations(states)
         inputs = [rounded, self._constant(values.T), self.step, self._constant(scales[:, 0]), self.zero]

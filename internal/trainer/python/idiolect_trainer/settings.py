@@ -8,8 +8,8 @@ from .job import Job
 
 # On a CPU the number of epochs is what fits in a budget of tokens, so that a job gives the same model
 # on a fast machine and a slow one. Two cores take about three minutes and one minute over these.
-CPU_GENERATOR_TOKENS = 130_000
-CPU_CLASSIFIER_TOKENS = 100_000
+CPU_GENERATOR_TOKENS = 85_000
+CPU_CLASSIFIER_TOKENS = 70_000
 
 # Below this many examples, smaller batches are needed to get enough optimiser steps.
 SMALL_DATA = 4_000
@@ -26,7 +26,7 @@ class Settings:
 def for_generator(job: Job, device: Device, architecture: str, examples: list[Example]) -> Settings:
     small = len(examples) < SMALL_DATA
     if device.kind == "cpu":
-        epochs = _epochs_within(CPU_GENERATOR_TOKENS, examples, most=8)
+        epochs = _epochs_within(CPU_GENERATOR_TOKENS, examples, most=6)
         batch_size = 16 if small else 32
         rate = 1e-4 if architecture == "bart" else 1e-3 if small else 7e-4
     else:
@@ -52,6 +52,6 @@ def _with_overrides(job: Job, device: Device, epochs: int, rate: float, batch_si
         epochs=job.epochs or epochs,
         learning_rate=job.learning_rate or rate,
         batch_size=job.batch_size or batch_size,
-        # Drawing dropout masks is slow on a CPU, where runs are too short to gain much from them.
+        # Dropout adds about 8% to a step on a CPU, where runs are short and time is the limit.
         dropout=device.kind != "cpu",
     )

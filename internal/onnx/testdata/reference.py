@@ -1,0 +1,59 @@
+"""Answers a JSON request on stdin with what transformers computes, for the Go tests to compare with."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import onnx
+import torch
+from idiolect_trainer.folders import load_tokenizer
+from idiolect_trainer.job import Pair
+from idiolect_trainer.placeholders import Vocabulary
+from idiolect_trainer.quantize import quantize
+from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
+
+
+def generate(folder: str, sources: list[list[int]], limits: list[int], prefix: list[int]) -> dict:
+    """The tokens after the prefix, for each number of beams and each source."""
+    model = AutoModelForSeq2SeqLM.from_pretrained(Path(folder, "weights"))
+    return {
+        beams: [
+            model.generate(
+                torch.tensor([source]),
+                decoder_input_ids=torch.tensor([prefix]),
+                num_beams=beams,
+                max_new_tokens=limit,
+            )[0, len(prefix) :].tolist()
+            for source, limit in zip(sources, limits, strict=True)
+        ]
+        for beams in (1, 3)
+    }
+
+
+def fit(folder: str, pairs: list[dict[str, str]]) -> list[dict[str, str] | None]:
+    """The pairs as training would show them to the model."""
+    vocabulary = Vocabulary(load_tokenizer(Path(folder)), [])
+    fitted = (vocabulary.fit(Pair(**pair), None) for pair in pairs)
+    return [pair._asdict() if pair else None for pair in fitted]
+
+
+def to_int8(folder: str, out: str) -> None:
+    for name in ("model.json", "tokenizer.json"):
+        shutil.copy(Path(folder, name), out)
+    for name in ("encoder.onnx", "decoder.onnx"):
+        graph = onnx.load(Path(folder, name))
+        quantize(graph)
+        onnx.save(graph, Path(out, name))
+
+
+def embed(folder: str, texts: list[str]) -> list[list[float]]:
+    model, tokenizer = AutoModel.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    inputs = (tokenizer(text, truncation=True, max_length=256, return_tensors="pt") for text in texts)
+    means = torch.cat([model(**one).last_hidden_state.mean(dim=1) for one in inputs])
+    return torch.nn.functional.normalize(means).tolist()
+
+
+functions = {function.__name__: function for function in (generate, fit, to_int8, embed)}
+with torch.no_grad():
+    json.dump([functions[call["name"]](**call["args"]) for call in json.load(sys.stdin)], sys.stdout)
