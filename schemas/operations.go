@@ -1,0 +1,30 @@
+package schemas
+
+// DeadLetter is a record that a stage could not process. It is keyed by the record's place.
+type DeadLetter struct {
+	Stage      string `json:"stage"`       // the stage that gave up
+	Cause      string `json:"cause"`       // the last error
+	Attempts   int    `json:"attempts"`    // how often the stage tried
+	Topic      string `json:"topic"`       // the record's topic, without the prefix
+	Partition  int    `json:"partition"`   // its partition
+	Offset     int64  `json:"offset"`      // its offset
+	Key        []byte `json:"key"`         // its key
+	Value      []byte `json:"value"`       // its value
+	Schema     string `json:"schema"`      // its schema header
+	Truncated  bool   `json:"truncated"`   // whether it was too large to keep here; the topic still has it
+	Style      string `json:"style"`       // the style of the sentence in it, if it holds one
+	SentenceID string `json:"sentence_id"` // that sentence's id
+	Revision   int    `json:"revision"`    // that sentence's revision
+	Replayed   bool   `json:"replayed"`    // marks the letter of the same stage and place as sent again
+}
+
+// Notice tells whoever waits on the stream what a stage is doing, or why it has paused. It is keyed by stage.
+type Notice struct {
+	Stage     string `json:"stage"`      // the stage that speaks
+	Model     string `json:"model"`      // the model in training, if that is the subject
+	Message   string `json:"message"`    // what is happening; for a pause, the cause and remedy
+	Paused    bool   `json:"paused"`     // whether the stage has paused
+	NeedsUser bool   `json:"needs_user"` // whether only a person can end the pause
+	Step      int    `json:"step"`       // training steps done
+	Steps     int    `json:"steps"`      // training steps in all
+}

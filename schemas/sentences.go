@@ -1,0 +1,55 @@
+package schemas
+
+// Sentence is one sentence of an author's. It is keyed by its id, as are the events that extend it.
+type Sentence struct {
+	ID       string `json:"id"`       // the hash of style and text; a producer may leave it empty
+	Style    string `json:"style"`    // the style that it belongs to
+	Text     string `json:"text"`     // the sentence as the author wrote it
+	Source   string `json:"source"`   // where it came from, such as a file and line
+	Revision int    `json:"revision"` // a higher revision supersedes the outcomes of lower ones
+}
+
+// Embedded is a sentence that is in the vector store.
+type Embedded struct {
+	Sentence
+	Embedder string    `json:"embedder"` // the model that made the vector
+	Vector   []float32 `json:"vector"`   // a unit vector, stored as little-endian 32-bit floats
+}
+
+// Accepted is a sentence that passed the style filter.
+type Accepted struct {
+	Embedded
+	StyleScore *float64 `json:"style_score"` // the classifier's probability of the style; null until there is a classifier
+	Classifier string   `json:"classifier"`  // the checkpoint that gave the score
+}
+
+// Parked is an accepted sentence that waits on its style. It is keyed by style.
+type Parked struct {
+	Accepted
+	Reason string `json:"reason"` // what it waits for: no_pool
+	At     int64  `json:"at"`     // when it was parked, in Unix milliseconds
+}
+
+// Reply is a teacher's paid answer for one revision of a sentence. It is keyed by sentence id.
+type Reply struct {
+	SentenceID       string   `json:"sentence_id"`       // the sentence that was asked about
+	Style            string   `json:"style"`             // its style
+	Revision         int      `json:"revision"`          // its revision
+	Text             string   `json:"text"`              // the answer as it arrived
+	FinishReason     string   `json:"finish_reason"`     // why the teacher stopped; empty if it did not say
+	Teacher          string   `json:"teacher"`           // the model that answered
+	Demonstrations   []string `json:"demonstrations"`    // the ids of the demonstrations shown, nearest last
+	PromptTokens     int      `json:"prompt_tokens"`     // tokens paid for in the request
+	CompletionTokens int      `json:"completion_tokens"` // tokens paid for in the answer
+}
+
+// Candidate is a sentence with a neutral rewrite that the gate has yet to judge.
+type Candidate struct {
+	Sentence
+	Neutral        string   `json:"neutral"`        // the rewrite
+	CutOff         bool     `json:"cut_off"`        // whether the rewrite was stopped before its end
+	Origin         string   `json:"origin"`         // how the rewrite was made: teacher
+	Teacher        string   `json:"teacher"`        // the model that wrote it
+	Demonstrations []string `json:"demonstrations"` // the ids of the demonstrations shown, nearest last
+	StyleScore     *float64 `json:"style_score"`    // the filter's score, if there was a classifier
+}

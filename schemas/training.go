@@ -1,0 +1,82 @@
+package schemas
+
+// The kinds of checkpoint.
+const (
+	KindGenerator  = "generator"
+	KindClassifier = "classifier"
+)
+
+// The ways in which a job ends.
+const (
+	StatusPromoted = "promoted"
+	StatusDeclined = "declined"
+	StatusFailed   = "failed"
+)
+
+// Style holds what all workers must agree on for a style. The latest event stands. It is keyed by name.
+type Style struct {
+	Name           string `json:"name"`            // the style's name
+	Language       string `json:"language"`        // its language, as a BCP 47 tag
+	Base           string `json:"base"`            // the model that its first job starts from; empty leaves the choice to the trainer
+	ClassifierBase string `json:"classifier_base"` // the model that its classifiers start from
+	Threshold      *int64 `json:"threshold"`       // new pairs that start a job, 0 for never; null leaves it to the worker's setting
+}
+
+// TrainingRequest asks whether a model is due for a job, or demands one. It is keyed by model.
+type TrainingRequest struct {
+	Model  string `json:"model"`  // the model, named after its style
+	ID     string `json:"id"`     // empty asks only if the threshold is crossed; any other value demands one job
+	Base   string `json:"base"`   // a base other than the model's own retrains it from there
+	Epochs int    `json:"epochs"` // 0 leaves it to the trainer
+	Device string `json:"device"` // empty leaves it to the trainer
+}
+
+// Span is the records of one partition of the pairs topic, from the first up to an offset.
+type Span struct {
+	Partition int   `json:"partition"` // the partition
+	End       int64 `json:"end"`       // the offset after the last record
+}
+
+// Job is an order to train on exact data. It is keyed by model.
+type Job struct {
+	ID             string `json:"id"`              // the model and sequence number; of two jobs with one id the first stands
+	Model          string `json:"model"`           // the model to train
+	Sequence       int    `json:"sequence"`        // counts the model's jobs from 1
+	Request        string `json:"request"`         // the id of the request that demanded it; empty if the threshold did
+	Parent         string `json:"parent"`          // the checkpoint that it replaces; it continues from there if their bases agree
+	Base           string `json:"base"`            // the base model; empty lets the trainer choose by device
+	ClassifierBase string `json:"classifier_base"` // the classifier's base model
+	Data           []Span `json:"data"`            // its pairs are the model's current ones within these spans
+	Pairs          int    `json:"pairs"`           // how many those are
+	Digest         string `json:"digest"`          // a hash of their identities, checked before training
+	Epochs         int    `json:"epochs"`          // 0 leaves it to the trainer
+	Device         string `json:"device"`          // empty leaves it to the trainer
+}
+
+// File is one file of a checkpoint.
+type File struct {
+	Path   string `json:"path"`   // its path within the checkpoint
+	Size   int64  `json:"size"`   // its length in bytes
+	SHA256 string `json:"sha256"` // its SHA-256 sum, in hex
+}
+
+// Checkpoint is a trained model with its lineage, or the reason why there is none. The first generator event of a job ends that job. It is keyed by model.
+type Checkpoint struct {
+	ID        string             `json:"id"`        // its name in the checkpoint store; empty if nothing was trained
+	Model     string             `json:"model"`     // the model that it is a version of
+	Kind      string             `json:"kind"`      // generator or classifier
+	Job       string             `json:"job"`       // the job that made it
+	Status    string             `json:"status"`    // promoted, declined or failed
+	Reason    string             `json:"reason"`    // why it was declined or failed
+	Parent    string             `json:"parent"`    // the generator that was served when the job was made
+	Base      string             `json:"base"`      // the pretrained model that it descends from
+	Data      []Span             `json:"data"`      // the job's spans of the pairs topic
+	Pairs     int                `json:"pairs"`     // the number of pairs in them
+	Digest    string             `json:"digest"`    // the hash of those pairs' identities
+	Files     []File             `json:"files"`     // every file of the checkpoint
+	Beams     int                `json:"beams"`     // the beams that a generator is served with; 1 is greedy
+	Threshold float64            `json:"threshold"` // the score under which a classifier rejects a sentence
+	Settings  map[string]string  `json:"settings"`  // how it was trained
+	Scores    map[string]float64 `json:"scores"`    // what was measured
+	At        int64              `json:"at"`        // when it was made, in Unix milliseconds
+}

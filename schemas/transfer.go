@@ -1,0 +1,26 @@
+package schemas
+
+// The errors that a TransferResult can carry.
+const (
+	ErrorNoModel = "no_model"        // the style has no checkpoint yet
+	ErrorInvalid = "invalid_request" // sending it again will not help
+	ErrorFailed  = "failed"          // the model could not be loaded or run
+)
+
+// TransferRequest asks for text in a style.
+type TransferRequest struct {
+	ID    string `json:"id"`    // the caller's id, echoed as the result's key
+	Style string `json:"style"` // the style to write in
+	Text  string `json:"text"`  // the text to restyle
+	Beams int    `json:"beams"` // 1 is greedy, up to 16; 0 takes the checkpoint's setting
+}
+
+// TransferResult answers one request, with text or an error. It is keyed by the request's id.
+type TransferResult struct {
+	ID         string `json:"id"`         // the request's id
+	Style      string `json:"style"`      // the request's style
+	Text       string `json:"text"`       // the restyled text
+	Checkpoint string `json:"checkpoint"` // the checkpoint that wrote it
+	Error      string `json:"error"`      // empty, or no_model, invalid_request or failed
+	Message    string `json:"message"`    // the error's cause and remedy
+}
