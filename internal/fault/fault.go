@@ -1,0 +1,53 @@
+// Package fault makes the errors by which a stage tells the runner what to do next.
+// Any other error is retried a few times and then dead-lettered.
+package fault
+
+import (
+	"errors"
+	"time"
+)
+
+// Permanent marks a fault of the record itself: it is dead-lettered at once.
+func Permanent(cause error) error { return permanent{cause} }
+
+// Wait hands the records back for later, without using up an attempt. Other records go on.
+func Wait(delay time.Duration, what string) error {
+	return delayed{error: errors.New("waiting for " + what), delay: delay}
+}
+
+// Outage pauses the whole stage for something that may come back by itself. No attempt is used up.
+func Outage(delay time.Duration, cause error) error {
+	return delayed{error: cause, delay: delay, paused: true}
+}
+
+// Setup pauses the whole stage for something that a person must mend. The cause says how.
+func Setup(cause error) error {
+	return delayed{error: cause, delay: 10 * time.Second, paused: true, needsUser: true}
+}
+
+// NeedsUser reports whether err came from Setup.
+func NeedsUser(err error) bool {
+	d, ok := errors.AsType[delayed](err)
+	return ok && d.needsUser
+}
+
+// IsPermanent reports whether err came from Permanent.
+func IsPermanent(err error) bool {
+	_, ok := errors.AsType[permanent](err)
+	return ok
+}
+
+type permanent struct{ error }
+
+func (permanent) Permanent() bool { return true }
+func (p permanent) Unwrap() error { return p.error }
+
+type delayed struct {
+	error
+	delay             time.Duration
+	paused, needsUser bool
+}
+
+func (d delayed) RetryAfter() time.Duration { return d.delay }
+func (d delayed) Paused() bool              { return d.paused }
+func (d delayed) Unwrap() error             { return d.error }

@@ -1,0 +1,150 @@
+package streams
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+)
+
+// startTimeout is how long a cluster gets to answer at Open.
+const startTimeout = 15 * time.Second
+
+// permanentSettings are the ones under which a topic loses nothing.
+var permanentSettings = []kafka.ConfigEntry{
+	{ConfigName: "retention.ms", ConfigValue: "-1"},
+	{ConfigName: "retention.bytes", ConfigValue: "-1"},
+	{ConfigName: "cleanup.policy", ConfigValue: "delete"},
+}
+
+var expiringSettings = []kafka.ConfigEntry{{ConfigName: "retention.ms", ConfigValue: "2592000000"}}
+
+func (c *Client) createTopics(ctx context.Context, topics []AnyTopic) error {
+	deadline, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	var cause error
+	for {
+		settings, err := c.tryCreateTopics(deadline, topics)
+		if err == nil {
+			return checkPermanent(settings)
+		}
+		if cause == nil || deadline.Err() == nil {
+			cause = err
+		}
+		if !sleep(deadline, 200*time.Millisecond) {
+			return fmt.Errorf("cannot use Kafka at %s: %w; check the address, and that the cluster is running",
+				strings.Join(c.config.Brokers, ","), cause)
+		}
+	}
+}
+
+// tryCreateTopics returns the settings that the permanent topics have.
+func (c *Client) tryCreateTopics(ctx context.Context, topics []AnyTopic) ([]kafka.DescribeConfigResponseResource, error) {
+	// Consumers ask for metadata in a way that may create a topic with the cluster's defaults, so this goes first.
+	missing, err := c.missingTopics(ctx, topics)
+	if err != nil {
+		return nil, err
+	}
+	if len(missing) > 0 {
+		created, err := c.kafka.CreateTopics(ctx, &kafka.CreateTopicsRequest{Topics: missing})
+		if err != nil {
+			return nil, err
+		}
+		for name, err := range created.Errors {
+			if err != nil && !errors.Is(err, kafka.TopicAlreadyExists) {
+				return nil, fmt.Errorf("creating %s: %w", name, err)
+			}
+		}
+		if missing, err = c.missingTopics(ctx, topics); err != nil || len(missing) > 0 {
+			return nil, errors.Join(errors.New("the new topics are not ready"), err)
+		}
+	}
+	var request kafka.DescribeConfigsRequest
+	for _, topic := range topics {
+		if d := topic.describe(); d.permanent {
+			request.Resources = append(request.Resources,
+				kafka.DescribeConfigRequestResource{ResourceType: kafka.ResourceTypeTopic, ResourceName: c.config.Prefix + d.name})
+		}
+	}
+	if len(request.Resources) == 0 {
+		return nil, nil
+	}
+	described, err := c.kafka.DescribeConfigs(ctx, &request)
+	if err != nil {
+		return nil, err
+	}
+	for _, topic := range described.Resources {
+		if topic.Error != nil {
+			return nil, fmt.Errorf("reading the settings of %s: %w", topic.ResourceName, topic.Error)
+		}
+	}
+	return described.Resources, nil
+}
+
+// missingTopics also notes how many partitions the others have.
+func (c *Client) missingTopics(ctx context.Context, topics []AnyTopic) ([]kafka.TopicConfig, error) {
+	metadata, err := c.kafka.Metadata(ctx, &kafka.MetadataRequest{})
+	if err != nil {
+		return nil, err
+	}
+	existing := map[string]int{}
+	for _, topic := range metadata.Topics {
+		existing[topic.Name] = len(topic.Partitions)
+	}
+	var missing []kafka.TopicConfig
+	for _, topic := range topics {
+		d := topic.describe()
+		if c.partitions[d.name] = existing[c.config.Prefix+d.name]; c.partitions[d.name] > 0 {
+			continue
+		}
+		config := kafka.TopicConfig{
+			Topic: c.config.Prefix + d.name, NumPartitions: max(1, c.config.Partitions),
+			ReplicationFactor: min(3, len(metadata.Brokers)), ConfigEntries: expiringSettings,
+		}
+		if d.ordered {
+			config.NumPartitions = 1
+		}
+		// The embedded broker restarts an emptied partition at offset 0, behind its consumers' backs.
+		if d.permanent || c.embedded != nil {
+			config.ConfigEntries = permanentSettings
+		}
+		missing = append(missing, config)
+	}
+	return missing, nil
+}
+
+func checkPermanent(topics []kafka.DescribeConfigResponseResource) error {
+	for _, topic := range topics {
+		for _, has := range topic.ConfigEntries {
+			for _, want := range permanentSettings {
+				if has.ConfigName == want.ConfigName && has.ConfigValue != want.ConfigValue {
+					return fmt.Errorf("topic %s must keep every record, but has %s=%s: set it to %s",
+						topic.ResourceName, has.ConfigName, has.ConfigValue, want.ConfigValue)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Running reports whether any process is a member of a stage's consumer group.
+// One that was killed counts until its session times out.
+func (c *Client) Running(ctx context.Context, stage string) (running bool, err error) {
+	err = c.persist(ctx, "describe the group of "+stage, func() error {
+		response, err := c.kafka.DescribeGroups(ctx, &kafka.DescribeGroupsRequest{GroupIDs: []string{c.config.Prefix + stage}})
+		if err != nil {
+			return err
+		}
+		for _, group := range response.Groups {
+			if group.Error != nil && !errors.Is(group.Error, kafka.GroupIdNotFound) {
+				return group.Error
+			}
+			running = len(group.Members) > 0
+		}
+		return nil
+	})
+	return running, err
+}

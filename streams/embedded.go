@@ -1,0 +1,129 @@
+package streams
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/twmb/franz-go/pkg/kfake"
+
+	"github.com/idiolect/idiolect/internal/durable"
+)
+
+// embedded reaches the one broker of a folder. Whichever process holds the folder's lock runs
+// the broker and the others connect to it. When it leaves, the next one to dial takes over.
+type embedded struct {
+	dir, listen string
+
+	mu      sync.Mutex
+	lock    *flock.Flock
+	cluster *kfake.Cluster // nil while another process has the broker
+	closed  bool
+}
+
+// dial ignores the address that Kafka's metadata gave, which a takeover may have outdated.
+func (e *embedded) dial(ctx context.Context, network, _ string) (net.Conn, error) {
+	address, err := e.address(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return new(net.Dialer).DialContext(ctx, network, address)
+}
+
+// address starts the broker, or waits until the process that is starting it says where it listens.
+func (e *embedded) address(ctx context.Context) (string, error) {
+	for {
+		address, err := e.startOrFind()
+		if !errors.Is(err, errStarting) {
+			return address, err
+		}
+		if !sleep(ctx, 50*time.Millisecond) {
+			return "", ctx.Err()
+		}
+	}
+}
+
+var errStarting = errors.New("the broker is starting")
+
+func (e *embedded) startOrFind() (string, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		return "", net.ErrClosed
+	}
+	if e.cluster != nil {
+		return e.cluster.ListenAddrs()[0], nil
+	}
+	if err := os.MkdirAll(e.dir, 0o700); err != nil {
+		return "", fmt.Errorf("cannot create the broker's folder: %w", err)
+	}
+	e.lock = flock.New(filepath.Join(e.dir, "lock"))
+	locked, err := e.lock.TryLock()
+	if err != nil {
+		return "", fmt.Errorf("cannot lock the broker's folder: %w", err)
+	}
+	if !locked {
+		address, err := os.ReadFile(e.addressFile())
+		if errors.Is(err, fs.ErrNotExist) {
+			err = errStarting
+		}
+		return string(address), err
+	}
+	if err := e.start(); err != nil {
+		return "", errors.Join(fmt.Errorf("cannot start the embedded broker in %s: %w", e.dir, err), e.stop())
+	}
+	return e.cluster.ListenAddrs()[0], nil
+}
+
+func (e *embedded) start() (err error) {
+	last, _ := os.ReadFile(e.addressFile())
+	_ = os.Remove(e.addressFile()) // its port may belong to anyone by now
+	e.cluster, err = kfake.NewCluster(
+		kfake.NumBrokers(1), kfake.DataDir(filepath.Join(e.dir, "data")), kfake.SyncWrites(),
+		kfake.ListenFn(func(string, string) (net.Listener, error) { return e.listener(string(last)) }),
+		kfake.BrokerConfigs(map[string]string{"offsets.retention.minutes": "52560000"}), // a century
+	)
+	if err != nil {
+		return err
+	}
+	go debug.FreeOSMemory() // loading held the whole log for a moment
+	return durable.WriteFile(e.addressFile(), []byte(e.cluster.ListenAddrs()[0]))
+}
+
+// listener keeps the last port when it can, so that subscribers find the broker after a restart.
+func (e *embedded) listener(last string) (net.Listener, error) {
+	if e.listen != "" {
+		return net.Listen("tcp", e.listen)
+	}
+	if _, port, err := net.SplitHostPort(last); err == nil {
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			return listener, nil
+		}
+	}
+	return net.Listen("tcp", "127.0.0.1:0")
+}
+
+func (e *embedded) addressFile() string { return filepath.Join(e.dir, "address") }
+
+func (e *embedded) close() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.closed = true
+	return e.stop()
+}
+
+func (e *embedded) stop() error {
+	if e.cluster != nil {
+		e.cluster.Close()
+		e.cluster = nil
+	}
+	return e.lock.Unlock()
+}
