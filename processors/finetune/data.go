@@ -1,0 +1,45 @@
+package finetune
+
+import (
+	"slices"
+
+	"github.com/idiolect/idiolect/internal/prose"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// fewestForClassifier is in pairs whose sides differ. A classifier from fewer would reject at random.
+const fewestForClassifier = 100
+
+// Data is what one model is trained on, with its text normalised as that model reads it.
+type Data struct {
+	New        []schemas.Pair // pairs that the starting weights have not seen
+	Earlier    []schemas.Pair // pairs that they have, to mix in against forgetting
+	Validation []schemas.Pair // never trained on
+}
+
+func (d *Data) add(pairs []schemas.Pair, normalise func(string) string, into *[]schemas.Pair) {
+	for _, pair := range pairs {
+		side := into
+		if prose.HeldOut(pair.Stylized) {
+			side = &d.Validation
+		}
+		pair.Neutral, pair.Stylized = normalise(pair.Neutral), normalise(pair.Stylized)
+		*side = append(*side, pair)
+	}
+}
+
+func generatorData(fresh, earlier []schemas.Pair) Data {
+	var data Data
+	data.add(fresh, prose.Tidy, &data.New)
+	data.add(earlier, prose.Tidy, &data.Earlier)
+	if len(data.New) == 0 { // training was demanded with nothing new, so go over everything again
+		data.New, data.Earlier = data.Earlier, nil
+	}
+	return data
+}
+
+func classifierData(pairs []schemas.Pair) (data Data, enough bool) {
+	pairs = slices.DeleteFunc(pairs, func(pair schemas.Pair) bool { return prose.Same(pair.Neutral, pair.Stylized) })
+	data.add(pairs, prose.Plain, &data.New)
+	return data, len(pairs) >= fewestForClassifier && len(data.Validation) > 0
+}
