@@ -1,0 +1,128 @@
+// Command idiolect learns an author's style from a stream of sentences, and serves a small model that writes in it.
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	c := new(cli)
+	command, err := c.root().ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+	case !c.working:
+		say("idiolect: %v\nRun `%s --help` for usage.", err, command.CommandPath())
+		os.Exit(exitUsage)
+	case ctx.Err() != nil:
+		say("idiolect: interrupted; what was done is kept, so run the command again to go on")
+		os.Exit(exitFailure)
+	default:
+		say("idiolect: %v", err)
+		os.Exit(exitFailure)
+	}
+}
+
+// cli holds the flags that commands share.
+type cli struct {
+	home      string
+	overrides []string
+	style     string
+	settings  config.Config
+	working   bool // the command line was sound, so an error is a failure and not wrong usage
+}
+
+func (c *cli) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "idiolect",
+		Short:         "Stream in an author's sentences; get back a small, fast model that writes like them",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().StringVar(&c.home, "home", "", "the folder for your data (default $IDIOLECT_HOME, else ~/.idiolect)")
+	root.PersistentFlags().StringArrayVar(&c.overrides, "set", nil, "change a setting, as `key=value`; may be repeated")
+	root.AddCommand(c.learn(), c.up(), c.ingest(), c.importCommand(), c.export(), c.train(), c.transfer(),
+		c.status(), c.tail(), c.checkpoints(), c.dlq(), c.setup(), c.listSettings())
+	return root
+}
+
+func (c *cli) styleFlag(command *cobra.Command, required bool) {
+	command.Flags().StringVar(&c.style, "style", "", "the style's `name`")
+	if required {
+		_ = command.MarkFlagRequired("style")
+	}
+}
+
+// run checks the shared flags and the settings, and then does the work.
+func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) (err error) {
+		if command.Flags().Changed("style") {
+			if err := schemas.CheckStyle(c.style); err != nil {
+				return err
+			}
+		}
+		if c.home = cmp.Or(c.home, os.Getenv("IDIOLECT_HOME")); c.home == "" {
+			user, err := os.UserHomeDir()
+			if err != nil {
+				return fmt.Errorf("%w: give --home", err)
+			}
+			c.home = filepath.Join(user, ".idiolect")
+		}
+		const file = "idiolect.yaml"
+		if c.settings, err = config.Load([]string{filepath.Join(c.home, file), file}, os.Environ(), c.overrides); err != nil {
+			return err
+		}
+		c.working = true
+		return work(command.Context(), args)
+	}
+}
+
+// connected is run for work that needs Kafka.
+func (c *cli) connected(work func(ctx context.Context, a *app.App, args []string) error) func(*cobra.Command, []string) error {
+	return c.run(func(ctx context.Context, args []string) error {
+		a, err := app.Open(ctx, c.home, c.settings, os.Stderr)
+		if err != nil {
+			return err
+		}
+		return errors.Join(work(ctx, a, args), a.Close())
+	})
+}
+
+// say writes a line for the person, apart from the results.
+func say(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+
+func jsonLines() *json.Encoder {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+// kindThen accepts one of the command's ValidArgs, followed by n more arguments.
+func kindThen(n int) cobra.PositionalArgs {
+	return cobra.MatchAll(cobra.ExactArgs(1+n), func(command *cobra.Command, args []string) error {
+		if cobra.OnlyValidArgs(command, args[:1]) != nil {
+			return fmt.Errorf("%q is not one of %v", args[0], command.ValidArgs)
+		}
+		return nil
+	})
+}

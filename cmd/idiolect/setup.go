@@ -1,0 +1,25 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idiolect/idiolect/internal/app"
+)
+
+func (c *cli) setup() *cobra.Command {
+	return &cobra.Command{
+		Use:   "setup",
+		Short: "Fetch ONNX Runtime, the Python environment and the models ahead of time",
+		Args:  cobra.NoArgs,
+		RunE: c.run(func(ctx context.Context, _ []string) error {
+			dir, err := app.Setup(ctx, c.home, c.settings, os.Stderr)
+			if err == nil {
+				say("Everything is in %s.", dir)
+			}
+			return err
+		}),
+	}
+}

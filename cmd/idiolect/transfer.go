@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+const transferBatch = 256
+
+func (c *cli) transfer() *cobra.Command {
+	var beams int
+	command := &cobra.Command{
+		Use:     "transfer --style S [TEXT]",
+		Short:   "Restyle the text, or each line of standard input",
+		Example: "  idiolect transfer --style bard \"Where are you going?\"\n  idiolect transfer --style bard < lines.txt",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
+			request := schemas.TransferRequest{Style: c.style, Beams: beams}
+			if len(args) == 1 {
+				request.Text = args[0]
+			}
+			// Without an argument the text is empty, which loads the model or says why not.
+			results, err := a.Transfer(ctx, []schemas.TransferRequest{request})
+			switch {
+			case err != nil:
+				return err
+			case results[0].Error != "":
+				return errors.New(results[0].Message)
+			case len(args) == 0:
+				return transferLines(ctx, a, request)
+			}
+			_, err = fmt.Println(results[0].Text)
+			return err
+		}),
+	}
+	c.styleFlag(command, true)
+	command.Flags().IntVar(&beams, "beams", 0, "the width of the search; 1 is greedy (default: the checkpoint's)")
+	return command
+}
+
+// transferLines batches the lines that have arrived, so a file is fast and a typed line is answered at once.
+func transferLines(ctx context.Context, a *app.App, request schemas.TransferRequest) error {
+	scanner := corpus.Lines(os.Stdin)
+	requests := make(chan schemas.TransferRequest, transferBatch)
+	go func() {
+		defer close(requests)
+		for scanner.Scan() {
+			request.Text = scanner.Text()
+			requests <- request
+		}
+	}()
+	var line, failed int
+	for {
+		var batch []schemas.TransferRequest
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case first, more := <-requests:
+			if !more && failed > 0 {
+				return errors.Join(scanner.Err(), fmt.Errorf("%d of %d lines could not be restyled, and came out empty", failed, line))
+			} else if !more {
+				return scanner.Err()
+			}
+			batch = append(batch, first)
+		}
+		for range len(requests) {
+			batch = append(batch, <-requests)
+		}
+		results, err := a.Transfer(ctx, batch)
+		if err != nil {
+			return err
+		}
+		for _, result := range results {
+			if line++; result.Error != "" {
+				failed++
+				say("line %d: %s", line, result.Message)
+			}
+			if _, err := fmt.Println(result.Text); err != nil {
+				return err
+			}
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
+)
+
+// maxKept leaves room, within Kafka's limit on a record, for the rest of a dead letter.
+const maxKept = 900_000
+
+func (a *App) bury(ctx context.Context, stage string, failure streams.Failure) error {
+	letter := schemas.DeadLetter{
+		Stage: stage, Cause: fmt.Sprintf("%.2000s", strings.ToValidUTF8(failure.Cause.Error(), "?")), Attempts: failure.Attempts,
+		Topic: failure.Topic, Partition: failure.Partition, Offset: failure.Offset,
+		Truncated: len(failure.Key)+len(failure.Value)+len(failure.Schema) > maxKept,
+	}
+	if !letter.Truncated {
+		letter.Key, letter.Value, letter.Schema = failure.Key, failure.Value, strings.ToValidUTF8(failure.Schema, "?")
+	}
+	if s := sentenceIn(failure.Event); schemas.CheckStyle(s.Style) == nil {
+		letter.Style, letter.SentenceID, letter.Revision = s.Style, schemas.SentenceID(s.Style, s.Text), s.Revision
+	}
+	return topics.Dead.Publish(ctx, a.Kafka, letter)
+}
+
+func sentenceIn(event any) schemas.Sentence {
+	switch e := event.(type) {
+	case schemas.Sentence:
+		return e
+	case schemas.Embedded:
+		return e.Sentence
+	case schemas.Accepted:
+		return e.Sentence
+	case schemas.Parked:
+		return e.Sentence
+	case schemas.Candidate:
+		return e.Sentence
+	}
+	return schemas.Sentence{}
+}
+
+// DeadLetters returns the letters that have not been replayed.
+func (a *App) DeadLetters(ctx context.Context) ([]schemas.DeadLetter, error) {
+	var letters []schemas.DeadLetter
+	seen, replayed := map[string]bool{}, map[string]bool{}
+	err := topics.Dead.Scan(ctx, a.Kafka, func(letter schemas.DeadLetter, _ streams.Record) error {
+		key := topics.Dead.Key(letter)
+		if !seen[key] {
+			letters = append(letters, letter)
+		}
+		seen[key], replayed[key] = true, replayed[key] || letter.Replayed
+		return nil
+	})
+	return slices.DeleteFunc(letters, func(letter schemas.DeadLetter) bool { return replayed[topics.Dead.Key(letter)] }), err
+}
+
+// Replay writes a letter's record to its topic again. If it fails again, it gets a new letter.
+func (a *App) Replay(ctx context.Context, letter schemas.DeadLetter) error {
+	if err := a.Kafka.Write(ctx, streams.Record{Topic: letter.Topic, Key: letter.Key, Value: letter.Value, Schema: letter.Schema}); err != nil {
+		return err
+	}
+	letter.Replayed = true
+	return topics.Dead.Publish(ctx, a.Kafka, letter)
+}

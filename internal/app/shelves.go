@@ -1,0 +1,77 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/hotswap"
+	"github.com/idiolect/idiolect/internal/onnx"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+var warmUp = []string{"This sentence warms the model up."}
+
+func (a *App) openShelves() {
+	a.classifiers.Shelf = shelf(a, schemas.KindClassifier, onnx.LoadClassifier, func(ctx context.Context, c *onnx.Classifier) error {
+		_, err := c.Score(ctx, warmUp)
+		return err
+	})
+	a.generators.Shelf = shelf(a, schemas.KindGenerator, onnx.LoadGenerator, func(ctx context.Context, g *onnx.Generator) error {
+		_, err := g.Restyle(ctx, warmUp, 1)
+		return err
+	})
+}
+
+// shelf verifies, loads and warms each checkpoint before it is used.
+func shelf[M io.Closer](a *App, kind string, load func(string) (M, error), warm func(context.Context, M) error) *hotswap.Shelf[M] {
+	s := hotswap.New(a.State.Jobs, kind, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
+		if err := a.runtime(ctx); err != nil {
+			return model, err
+		}
+		dir, err := a.store.Verify(checkpoint, false)
+		if err != nil {
+			return model, err
+		}
+		if model, err = load(dir); err != nil {
+			return model, fmt.Errorf("cannot load checkpoint %s: %w", checkpoint.ID, err)
+		}
+		if err := warm(ctx, model); err != nil {
+			return model, errors.Join(err, model.Close())
+		}
+		return model, nil
+	})
+	a.onClose(s.Close)
+	return s
+}
+
+type classifiers struct {
+	*hotswap.Shelf[*onnx.Classifier]
+}
+
+// Score pauses the filter if a style's classifiers cannot be loaded: passing its sentences unscored would hide that.
+func (c classifiers) Score(ctx context.Context, style string, texts []string) (scores []float64, _ schemas.Checkpoint, _ error) {
+	checkpoint, err := c.Use(ctx, style, func(model *onnx.Classifier, _ schemas.Checkpoint) (err error) {
+		scores, err = model.Score(ctx, texts)
+		return err
+	})
+	if err != nil && checkpoint.ID == "" {
+		err = fault.Setup(err)
+	}
+	return scores, checkpoint, err
+}
+
+type generators struct {
+	*hotswap.Shelf[*onnx.Generator]
+}
+
+func (g generators) Restyle(ctx context.Context, style string, texts []string, beams int) (restyled []string, _ schemas.Checkpoint, _ error) {
+	checkpoint, err := g.Use(ctx, style, func(model *onnx.Generator, checkpoint schemas.Checkpoint) (err error) {
+		restyled, err = model.Restyle(ctx, texts, cmp.Or(beams, checkpoint.Beams))
+		return err
+	})
+	return restyled, checkpoint, err
+}

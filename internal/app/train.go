@@ -1,0 +1,111 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+
+	"github.com/idiolect/idiolect/internal/assets"
+	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// Train has a style's model trained on all its pairs, and returns the promoted checkpoint.
+// A job that is under way on those very pairs is waited for, or resumed, in place of a new one.
+// Unless again is set, a served checkpoint that has seen them all is enough.
+func (a *App) Train(ctx context.Context, style string, again bool) (ending schemas.Checkpoint, err error) {
+	_, pairs, digest, err := a.State.Pairs.Snapshot(ctx, style)
+	if err != nil {
+		return ending, err
+	}
+	if pairs == 0 {
+		return ending, fmt.Errorf("style %s has no pairs to train on: ingest sentences with --wait, or import pairs; "+
+			"`idiolect export rejected --style %[1]s` shows what was turned away", style)
+	}
+	if err := a.declareStyle(ctx, style); err != nil {
+		return ending, err
+	}
+	request := schemas.TrainingRequest{Model: style, ID: rand.Text(), Base: a.config.TrainBase, Epochs: a.config.TrainEpochs}
+	if a.config.Given("train.device") {
+		request.Device = a.config.TrainDevice
+	}
+	job, running, err := a.State.Jobs.Last(ctx, style)
+	if err != nil {
+		return ending, err
+	}
+	served, err := a.State.Jobs.Served(ctx, style)
+	if err != nil {
+		return ending, err
+	}
+	switch {
+	case running && job.Digest == digest && cmp.Or(request.Base, job.Base) == job.Base:
+	case !again && served.Digest == digest && cmp.Or(request.Base, served.Base) == served.Base:
+		return served, nil
+	default:
+		job = schemas.Job{}
+		if err := topics.TrainingRequests.Publish(ctx, a.Kafka, request); err != nil {
+			return ending, err
+		}
+	}
+	err = a.await(ctx, trainStages, func(*listener) (ended bool, err error) {
+		if job.ID == "" {
+			job, err = a.State.Jobs.Answer(ctx, request)
+			return false, err
+		}
+		ending, ended, err = a.State.Jobs.Ending(ctx, job)
+		return ended, err
+	})
+	if err == nil && ending.Status != schemas.StatusPromoted {
+		err = fmt.Errorf("job %s %s: %s", job.ID, ending.Status, ending.Reason)
+	}
+	return ending, err
+}
+
+// CheckTrainer finds what would stop a style's training in this process, before a teacher is paid.
+// It has nothing to check when another process does the training.
+func (a *App) CheckTrainer(ctx context.Context, name string) error {
+	if a.onCluster() {
+		if elsewhere, err := a.Kafka.Running(ctx, "finetune"); elsewhere || err != nil {
+			return err
+		}
+	} else if lock, err := a.lockStage("finetune"); lock == nil {
+		return err
+	} else if err := lock.Unlock(); err != nil {
+		return err
+	}
+	style, err := a.State.Styles.Style(ctx, name)
+	if err != nil {
+		return err
+	}
+	served, err := a.State.Jobs.Served(ctx, name)
+	if err != nil {
+		return err
+	}
+	return a.fetchBases(ctx, cmp.Or(a.config.TrainBase, served.Base, style.Base), style.ClassifierBase)
+}
+
+func (a *App) fetchBases(ctx context.Context, generator, classifier string) error {
+	if _, err := a.training().Prepare(ctx, "", generator); err != nil {
+		return err
+	}
+	_, err := a.cache.Model(ctx, classifier, assets.Safetensors)
+	return err
+}
+
+// Setup fetches everything that the settings call for, and returns the folder it is in.
+func Setup(ctx context.Context, home string, settings config.Config, progress io.Writer) (string, error) {
+	a, err := offline(home, settings, progress)
+	if err != nil {
+		return "", err
+	}
+	if _, err = a.embedder(ctx); err == nil {
+		err = a.fetchBases(ctx, settings.TrainBase, settings.TrainClassifier)
+	}
+	if err == nil && a.endpoint() == "" {
+		_, _, err = a.locateTeacher(ctx)
+	}
+	return a.cache.Dir, cmp.Or(err, a.Close())
+}

@@ -1,0 +1,182 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const envPrefix = "IDIOLECT_"
+
+// Setting describes one key.
+type Setting struct{ Key, Default, Doc string }
+
+// Settings lists every key, in the order of its declaration.
+func Settings() (settings []Setting) {
+	for field := range reflect.TypeFor[Config]().Fields() {
+		if key := field.Tag.Get("key"); key != "" {
+			settings = append(settings, Setting{key, field.Tag.Get("default"), field.Tag.Get("doc")})
+		}
+	}
+	return settings
+}
+
+// Load applies, in rising precedence: the defaults, the YAML files that exist, OpenAI's
+// variables, IDIOLECT_ variables, and key=value overrides.
+func Load(files, environ, overrides []string) (Config, error) {
+	var c Config
+	for _, setting := range Settings() {
+		if err := c.set(setting.Key, setting.Default); err != nil {
+			return c, err
+		}
+	}
+	c.given = map[string]bool{}
+	for _, file := range files {
+		if err := c.readFile(file); err != nil {
+			return c, fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	if err := c.readEnviron(environ); err != nil {
+		return c, err
+	}
+	for _, override := range overrides {
+		key, value, ok := strings.Cut(override, "=")
+		if !ok {
+			return c, fmt.Errorf("--set %s has no value: write --set key=value", override)
+		}
+		if err := c.set(key, value); err != nil {
+			return c, fmt.Errorf("--set: %w", err)
+		}
+	}
+	return c, nil
+}
+
+func (c *Config) readFile(path string) error {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var tree map[string]any
+	if err := yaml.Unmarshal(data, &tree); err != nil {
+		return err
+	}
+	return c.readTree("", tree)
+}
+
+// readTree takes keys nested or dotted.
+func (c *Config) readTree(prefix string, tree map[string]any) error {
+	for _, name := range slices.Sorted(maps.Keys(tree)) {
+		var err error
+		switch value := tree[name].(type) {
+		case nil:
+		case map[string]any:
+			err = c.readTree(prefix+name+".", value)
+		case []any:
+			items := make([]string, len(value))
+			for i, item := range value {
+				items[i] = fmt.Sprint(item)
+			}
+			err = c.set(prefix+name, strings.Join(items, ","))
+		default:
+			err = c.set(prefix+name, fmt.Sprint(value))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Config) readEnviron(environ []string) error {
+	keys := map[string]string{"OPENAI_BASE_URL": "llm.base_url", "OPENAI_API_KEY": "llm.api_key"}
+	for _, setting := range Settings() {
+		keys[envPrefix+strings.ToUpper(strings.ReplaceAll(setting.Key, ".", "_"))] = setting.Key
+	}
+	// In falling order, IDIOLECT_ comes after OPENAI_ and so wins.
+	for _, variable := range slices.Backward(slices.Sorted(slices.Values(environ))) {
+		name, value, _ := strings.Cut(variable, "=")
+		rest, ours := strings.CutPrefix(name, envPrefix)
+		switch key := keys[name]; {
+		case key != "" && (ours || value != ""):
+			if err := c.set(key, value); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		case ours && rest != "HOME" && rest != "CACHE" && !strings.HasPrefix(rest, "TEST_"):
+			return fmt.Errorf("%s is not a setting: `idiolect settings` lists them", name)
+		}
+	}
+	return nil
+}
+
+func (c *Config) set(key, text string) error {
+	for field, value := range reflect.ValueOf(c).Elem().Fields() {
+		if key == "" || field.Tag.Get("key") != key {
+			continue
+		}
+		if err := parse(strings.TrimSpace(text), value, field.Tag); err != nil {
+			return fmt.Errorf("%s cannot be %q: %w (%s)", key, text, err, strings.TrimSuffix(field.Tag.Get("doc"), "."))
+		}
+		if c.given != nil {
+			c.given[key] = true
+		}
+		return nil
+	}
+	return fmt.Errorf("unknown setting %q: `idiolect settings` lists them", key)
+}
+
+func parse(text string, into reflect.Value, tag reflect.StructTag) (err error) {
+	var number float64
+	switch target := into.Addr().Interface().(type) {
+	case *string:
+		*target = text
+		if pattern := tag.Get("match"); pattern != "" && !regexp.MustCompile("^(?:"+pattern+")$").MatchString(text) {
+			return fmt.Errorf("it must match %s", pattern)
+		}
+		return nil
+	case *[]string:
+		*target = strings.Fields(strings.ReplaceAll(text, ",", " "))
+		return nil
+	case *time.Duration:
+		if *target, err = time.ParseDuration(text); err != nil {
+			return errors.New("it must be a duration such as 30s or 2m")
+		}
+		number = target.Seconds()
+	case *int:
+		if *target, err = strconv.Atoi(text); err != nil {
+			return errors.New("it must be a whole number")
+		}
+		number = float64(*target)
+	case *float64:
+		*target, err = strconv.ParseFloat(text, 64)
+		number = *target
+	case **float64:
+		if *target = nil; text == "" {
+			return nil
+		}
+		number, err = strconv.ParseFloat(text, 64)
+		*target = &number
+	}
+	if err != nil || math.IsNaN(number) {
+		return errors.New("it must be a number")
+	}
+	if least, err := strconv.ParseFloat(tag.Get("min"), 64); err == nil && number < least {
+		return fmt.Errorf("the least is %v", least)
+	}
+	if most, err := strconv.ParseFloat(tag.Get("max"), 64); err == nil && number > most {
+		return fmt.Errorf("the most is %v", most)
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+// Package hotswap keeps each style's current model loaded, and replaces it without failing a call.
+package hotswap
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/idiolect/idiolect/schemas"
+)
+
+const (
+	watchInterval = 200 * time.Millisecond
+	retryInterval = 30 * time.Second
+)
+
+// Source tells which checkpoints have been promoted.
+type Source interface {
+	// Sync makes Promoted current.
+	Sync(ctx context.Context) error
+	// Promoted lists a model's checkpoints of a kind, oldest first.
+	Promoted(model, kind string) []schemas.Checkpoint
+}
+
+// Shelf holds the models of one kind. A style's is loaded at first use.
+type Shelf[M io.Closer] struct {
+	source Source
+	kind   string
+	load   func(context.Context, schemas.Checkpoint) (M, error)
+
+	stop       context.CancelFunc
+	background sync.WaitGroup
+
+	mu    sync.Mutex
+	slots map[string]*slot[M]
+}
+
+type slot[M io.Closer] struct {
+	loading sync.Mutex
+	failed  map[string]failure // by checkpoint, under loading
+	current *loaded[M]         // under the shelf's mu
+}
+
+type failure struct {
+	err error
+	at  time.Time
+}
+
+type loaded[M io.Closer] struct {
+	model      M
+	checkpoint schemas.Checkpoint
+	users      sync.WaitGroup
+}
+
+// New starts watching for checkpoints. Load must return a model that is verified and warm.
+func New[M io.Closer](source Source, kind string, load func(context.Context, schemas.Checkpoint) (M, error)) *Shelf[M] {
+	ctx, stop := context.WithCancel(context.Background())
+	s := &Shelf[M]{source: source, kind: kind, load: load, stop: stop, slots: map[string]*slot[M]{}}
+	s.background.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(watchInterval):
+			}
+			s.mu.Lock()
+			styles := slices.Collect(maps.Keys(s.slots))
+			s.mu.Unlock()
+			for _, style := range styles {
+				_ = s.refresh(ctx, style) // logged there, and returned to the style's next user
+			}
+		}
+	})
+	return s
+}
+
+// Use calls use with a style's model, which stays open until that returns. It returns
+// the model's checkpoint; if the style has none, that is zero and use is not called.
+func (s *Shelf[M]) Use(ctx context.Context, style string, use func(M, schemas.Checkpoint) error) (schemas.Checkpoint, error) {
+	held := s.hold(style)
+	if held == nil {
+		if err := s.source.Sync(ctx); err != nil {
+			return schemas.Checkpoint{}, err
+		}
+		err := s.refresh(ctx, style)
+		if held = s.hold(style); held == nil {
+			return schemas.Checkpoint{}, err
+		}
+	}
+	defer held.users.Done()
+	return held.checkpoint, use(held.model, held.checkpoint)
+}
+
+func (s *Shelf[M]) hold(style string) *loaded[M] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	slot := s.slots[style]
+	if slot == nil || slot.current == nil {
+		return nil
+	}
+	slot.current.users.Add(1)
+	return slot.current
+}
+
+// refresh swaps in the newest checkpoint that loads, and returns why the newest of all did not.
+func (s *Shelf[M]) refresh(ctx context.Context, style string) (problem error) {
+	if len(s.source.Promoted(style, s.kind)) == 0 {
+		return nil
+	}
+	s.mu.Lock()
+	if s.slots[style] == nil {
+		s.slots[style] = &slot[M]{failed: map[string]failure{}}
+	}
+	slot := s.slots[style]
+	s.mu.Unlock()
+
+	slot.loading.Lock()
+	defer slot.loading.Unlock()
+	for _, checkpoint := range slices.Backward(s.source.Promoted(style, s.kind)) {
+		if slot.current != nil && slot.current.checkpoint.ID == checkpoint.ID {
+			break
+		}
+		last := slot.failed[checkpoint.ID]
+		if time.Since(last.at) > retryInterval {
+			model, err := s.load(ctx, checkpoint)
+			if err == nil {
+				s.swap(slot, &loaded[M]{model: model, checkpoint: checkpoint})
+				slog.Debug("loaded a checkpoint", "kind", s.kind, "checkpoint", checkpoint.ID)
+				break
+			}
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if last.err == nil && len(s.source.Promoted(style, s.kind)) > 1 {
+				slog.Warn("cannot use a checkpoint; an earlier one stays in use if it loads", "checkpoint", checkpoint.ID, "cause", err)
+			}
+			last = failure{err, time.Now()}
+			slot.failed[checkpoint.ID] = last
+		}
+		problem = cmp.Or(problem, last.err)
+	}
+	return problem
+}
+
+func (s *Shelf[M]) swap(slot *slot[M], next *loaded[M]) {
+	s.mu.Lock()
+	old := slot.current
+	slot.current = next
+	s.mu.Unlock()
+	if old != nil {
+		s.background.Go(func() {
+			old.users.Wait()
+			_ = old.model.Close()
+		})
+	}
+}
+
+// Close frees every model. No call of Use may follow.
+func (s *Shelf[M]) Close() error {
+	s.stop()
+	s.background.Wait()
+	for _, slot := range s.slots {
+		s.swap(slot, nil)
+	}
+	s.background.Wait()
+	return nil
+}

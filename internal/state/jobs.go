@@ -1,0 +1,113 @@
+package state
+
+import (
+	"context"
+	"slices"
+
+	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
+)
+
+// Jobs holds each model's jobs and how they ended.
+type Jobs struct {
+	table
+	jobs        map[string][]schemas.Job
+	checkpoints map[string][]schemas.Checkpoint
+}
+
+func newJobs(state *State) *Jobs {
+	j := &Jobs{jobs: map[string][]schemas.Job{}, checkpoints: map[string][]schemas.Checkpoint{}}
+	fold(state, &j.table, topics.Jobs, func(job schemas.Job, _ streams.Record) {
+		if job.Sequence > last(j.jobs[job.Model]).Sequence {
+			j.jobs[job.Model] = append(j.jobs[job.Model], job)
+		}
+	})
+	fold(state, &j.table, topics.Checkpoints, func(c schemas.Checkpoint, _ streams.Record) { j.add(c) })
+	return j
+}
+
+// add applies the rules by which all readers agree: the first ending wins, and a stale parent cannot promote.
+func (j *Jobs) add(c schemas.Checkpoint) {
+	if _, ended := j.ending(c.Model, c.Job, c.Kind); ended {
+		return
+	}
+	if c.Kind == schemas.KindGenerator && c.Status == schemas.StatusPromoted && c.Parent != last(j.promoted(c.Model, c.Kind)).ID {
+		c.Status, c.Reason = schemas.StatusDeclined, "its parent was no longer the served checkpoint"
+	}
+	j.checkpoints[c.Model] = append(j.checkpoints[c.Model], c)
+}
+
+func (j *Jobs) ending(model, job, kind string) (schemas.Checkpoint, bool) {
+	for _, c := range slices.Backward(j.checkpoints[model]) {
+		if c.Job == job && c.Kind == kind {
+			return c, true
+		}
+	}
+	return schemas.Checkpoint{}, false
+}
+
+func (j *Jobs) promoted(model, kind string) []schemas.Checkpoint {
+	return slices.DeleteFunc(slices.Clone(j.checkpoints[model]), func(c schemas.Checkpoint) bool {
+		return c.Kind != kind || c.Status != schemas.StatusPromoted
+	})
+}
+
+// Last returns a model's latest job, which is zero if there is none, and whether it has yet to end.
+func (j *Jobs) Last(ctx context.Context, model string) (job schemas.Job, running bool, err error) {
+	err = j.read(ctx, func() {
+		job = last(j.jobs[model])
+		_, ended := j.ending(model, job.ID, schemas.KindGenerator)
+		running = job.ID != "" && !ended
+	})
+	return job, running, err
+}
+
+// Answer returns the job that a request led to, which is zero if there is none yet.
+func (j *Jobs) Answer(ctx context.Context, request schemas.TrainingRequest) (answer schemas.Job, err error) {
+	err = j.read(ctx, func() {
+		for _, job := range j.jobs[request.Model] {
+			if job.Request == request.ID {
+				answer = job
+			}
+		}
+	})
+	return answer, err
+}
+
+// Ending returns the event that ended a job, if one has.
+func (j *Jobs) Ending(ctx context.Context, job schemas.Job) (ending schemas.Checkpoint, ended bool, err error) {
+	err = j.read(ctx, func() { ending, ended = j.ending(job.Model, job.ID, schemas.KindGenerator) })
+	return ending, ended, err
+}
+
+// Served returns a model's promoted generator, which is zero if there is none.
+func (j *Jobs) Served(ctx context.Context, model string) (served schemas.Checkpoint, err error) {
+	err = j.read(ctx, func() { served = last(j.promoted(model, schemas.KindGenerator)) })
+	return served, err
+}
+
+// Promoted returns a model's promoted checkpoints of a kind, oldest first. It does not ask the
+// broker, so it works during an outage and may be a moment behind.
+func (j *Jobs) Promoted(model, kind string) (promoted []schemas.Checkpoint) {
+	j.peek(func() { promoted = j.promoted(model, kind) })
+	return promoted
+}
+
+// Checkpoints returns every model's checkpoint events, oldest first.
+func (j *Jobs) Checkpoints(ctx context.Context) (all []schemas.Checkpoint, err error) {
+	err = j.read(ctx, func() {
+		for _, checkpoints := range j.checkpoints {
+			all = append(all, checkpoints...)
+		}
+	})
+	slices.SortStableFunc(all, func(a, b schemas.Checkpoint) int { return int(a.At - b.At) })
+	return all, err
+}
+
+func last[T any](items []T) (item T) {
+	if len(items) > 0 {
+		item = items[len(items)-1]
+	}
+	return item
+}

@@ -1,0 +1,89 @@
+// Package topics declares every topic: its name, event, key and retention.
+package topics
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
+)
+
+// Permanent topics hold the truth. Everything else can be made again from them.
+var (
+	Styles         = ordered(permanent("styles", func(e schemas.Style) string { return e.Name }))
+	Demonstrations = ordered(permanent("demonstrations", func(e schemas.Pool) string { return e.Style }))
+	Checkpoints    = ordered(permanent(schemas.TopicCheckpoints, func(e schemas.Checkpoint) string { return e.Model }))
+	Sentences      = permanent(schemas.TopicSentences, func(e schemas.Sentence) string { return schemas.SentenceID(e.Style, e.Text) })
+	Parked         = permanent("parked", func(e schemas.Parked) string { return e.Style })
+	Replies        = permanent("replies", func(e schemas.Reply) string { return e.SentenceID })
+	Pairs          = permanent("pairs", func(e schemas.Pair) string { return e.Style })
+	Rejected       = permanent("rejected", func(e schemas.Rejection) string { return e.ID })
+	Jobs           = permanent("training.jobs", func(e schemas.Job) string { return e.Model })
+	Dead           = permanent("dead", func(e schemas.DeadLetter) string {
+		return fmt.Sprintf("%s/%s/%d/%d", e.Stage, e.Topic, e.Partition, e.Offset)
+	})
+)
+
+// Transient topics carry work from one stage to the next, and may expire.
+var (
+	Embedded         = transient("embedded", func(e schemas.Embedded) string { return e.ID })
+	Accepted         = transient("accepted", func(e schemas.Accepted) string { return e.ID })
+	Candidates       = transient("candidates", func(e schemas.Candidate) string { return e.ID })
+	TrainingRequests = transient("training.requests", func(e schemas.TrainingRequest) string { return e.Model })
+	TransferRequests = transient(schemas.TopicTransferRequests, func(e schemas.TransferRequest) string { return e.ID })
+	TransferResults  = transient(schemas.TopicTransferResults, func(e schemas.TransferResult) string { return e.ID })
+	Notices          = ordered(transient("notices", func(e schemas.Notice) string { return e.Stage }))
+)
+
+// Entry is a topic, whatever its type.
+type Entry struct {
+	Name  string
+	Topic streams.AnyTopic
+	// Tail encodes what the topic holds. With follow, it goes on until ctx ends.
+	Tail func(ctx context.Context, c *streams.Client, follow bool, out *json.Encoder) error
+}
+
+// All lists the topics in the order of the stream.
+var All = []Entry{
+	entry(Styles), entry(Sentences), entry(Embedded), entry(Accepted), entry(Parked), entry(Demonstrations),
+	entry(Replies), entry(Candidates), entry(Pairs), entry(TrainingRequests), entry(Jobs), entry(Checkpoints),
+	entry(TransferRequests), entry(TransferResults), entry(Rejected), entry(Dead), entry(Notices),
+}
+
+func transient[E schemas.Event](name string, key func(E) string) streams.Topic[E] {
+	codec := streams.Codec[E]{Schema: schemas.Schema[E](), Encode: schemas.Marshal[E], Decode: schemas.Unmarshal[E]}
+	return streams.Topic[E]{Name: name, Key: key, Codec: codec}
+}
+
+func permanent[E schemas.Event](name string, key func(E) string) streams.Topic[E] {
+	topic := transient(name, key)
+	topic.Permanent = true
+	return topic
+}
+
+func ordered[E any](topic streams.Topic[E]) streams.Topic[E] {
+	topic.Ordered = true
+	return topic
+}
+
+func entry[E any](topic streams.Topic[E]) Entry {
+	tail := func(ctx context.Context, c *streams.Client, follow bool, out *json.Encoder) error {
+		if !follow {
+			return topic.Scan(ctx, c, func(event E, _ streams.Record) error { return out.Encode(event) })
+		}
+		following, stop := context.WithCancelCause(ctx)
+		defer topic.Follow(c, func(event E, _ streams.Record) {
+			if err := out.Encode(event); err != nil {
+				stop(err)
+			}
+		}).Close()
+		<-following.Done()
+		if ctx.Err() != nil {
+			return nil
+		}
+		return context.Cause(following)
+	}
+	return Entry{topic.Name, topic, tail}
+}

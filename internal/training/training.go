@@ -1,0 +1,163 @@
+// Package training takes a planned checkpoint through the Python trainer, measures the exported
+// model with the code that will serve it, and publishes it to the checkpoint store.
+package training
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/idiolect/idiolect/internal/assets"
+	"github.com/idiolect/idiolect/internal/checkpoints"
+	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/trainer"
+	"github.com/idiolect/idiolect/processors/finetune"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+const (
+	gpuBase = "facebook/bart-base"
+	cpuBase = "google-t5/t5-small"
+
+	mostValidation = 500 // pairs; more would slow a CPU job without changing its figures much
+	noticeInterval = 2 * time.Second
+)
+
+// Service trains checkpoints.
+type Service struct {
+	Config config.Config
+	Cache  assets.Cache
+	Store  checkpoints.Store
+	// Python and Runtime make the interpreter and ONNX Runtime ready, when a job first needs them.
+	Python  func(context.Context) (string, error)
+	Runtime func(context.Context) error
+	Notify  func(context.Context, schemas.Notice)
+}
+
+// Plan is how a generator would be trained here.
+type Plan struct {
+	Device  string
+	Base    string
+	folder  string
+	trainer trainer.Trainer
+}
+
+// Prepare checks the interpreter and the device, and fetches the base. Either argument may be empty.
+func (s Service) Prepare(ctx context.Context, device, base string) (Plan, error) {
+	python, err := s.Python(ctx)
+	if err != nil {
+		return Plan{}, err
+	}
+	plan := Plan{trainer: trainer.Trainer{Python: python, Dir: filepath.Join(s.Cache.Dir, "trainer")}}
+	found, err := plan.trainer.Device(ctx, cmp.Or(device, s.Config.TrainDevice))
+	if err != nil {
+		return Plan{}, err
+	}
+	plan.Device, plan.Base = found.Kind, cmp.Or(base, gpuBase)
+	if found.Kind == "cpu" {
+		plan.Base = cmp.Or(base, cpuBase)
+	}
+	plan.folder, err = s.Cache.Model(ctx, plan.Base, assets.Safetensors)
+	return plan, err
+}
+
+// Train implements the finetune stage's trainer.
+func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schemas.Checkpoint, data finetune.Data) (schemas.Checkpoint, error) {
+	dir, release, err := s.Store.Workspace(ctx, planned)
+	if err != nil {
+		return planned, err
+	}
+	defer func() { release(ctx.Err() != nil) }()
+	if published, ok := s.Store.Find(planned); ok {
+		return published, nil
+	}
+	if err := s.Runtime(ctx); err != nil {
+		return planned, err
+	}
+	plan, err := s.Prepare(ctx, job.Device, planned.Base)
+	if err != nil {
+		return planned, err
+	}
+	planned.Base = plan.Base
+	run := trainer.Job{
+		Kind: planned.Kind, Base: plan.folder, Device: plan.Device, Seed: int64(job.Sequence),
+		New: examples(data.New), Earlier: examples(data.Earlier), Validation: examples(sample(data.Validation, mostValidation)),
+		WorkDir: filepath.Join(dir, "state"), OutDir: filepath.Join(dir, "out"),
+	}
+	measure := measureClassifier
+	if planned.Kind == schemas.KindGenerator {
+		run.Epochs, run.LearningRate, run.BatchSize = cmp.Or(job.Epochs, s.Config.TrainEpochs), s.Config.TrainLearningRate, s.Config.TrainBatchSize
+		planned.Beams, measure = s.Config.TrainBeams, measureGenerator
+	}
+	if from.ID != "" {
+		parent, err := s.Store.Verify(from, true)
+		if err != nil {
+			return planned, err
+		}
+		run.Base = filepath.Join(parent, checkpoints.Weights)
+	}
+	if err := os.RemoveAll(run.OutDir); err != nil {
+		return planned, err
+	}
+	result, err := plan.trainer.Run(ctx, run, s.reporter(ctx, planned))
+	if err != nil {
+		return planned, err
+	}
+	describe(&planned, from, run, result)
+	if err := measure(ctx, run, &planned); err != nil {
+		return planned, fmt.Errorf("the exported %s does not work: %w", planned.Kind, err)
+	}
+	return s.Store.Publish(run.OutDir, planned)
+}
+
+func (s Service) reporter(ctx context.Context, planned schemas.Checkpoint) func(trainer.Progress) {
+	var last time.Time
+	return func(p trainer.Progress) {
+		notice := schemas.Notice{Stage: "finetune", Model: planned.Model, Message: planned.Job + " " + planned.Kind}
+		switch {
+		case p.Message != "":
+			notice.Message += ": " + p.Message
+		case p.Steps > 0 && (p.Step == p.Steps || time.Since(last) > noticeInterval):
+			notice.Step, notice.Steps, last = p.Step, p.Steps, time.Now()
+		default:
+			return
+		}
+		s.Notify(ctx, notice)
+	}
+}
+
+func describe(checkpoint *schemas.Checkpoint, from schemas.Checkpoint, run trainer.Job, result trainer.Result) {
+	checkpoint.Settings = map[string]string{}
+	for name, value := range map[string]any{
+		"device": result.Device, "epochs": result.Epochs, "steps": result.Steps, "batch_size": result.BatchSize,
+		"learning_rate": result.LearningRate, "seed": run.Seed, "examples": result.Examples, "skipped": result.Skipped,
+		"new_pairs": len(run.New), "resumed_at_step": result.ResumedAt, "started_from": cmp.Or(from.ID, checkpoint.Base),
+	} {
+		checkpoint.Settings[name] = fmt.Sprint(value)
+	}
+	checkpoint.Scores = map[string]float64{"train_loss": result.TrainLoss, "train_seconds": result.Seconds}
+	if len(run.Validation) > 0 {
+		checkpoint.Scores["validation_loss"] = result.ValidationLoss
+		checkpoint.Scores["validation_pairs"] = float64(len(run.Validation))
+	}
+}
+
+func examples(pairs []schemas.Pair) []trainer.Pair {
+	examples := make([]trainer.Pair, len(pairs))
+	for i, pair := range pairs {
+		examples[i] = trainer.Pair{Neutral: pair.Neutral, Stylized: pair.Stylized}
+	}
+	return examples
+}
+
+// sample takes at most n pairs, evenly spaced.
+func sample(pairs []schemas.Pair, n int) []schemas.Pair {
+	taken := make([]schemas.Pair, min(n, len(pairs)))
+	for i := range taken {
+		taken[i] = pairs[i*len(pairs)/len(taken)]
+	}
+	return taken
+}
