@@ -32,7 +32,7 @@ type Config struct {
 	LLMTimeout        time.Duration `key:"llm.timeout" default:"5m" min:"0.001" doc:"The deadline of one request."`
 	LLMDemonstrations int           `key:"llm.demonstrations" default:"8" min:"1" max:"64" doc:"Demonstrations in a request."`
 
-	GateMinSimilarity  float64 `key:"gate.min_similarity" default:"0.3" min:"-1" max:"1" doc:"The least cosine similarity between a sentence and its rewrite."`
+	GateMinSimilarity  float64 `key:"gate.min_similarity" default:"0.25" min:"-1" max:"1" doc:"The least cosine similarity between a sentence and its rewrite."`
 	GateMaxLengthRatio float64 `key:"gate.max_length_ratio" default:"2" min:"1" doc:"How many times longer than the other either side may be."`
 
 	TrainThreshold    int     `key:"train.threshold" default:"2000" min:"0" doc:"New pairs that start a job. 0 turns automatic training off."`
