@@ -206,9 +206,7 @@ func testForeignText(t *testing.T, g *Generator) {
 	}
 	for i, got := range restyle(t, g, 1, texts...) {
 		for j, part := range strings.Split(awkwardTexts[i], "|") {
-			// BART has tokens for some of these, and a model may rewrite what it can spell.
-			spelled := strings.TrimSpace(part) != "" && g.vocabulary.mask(part).text == part
-			if j%2 == 1 && !spelled && !strings.Contains(got, part) || strings.Contains(got, "<unk>") {
+			if j%2 == 1 && !strings.Contains(got, part) || strings.Contains(got, "<unk>") {
 				t.Errorf("%q became %q, without %q", texts[i], got, part)
 			}
 		}

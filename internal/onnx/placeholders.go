@@ -34,20 +34,19 @@ func newVocabulary(m manifest) vocabulary {
 
 // masked is a sentence with placeholders (X1, X2, ...) in place of what the model cannot be trusted with.
 type masked struct {
-	text    string
-	hidden  []hiddenSpan
-	literal []string // numbers that the sentence itself has after an X
-	prose   bool     // whether any letters are left for the model to rewrite
+	text             string
+	opening, closing string // emoji at either end, with their spacing; the model would take them for nouns
+	hidden           []hiddenSpan
+	literal          []string // numbers that the sentence itself has after an X
+	prose            bool     // whether any letters are left for the model to rewrite
 }
 
-type hiddenSpan struct {
-	number, text string
-	first, last  bool // whether it opens or closes the sentence
-}
+type hiddenSpan struct{ number, text string }
 
 // mask hides foreign characters and special tokens, with the words that they are part of.
 func (v vocabulary) mask(sentence string) masked {
 	var m masked
+	m.opening, sentence, m.closing = v.peel(sentence)
 	for _, match := range placeholderPattern.FindAllStringSubmatch(sentence, -1) {
 		m.literal = append(m.literal, match[1])
 	}
@@ -60,7 +59,7 @@ func (v vocabulary) mask(sentence string) masked {
 	at, count := 0, 0
 	for _, span := range spanPattern.FindAllIndex(v.marks(sentence), -1) {
 		keep(sentence[at:span[0]])
-		h := hiddenSpan{text: sentence[span[0]:span[1]], first: span[0] == 0, last: span[1] == len(sentence)}
+		h := hiddenSpan{text: sentence[span[0]:span[1]]}
 		for h.number = numbers[h.text]; h.number == "" || slices.Contains(m.literal, h.number); {
 			count++
 			h.number = strconv.Itoa(count)
@@ -73,6 +72,18 @@ func (v vocabulary) mask(sentence string) masked {
 	keep(sentence[at:])
 	m.text = singleSpaced(text.String())
 	return m
+}
+
+// peel separates the foreign pictographs at either end of a sentence from the rest.
+func (v vocabulary) peel(sentence string) (opening, rest, closing string) {
+	// Beside the symbols: skin tones, variation selectors and joiners.
+	pictographic := func(r rune) bool {
+		return unicode.IsSpace(r) || !v.alphabet[r] &&
+			unicode.In(r, unicode.So, unicode.Sk, unicode.Variation_Selector, unicode.Join_Control)
+	}
+	tail := strings.TrimLeftFunc(sentence, pictographic)
+	rest = strings.TrimRightFunc(tail, pictographic)
+	return sentence[:len(sentence)-len(tail)], rest, tail[len(rest):]
 }
 
 func (v vocabulary) marks(text string) []byte {
@@ -106,8 +117,7 @@ func (v vocabulary) marks(text string) []byte {
 	return marks
 }
 
-// restore puts the hidden text into a rewrite. It fails if the rewrite has invented, repeated or lost a
-// placeholder, except that symbols lost from either end, such as a closing emoji, are put back there.
+// restore puts the hidden text into a rewrite. It fails if a placeholder is lost, repeated or invented.
 func (m masked) restore(rewrite string) (string, bool) {
 	ok := true
 	found := map[string]int{}
@@ -122,21 +132,12 @@ func (m masked) restore(rewrite string) (string, bool) {
 		return m.hidden[i].text
 	})
 	for _, h := range m.hidden {
-		symbols := !strings.ContainsFunc(h.text, unicode.IsLetter)
-		switch found[h.number]--; {
-		case found[h.number] >= 0:
-		case symbols && h.first:
-			restored = h.text + " " + restored
-		case symbols && h.last:
-			restored += " " + h.text
-		default:
-			ok = false
-		}
+		found[h.number]--
 	}
 	for _, surplus := range found {
-		ok = ok && surplus <= 0
+		ok = ok && surplus == 0
 	}
-	return restored, ok
+	return m.opening + restored + m.closing, ok
 }
 
 func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }

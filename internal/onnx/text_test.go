@@ -18,7 +18,7 @@ func TestPlaceholders(t *testing.T) {
 		{"Zoë's dog bit Łukasz.", "X1's dog bit X2.", "X2 was bit by x1's cur.", "Łukasz was bit by Zoë's cur."},
 		{"Zoë Łoś has {n} of X1.", "X2 has X3 of X1.", "X2 hath X3 of X1.", "Zoë Łoś hath {n} of X1."},
 		{"Type </s> or <b>.", "Type X1 or <b>.", "Pen X1.", "Pen </s>."},
-		{"😀 Hello\tthere 🎉", "X1 Hello there X2", "Hail.", "😀 Hail. 🎉"},
+		{"😀 Hello\tthere 🎉", "Hello there", "Hail.", "😀 Hail. 🎉"},
 		{"Zoë met Zoë.", "X1 met X1.", "X1 did meet X1.", "Zoë did meet Zoë."},
 		{"Zoë met Zoë.", "X1 met X1.", "X1 did meet her.", ""},
 		{"Zoë left.", "X1 left.", "She is gone.", ""},

@@ -2,6 +2,8 @@
 
 import random
 from collections import Counter
+from collections.abc import Callable
+from typing import Any
 
 from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 
@@ -15,7 +17,7 @@ from .placeholders import Vocabulary
 from .seq2seq import Seq2Seq
 from .t5 import T5
 
-ARCHITECTURES: dict[str, type[Seq2Seq]] = {"bart": Bart, "t5": T5}
+ARCHITECTURES: dict[str, Callable[[Any], Seq2Seq]] = {"bart": Bart, "t5": T5}
 
 MAX_TOKENS = 256  # on either side of a training pair
 MAX_OUTPUT_TOKENS = 512

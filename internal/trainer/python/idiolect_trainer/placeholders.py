@@ -5,6 +5,7 @@ internal/onnx/placeholders.go does the same at serving time, from the alphabet t
 
 import random
 import re
+import string
 import unicodedata
 from collections import Counter
 
@@ -12,7 +13,9 @@ from tokenizers import Tokenizer
 
 from .job import Pair
 
-# A character that is spelled in several byte tokens joins the alphabet once the data has this many of it.
+# Having a token for a character is not enough: BART has one for braces, and drops them. So beyond these,
+# a character joins the alphabet only when the training data has many of it.
+COMMON = string.ascii_letters + string.digits + " .,;:!?'\"()-–—‘’“”$%&/"
 FREQUENT = 20
 
 # The share of pairs in which a word is replaced anyway, to teach the model to copy placeholders.
@@ -30,8 +33,7 @@ class Vocabulary:
         self._reserved = re.compile("|".join(map(re.escape, self.reserved)) or "(?!)")
 
         counts = Counter("".join(pair.neutral + pair.stylized for pair in pairs))
-        candidates = {" "} | {char for char, count in counts.items() if count >= FREQUENT}
-        candidates.update(*tokenizer.decode_batch([[i] for i in range(tokenizer.get_vocab_size())]))
+        candidates = {*COMMON, *(char for char, count in counts.items() if count >= FREQUENT)}
         self.alphabet = {c for c in candidates if c.isprintable() and c != "\ufffd" and self._survives(c)}
 
     def fit(self, pair: Pair, rng: random.Random | None) -> Pair | None:
