@@ -20,6 +20,7 @@ type TransferResult struct {
 	ID         string `json:"id"`         // the request's id
 	Style      string `json:"style"`      // the request's style
 	Text       string `json:"text"`       // the restyled text
+	Skipped    int    `json:"skipped"`    // how many of its sentences are as they came, because the model had no usable rewrite
 	Checkpoint string `json:"checkpoint"` // the checkpoint that wrote it
 	Error      string `json:"error"`      // empty, or no_model, invalid_request or failed
 	Message    string `json:"message"`    // the error's cause and remedy

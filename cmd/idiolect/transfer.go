@@ -37,13 +37,22 @@ func (c *cli) transfer() *cobra.Command {
 			case len(args) == 0:
 				return transferLines(ctx, a, request)
 			}
-			_, err = fmt.Println(results[0].Text)
-			return err
+			return printResult(1, results[0])
 		}),
 	}
 	c.styleFlag(command, true)
 	command.Flags().IntVar(&beams, "beams", 0, "the width of the search; 1 is greedy (default: the checkpoint's)")
 	return command
+}
+
+func printResult(line int, result schemas.TransferResult) error {
+	if result.Error != "" {
+		say("line %d: %s", line, result.Message)
+	} else if result.Skipped > 0 {
+		say("line %d: the model had no usable rewrite for %d of its sentences, which stay as they were", line, result.Skipped)
+	}
+	_, err := fmt.Println(result.Text)
+	return err
 }
 
 // transferLines batches the lines that have arrived, so a file is fast and a typed line is answered at once.
@@ -81,9 +90,8 @@ func transferLines(ctx context.Context, a *app.App, request schemas.TransferRequ
 		for _, result := range results {
 			if line++; result.Error != "" {
 				failed++
-				say("line %d: %s", line, result.Message)
 			}
-			if _, err := fmt.Println(result.Text); err != nil {
+			if err := printResult(line, result); err != nil {
 				return err
 			}
 		}

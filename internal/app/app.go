@@ -58,7 +58,7 @@ func Open(ctx context.Context, home string, settings config.Config, progress io.
 	}
 	a.onClose(a.Kafka.Close)
 	a.State = state.New(a.Kafka, state.StyleDefaults{
-		Base: settings.TrainBase, ClassifierBase: settings.TrainClassifier, Threshold: int64(settings.TrainThreshold),
+		Base: a.config.TrainBase, ClassifierBase: a.config.TrainClassifier, Threshold: int64(settings.TrainThreshold),
 	})
 	a.onClose(a.State.Close)
 	a.openShelves()
@@ -71,6 +71,12 @@ func offline(home string, settings config.Config, progress io.Writer) (*App, err
 	cacheDir, err := assets.DefaultDir()
 	if err != nil {
 		return nil, err
+	}
+	// These are stored in events, and must mean the same in a process with another working folder.
+	for _, model := range []*string{&settings.EmbedModel, &settings.TrainBase, &settings.TrainClassifier} {
+		if path, ok := assets.Folder(*model); ok {
+			*model = path
+		}
 	}
 	store, err := checkpoints.Open(cmp.Or(settings.CheckpointsURL, filepath.Join(home, "checkpoints")))
 	if err != nil {

@@ -62,7 +62,12 @@ func (a *App) runtime(ctx context.Context) error {
 				return struct{}{}, err
 			}
 		}
-		return struct{}{}, onnx.Init(library)
+		if err = onnx.Init(library); err != nil && a.config.ONNXLibrary != "" {
+			err = fmt.Errorf("%w: correct onnx.library, or unset it to have one fetched", err)
+		} else if err != nil {
+			err = fmt.Errorf("%w: delete its folder to have it fetched again, or set onnx.library", err)
+		}
+		return struct{}{}, err
 	})
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/hotswap"
 	"github.com/idiolect/idiolect/internal/onnx"
+	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -21,7 +22,7 @@ func (a *App) openShelves() {
 		return err
 	})
 	a.generators.Shelf = shelf(a, schemas.KindGenerator, onnx.LoadGenerator, func(ctx context.Context, g *onnx.Generator) error {
-		_, err := g.Restyle(ctx, warmUp, 1)
+		_, _, err := g.Restyle(ctx, warmUp, 1)
 		return err
 	})
 }
@@ -68,10 +69,11 @@ type generators struct {
 	*hotswap.Shelf[*onnx.Generator]
 }
 
-func (g generators) Restyle(ctx context.Context, style string, texts []string, beams int) (restyled []string, _ schemas.Checkpoint, _ error) {
+func (g generators) Restyle(ctx context.Context, style string, texts []string, beams int) (restyled serve.Restyled, _ error) {
 	checkpoint, err := g.Use(ctx, style, func(model *onnx.Generator, checkpoint schemas.Checkpoint) (err error) {
-		restyled, err = model.Restyle(ctx, texts, cmp.Or(beams, checkpoint.Beams))
+		restyled.Texts, restyled.Skipped, err = model.Restyle(ctx, texts, cmp.Or(beams, checkpoint.Beams))
 		return err
 	})
-	return restyled, checkpoint, err
+	restyled.Checkpoint = checkpoint.ID
+	return restyled, err
 }

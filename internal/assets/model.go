@@ -36,10 +36,16 @@ func describes(file string) bool {
 		path.Dir(file) == "." && slices.Contains([]string{".json", ".txt", ".model", ".jinja"}, path.Ext(file))
 }
 
+// Folder reports whether a model's name is a folder of the user's, and gives its absolute path.
+func Folder(name string) (string, bool) {
+	path, err := filepath.Abs(name)
+	return path, err == nil && name != "" && exists(filepath.Join(path, "config.json"))
+}
+
 // Model returns the folder of a model, given its name on Hugging Face or a folder of the user's.
 func (c Cache) Model(ctx context.Context, name string, format Format) (string, error) {
-	if exists(filepath.Join(name, "config.json")) {
-		return filepath.Abs(name)
+	if path, ok := Folder(name); ok {
+		return path, nil
 	}
 	if !hubName.MatchString(name) {
 		return "", fmt.Errorf("model %q is neither a Hugging Face name (owner/model) nor a folder with a config.json", name)

@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
@@ -99,8 +100,10 @@ func (s *Server) start(ctx context.Context) error {
 	alive, kill := context.WithCancel(context.Background())
 	command := exec.CommandContext(alive, python, "-I", "-c", script, model, strconv.Itoa(port))
 	// The malloc settings keep glibc from returning, and faulting in again, each layer's buffers.
+	// Threads that spin while they wait are several times slower once training shares the cores.
 	command.Env = append(os.Environ(), "HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_PROGRESS_BARS=1",
-		"MALLOC_MMAP_THRESHOLD_=33554432", "MALLOC_TRIM_THRESHOLD_=268435456")
+		"OMP_WAIT_POLICY=PASSIVE", "MALLOC_MMAP_THRESHOLD_=33554432", "MALLOC_TRIM_THRESHOLD_=268435456")
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C must let the request under way finish
 	var output bytes.Buffer
 	command.Stderr, command.WaitDelay = &output, time.Second
 	if _, err = command.StdinPipe(); err == nil { // the script exits when this closes

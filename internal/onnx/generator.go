@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -29,13 +28,13 @@ type Generator struct {
 	model      *seq2seq
 	tokenizer  *tokenizer.Tokenizer
 	vocabulary vocabulary
-	fallbacks  atomic.Int64
 }
 
 // sentence is one piece of a text on its way through the model.
 type sentence struct {
 	masked
 	source []int64
+	input  int     // which text it is from
 	piece  *string // the original with its white space; the rewrite replaces it
 }
 
@@ -60,47 +59,46 @@ func LoadGenerator(dir string) (*Generator, error) {
 //
 // Text goes through the model sentence by sentence, and the white space between sentences is kept.
 // Characters that the model's vocabulary lacks always come through. A sentence with no usable rewrite,
-// even after a second and wider search, is left as it was and counted in Fallbacks.
-func (g *Generator) Restyle(ctx context.Context, texts []string, beams int) ([]string, error) {
+// even after a second and wider search, is left as it was and counted in its text's entry of skipped.
+func (g *Generator) Restyle(ctx context.Context, texts []string, beams int) (outputs []string, skipped []int, err error) {
 	if beams > MaxBeams {
-		return nil, fmt.Errorf("%d beams is too many: the most is %d", beams, MaxBeams)
+		return nil, nil, fmt.Errorf("%d beams is too many: the most is %d", beams, MaxBeams)
 	}
 	pieces := make([][]string, len(texts))
 	var pending []sentence
-	tooLong := 0
+	skipped = make([]int, len(texts))
 	for i, text := range texts {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		pieces[i] = split(text, func(piece string) bool { _, fits := g.prepare(piece); return fits })
 		for j, piece := range pieces[i] {
 			if s, fits := g.prepare(piece); !fits {
-				tooLong++
+				skipped[i]++
 			} else if s.prose {
-				s.piece = &pieces[i][j]
+				s.input, s.piece = i, &pieces[i][j]
 				pending = append(pending, s)
 			}
 		}
 	}
 
-	pending, err := g.rewrite(ctx, pending, beams)
+	pending, err = g.rewrite(ctx, pending, beams)
 	if err == nil && beams < retryBeams {
 		pending, err = g.rewrite(ctx, pending, retryBeams)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	g.fallbacks.Add(int64(tooLong + len(pending)))
+	for _, s := range pending {
+		skipped[s.input]++
+	}
 
-	outputs := make([]string, len(texts))
+	outputs = make([]string, len(texts))
 	for i := range outputs {
 		outputs[i] = strings.Join(pieces[i], "")
 	}
-	return outputs, nil
+	return outputs, skipped, nil
 }
-
-// Fallbacks returns how many sentences Restyle has left as they were because it had no usable rewrite.
-func (g *Generator) Fallbacks() int64 { return g.fallbacks.Load() }
 
 // Close frees the model.
 func (g *Generator) Close() error { return g.model.close() }

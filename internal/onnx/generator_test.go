@@ -118,7 +118,7 @@ func plainSources(g *Generator) [][]int64 {
 
 func restyle(t *testing.T, g *Generator, beams int, texts ...string) []string {
 	t.Helper()
-	outputs, err := g.Restyle(t.Context(), texts, beams)
+	outputs, _, err := g.Restyle(t.Context(), texts, beams)
 	check(t, err)
 	return outputs
 }
@@ -157,7 +157,7 @@ func testRestyle(t *testing.T, g *Generator) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	_, err := g.Restyle(t.Context(), plainTexts, MaxBeams+1)
+	_, _, err := g.Restyle(t.Context(), plainTexts, MaxBeams+1)
 	wantError(t, err, "too many")
 }
 
@@ -185,7 +185,7 @@ func testConcurrency(t *testing.T, g *Generator) {
 	var group sync.WaitGroup
 	for i, text := range plainTexts {
 		group.Go(func() {
-			if got, err := g.Restyle(t.Context(), []string{text}, 1); err != nil || got[0] != want[i] {
+			if got, _, err := g.Restyle(t.Context(), []string{text}, 1); err != nil || got[0] != want[i] {
 				t.Errorf("%q gives %q, %v alone and %q in a batch", text, got, err, want[i])
 			}
 		})
@@ -194,7 +194,7 @@ func testConcurrency(t *testing.T, g *Generator) {
 
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := g.Restyle(cancelled, plainTexts, 1); !errors.Is(err, context.Canceled) {
+	if _, _, err := g.Restyle(cancelled, plainTexts, 1); !errors.Is(err, context.Canceled) {
 		t.Errorf("with a cancelled context: %v", err)
 	}
 }
@@ -230,7 +230,8 @@ func testBadDecodes(t *testing.T, dir string) {
 	}
 
 	g.model.EOSID = -1 // every decode now runs into the length limit
-	if got := restyle(t, g, 1, plainTexts[:2]...); !slices.Equal(got, plainTexts[:2]) || g.Fallbacks() != 2 {
-		t.Errorf("got %q with %d fallbacks", got, g.Fallbacks())
+	texts, skipped, err := g.Restyle(t.Context(), plainTexts[:2], 1)
+	if err != nil || !slices.Equal(texts, plainTexts[:2]) || !slices.Equal(skipped, []int{1, 1}) {
+		t.Errorf("got %q with %v skipped, %v", texts, skipped, err)
 	}
 }

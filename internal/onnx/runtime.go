@@ -34,7 +34,7 @@ func Init(libraryPath string) error {
 		return nil
 	}
 	if _, err := os.Stat(libraryPath); err != nil {
-		return fmt.Errorf("the ONNX Runtime library is missing (%w): run `idiolect setup`", err)
+		return fmt.Errorf("the ONNX Runtime library is missing (%w)", err)
 	}
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
 		return err
@@ -45,11 +45,9 @@ func Init(libraryPath string) error {
 	case err == nil:
 		return nil
 	case strings.Contains(err.Error(), "setting ORT API base"):
-		return fmt.Errorf("the ONNX Runtime at %s is too old: %s or newer is needed, which `idiolect setup` fetches",
-			libraryPath, oldestRuntime)
+		return fmt.Errorf("the ONNX Runtime at %s is too old: %s or newer is needed", libraryPath, oldestRuntime)
 	default:
-		return fmt.Errorf("%s is not an ONNX Runtime library for this machine (%w): run `idiolect setup`",
-			libraryPath, err)
+		return fmt.Errorf("%s is not an ONNX Runtime library for this machine (%w)", libraryPath, err)
 	}
 }
 

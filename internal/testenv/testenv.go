@@ -1,4 +1,4 @@
-// Package testenv gives tests the real models, libraries and interpreter, fetched into the usual cache.
+// Package testenv gives tests real parts: a broker, and the models, libraries and interpreter of the usual cache.
 package testenv
 
 import (
@@ -45,8 +45,6 @@ func cache(t testing.TB) assets.Cache {
 
 func must(t testing.TB, path string, err error) string {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	return path
 }

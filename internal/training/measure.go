@@ -21,7 +21,7 @@ func measureGenerator(ctx context.Context, run trainer.Job, checkpoint *schemas.
 		return err
 	}
 	neutral, _ := sides(run.Validation)
-	restyled, err := generator.Restyle(ctx, neutral, checkpoint.Beams)
+	restyled, _, err := generator.Restyle(ctx, neutral, checkpoint.Beams)
 	if err = errors.Join(err, generator.Close()); err != nil || len(neutral) == 0 {
 		return err
 	}

@@ -37,31 +37,39 @@ type Service struct {
 	Notify  func(context.Context, schemas.Notice)
 }
 
-// Plan is how a generator would be trained here.
-type Plan struct {
-	Device  string
-	Base    string
-	folder  string
-	trainer trainer.Trainer
+// Check tries the interpreter and the device, and fetches what a job would start from: the
+// checkpoint if it is not zero, or else the base, which may be empty.
+func (s Service) Check(ctx context.Context, base string, from schemas.Checkpoint) error {
+	python, err := s.trainer(ctx)
+	if err != nil {
+		return err
+	}
+	device, err := python.Device(ctx, s.Config.TrainDevice)
+	if err == nil {
+		_, err = s.start(ctx, cmp.Or(base, defaultBase(device)), from)
+	}
+	return err
 }
 
-// Prepare checks the interpreter and the device, and fetches the base. Either argument may be empty.
-func (s Service) Prepare(ctx context.Context, device, base string) (Plan, error) {
+func (s Service) trainer(ctx context.Context) (trainer.Trainer, error) {
 	python, err := s.Python(ctx)
-	if err != nil {
-		return Plan{}, err
+	return trainer.Trainer{Python: python, Dir: filepath.Join(s.Cache.Dir, "trainer")}, err
+}
+
+func defaultBase(device trainer.Device) string {
+	if device.Kind == "cpu" {
+		return cpuBase
 	}
-	plan := Plan{trainer: trainer.Trainer{Python: python, Dir: filepath.Join(s.Cache.Dir, "trainer")}}
-	found, err := plan.trainer.Device(ctx, cmp.Or(device, s.Config.TrainDevice))
-	if err != nil {
-		return Plan{}, err
+	return gpuBase
+}
+
+// start returns the folder of the weights that training begins with.
+func (s Service) start(ctx context.Context, base string, from schemas.Checkpoint) (string, error) {
+	if from.ID == "" {
+		return s.Cache.Model(ctx, base, assets.Safetensors)
 	}
-	plan.Device, plan.Base = found.Kind, cmp.Or(base, gpuBase)
-	if found.Kind == "cpu" {
-		plan.Base = cmp.Or(base, cpuBase)
-	}
-	plan.folder, err = s.Cache.Model(ctx, plan.Base, assets.Safetensors)
-	return plan, err
+	parent, err := s.Store.Verify(from, true)
+	return filepath.Join(parent, checkpoints.Weights), err
 }
 
 // Train implements the finetune stage's trainer.
@@ -77,13 +85,12 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 	if err := s.Runtime(ctx); err != nil {
 		return planned, err
 	}
-	plan, err := s.Prepare(ctx, job.Device, planned.Base)
+	python, err := s.trainer(ctx)
 	if err != nil {
 		return planned, err
 	}
-	planned.Base = plan.Base
 	run := trainer.Job{
-		Kind: planned.Kind, Base: plan.folder, Device: plan.Device, Seed: int64(job.Sequence),
+		Kind: planned.Kind, Device: cmp.Or(job.Device, s.Config.TrainDevice), Seed: int64(job.Sequence),
 		New: examples(data.New), Earlier: examples(data.Earlier), Validation: examples(sample(data.Validation, mostValidation)),
 		WorkDir: filepath.Join(dir, "state"), OutDir: filepath.Join(dir, "out"),
 	}
@@ -92,17 +99,20 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 		run.Epochs, run.LearningRate, run.BatchSize = cmp.Or(job.Epochs, s.Config.TrainEpochs), s.Config.TrainLearningRate, s.Config.TrainBatchSize
 		planned.Beams, measure = s.Config.TrainBeams, measureGenerator
 	}
-	if from.ID != "" {
-		parent, err := s.Store.Verify(from, true)
+	if planned.Base == "" {
+		device, err := python.Device(ctx, run.Device)
 		if err != nil {
 			return planned, err
 		}
-		run.Base = filepath.Join(parent, checkpoints.Weights)
+		planned.Base = defaultBase(device)
+	}
+	if run.Base, err = s.start(ctx, planned.Base, from); err != nil {
+		return planned, err
 	}
 	if err := os.RemoveAll(run.OutDir); err != nil {
 		return planned, err
 	}
-	result, err := plan.trainer.Run(ctx, run, s.reporter(ctx, planned))
+	result, err := python.Run(ctx, run, s.reporter(ctx, planned))
 	if err != nil {
 		return planned, err
 	}

@@ -20,10 +20,16 @@ const (
 // Processor is the serve stage. It also answers HTTP and the command line.
 type Processor struct {
 	Generators interface {
-		// Restyle returns one text for each, and the checkpoint that wrote them, which is zero
-		// while the style has none. With 0 beams it uses the checkpoint's.
-		Restyle(ctx context.Context, style string, texts []string, beams int) ([]string, schemas.Checkpoint, error)
+		// Restyle takes 0 beams to mean the checkpoint's.
+		Restyle(ctx context.Context, style string, texts []string, beams int) (Restyled, error)
 	}
+}
+
+// Restyled is a generator's answer.
+type Restyled struct {
+	Checkpoint string   // empty while the style has none
+	Texts      []string // one for each input
+	Skipped    []int    // for each, how many sentences had no usable rewrite
 }
 
 // Process gives every request a result, in order. It fails only when ctx ends.
@@ -48,16 +54,16 @@ func (p Processor) Process(ctx context.Context, requests []schemas.TransferReque
 		for j, i := range members {
 			texts[j] = prose.Tidy(requests[i].Text)
 		}
-		restyled, checkpoint, err := p.Generators.Restyle(ctx, key.style, texts, key.beams)
+		restyled, err := p.Generators.Restyle(ctx, key.style, texts, key.beams)
 		for j, i := range members {
 			switch result := &results[i]; {
 			case err != nil:
 				result.Error, result.Message = schemas.ErrorFailed, err.Error()
-			case checkpoint.ID == "":
+			case restyled.Checkpoint == "":
 				result.Error = schemas.ErrorNoModel
 				result.Message = fmt.Sprintf("no model yet for style %s: make one with `idiolect learn FILE --style %[1]s`", key.style)
 			default:
-				result.Text, result.Checkpoint = restyled[j], checkpoint.ID
+				result.Text, result.Skipped, result.Checkpoint = restyled.Texts[j], restyled.Skipped[j], restyled.Checkpoint
 			}
 		}
 	}

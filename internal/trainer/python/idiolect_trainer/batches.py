@@ -1,5 +1,6 @@
 """Groups examples of similar length, so that little time goes to padding."""
 
+import math
 import random
 from typing import NamedTuple
 
@@ -19,6 +20,10 @@ class Example(NamedTuple):
     def tokens(self) -> int:
         return len(self.source) + len(self.labels)
 
+    @property
+    def width(self) -> int:
+        return max(len(self.source), len(self.labels))
+
 
 def shuffled(examples: list[Example], size: int, epochs: int, seed: int) -> list[list[Example]]:
     """Every batch of a run, in order. It depends on nothing but the arguments, so a run can resume."""
@@ -34,8 +39,18 @@ def shuffled(examples: list[Example], size: int, epochs: int, seed: int) -> list
 
 
 def by_length(examples: list[Example], size: int) -> list[list[Example]]:
-    order = sorted(examples, key=lambda example: max(len(example.source), len(example.labels)))
+    order = sorted(examples, key=lambda example: example.width)
     return [order[at : at + size] for at in range(0, len(order), size)]
+
+
+def parts(batch: list[Example], tokens: int) -> list[list[Example]]:
+    """Splits a batch that is sorted by length into equal parts of about that many tokens a side at most."""
+    count = math.ceil(len(batch) * batch[-1].width / tokens)
+    return by_length(batch, math.ceil(len(batch) / count))
+
+
+def label_count(examples: list[Example]) -> int:
+    return sum(len(example.labels) for example in examples)
 
 
 def tensors(batch: list[Example], pad: int, device: str) -> dict[str, torch.Tensor]:

@@ -19,6 +19,9 @@ WARMUP = 0.05
 WEIGHT_DECAY = 0.01
 MAX_GRADIENT_NORM = 1.0
 
+# A CPU gains nothing from more tokens in one pass, and a batch of long sentences would take gigabytes.
+CPU_PASS_TOKENS = 512
+
 
 def fit(
     model: Any,
@@ -104,24 +107,28 @@ def _loss(model: Any, device: Device, batch: list[Example]) -> torch.Tensor:
 
 
 def _step(model: Any, optimizer: Any, device: Device, batch: list[Example], step: int) -> float:
-    loss = _loss(model, device, batch)
-    loss.backward()
+    loss = 0.0
+    for part in batches.parts(batch, CPU_PASS_TOKENS) if device.kind == "cpu" else [batch]:
+        share = _loss(model, device, part) * batches.label_count(part) / batches.label_count(batch)
+        share.backward()
+        loss += share.item()
     norm = torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
-    if not math.isfinite(loss.item() + norm.item()):
+    if not math.isfinite(loss + norm.item()):
         raise TrainerError(
-            f"training diverged at step {step + 1} (loss {loss.item():g}, gradient norm {norm.item():g}): "
+            f"training diverged at step {step + 1} (loss {loss:g}, gradient norm {norm.item():g}): "
             "lower the learning rate"
         )
     optimizer.step()
     optimizer.zero_grad()
-    return loss.item()
+    return loss
 
 
 def _mean_loss(model: Any, device: Device, examples: list[Example], size: int) -> float:
     events.progress("validate", f"{len(examples)} validation examples")
     total = 0.0
     for batch in batches.by_length(examples, size):
-        total += _loss(model, device, batch).item() * sum(len(example.labels) for example in batch)
+        for part in batches.parts(batch, CPU_PASS_TOKENS):
+            total += _loss(model, device, part).item() * batches.label_count(part)
     if not math.isfinite(total):
         raise TrainerError("training diverged (the validation loss is not finite): lower the learning rate")
-    return total / sum(len(example.labels) for example in examples)
+    return total / batches.label_count(examples)

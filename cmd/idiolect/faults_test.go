@@ -1,0 +1,122 @@
+package main
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/idiolect/idiolect/internal/qdranttest"
+	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
+)
+
+func TestWrongUsageExitsWithTwoAndFailureWithOne(t *testing.T) {
+	u := newUser(t)
+	u.fails(2, "unknown command", "lern")
+	u.fails(2, "style", "learn", "a.txt")
+	u.fails(2, "not a style name", "train", "--style", "../up")
+	u.fails(2, "unknown setting", "status", "--set", "train.treshold=1")
+	u.fails(2, "no stage", "up", "--stages", "embed,polish")
+	u.fails(2, "not one of", "tail", "nothing")
+	u.fails(1, "absent.txt", "ingest", "absent.txt", "--style", "pirate")
+	u.fails(1, "no pairs", "train", "--style", "pirate")
+	u.fails(1, "no model yet", "transfer", "--style", "pirate", "Hello")
+	check(t, os.WriteFile(filepath.Join(u.home, "format"), []byte("2\n"), 0o600))
+	u.fails(1, "upgrade", "status")
+	if got := u.run("ingest", u.file(" Ahoy ", "", "Avast"), "--style", "pirate", "--dry-run"); got != "Ahoy\nAvast\n" {
+		t.Errorf("a dry run, which needs no home, printed %q", got)
+	}
+}
+
+func TestAMissingPartGivesOneMessageAndLeavesSentencesPending(t *testing.T) {
+	u := newUser(t)
+	sentences := u.pirate(0, 12)
+	locked := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
+	wait := func(setting string) []string {
+		return []string{"ingest", sentences, "--style", "pirate", "--wait", "--set", setting}
+	}
+	absent := filepath.Join(t.TempDir(), "absent")
+	u.fails(1, "python.interpreter", "learn", sentences, "--style", "pirate", "--set", "python.interpreter="+absent)
+	u.fails(1, "onnx.library", wait("onnx.library="+absent)...)
+	u.fails(1, "neither a Hugging Face name", wait("embed.model="+absent)...)
+	u.fails(1, "OPENAI_API_KEY", wait("llm.base_url="+locked.URL)...)
+	locked.Close()
+	u.fails(1, "cannot be reached", wait("llm.base_url="+locked.URL)...)
+	if got := u.status(); got.Pending != 12 {
+		t.Fatalf("status: %+v", got)
+	}
+	u.run(wait("llm.concurrency=2")...)
+	if got := u.status(); got.Paired != 12 {
+		t.Fatalf("once mended: %+v", got)
+	}
+	for range 2 { // a failed job does not block the next
+		u.fails(1, "python.interpreter", "train", "--style", "pirate", "--set", "python.interpreter="+absent)
+	}
+	if got := events[schemas.Checkpoint](u, "checkpoints", "--json"); len(got) != 2 || got[1].Job != "pirate-0002" || got[1].Status != "failed" {
+		t.Errorf("endings: %+v", got)
+	}
+}
+
+func TestAKillLosesNothingAndRepeatsNoKeptReply(t *testing.T) {
+	u := newUser(t)
+	var answered, held atomic.Int64
+	stalling := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost && answered.Add(1) > 60 {
+			held.Add(1)
+			<-t.Context().Done()
+			return
+		}
+		u.teacher.ServeHTTP(w, r)
+	}))
+	t.Cleanup(stalling.Close)
+	args := []string{"ingest", u.pirate(0, 120), "--style", "pirate", "--wait", "--set", "llm.concurrency=4"}
+	victim := u.command(append(args, "--set", "llm.base_url="+stalling.URL+"/v1")...)
+	u.background(victim)
+	testenv.Eventually(t, "every slot to be held", func() bool { return held.Load() == 4 })
+	if len(testenv.Kafka(t).Brokers) == 0 {
+		u.fails(1, "already running", "up")
+	}
+	check(t, victim.Process.Kill())
+
+	u.run(args...)
+	requests, _ := u.teacher.Asked()
+	if got := u.status(); got.Sentences != 120 || got.Pending+got.Dead != 0 || got.Pairs != got.Paired || requests != 120 {
+		t.Errorf("status %+v after %d answered requests", got, requests)
+	}
+}
+
+func TestImportsOnQdrantAndDeadLetters(t *testing.T) {
+	u := newUser(t)
+	u.env = append(u.env, "IDIOLECT_KAFKA_BROKERS=", "IDIOLECT_QDRANT_URL="+qdranttest.Start(t), "IDIOLECT_QDRANT_COLLECTION="+qdranttest.Collection())
+	client := testenv.Connect(t, streams.Config{Dir: filepath.Join(u.home, "broker"), Prefix: u.prefix}, topics.Sentences)
+	check(t, client.Write(t.Context(), streams.Record{Topic: topics.Sentences.Name, Value: []byte("garbage")}))
+	check(t, topics.Sentences.Publish(t.Context(), client, schemas.Sentence{Style: "pirate", Text: " "}))
+	u.run("ingest", u.pirate(0, 20), "--style", "pirate", "--wait")
+	if got, letters := u.status(), events[schemas.DeadLetter](u, "dlq", "list"); got.Paired != 20 || got.Dead != 1 || len(letters) != 2 {
+		t.Errorf("status %+v, dead letters %+v", got, letters)
+	}
+	if u.run("dlq", "replay", "--style", "pirate"); len(events[schemas.DeadLetter](u, "dlq", "list")) != 1 {
+		t.Error("a replayed letter is still listed")
+	}
+
+	drafts := events[schemas.Demonstration](u, "export", "demos", "--style", "pirate")
+	for _, neutral := range []string{"A first try.", "A correction.", "A correction."} {
+		edit := u.file("neutral\tstylized", neutral+"\t"+drafts[0].Stylized)
+		u.run("import", "demos", edit, "--style", "pirate")
+		u.run("import", "pairs", edit, "--style", "pirate")
+	}
+	if got := events[schemas.Demonstration](u, "export", "demos", "--style", "pirate"); len(got) != len(drafts) ||
+		got[0].Neutral != "A correction." || got[0].Teacher != "" || !slices.Equal(got[1:], drafts[1:]) {
+		t.Errorf("demonstrations: %+v", got)
+	}
+	if got := u.run("export", "pairs", "--style", "pirate", "--format", "tsv"); strings.Count(got, "\timported\n") != 1 || !strings.Contains(got, "A correction.") {
+		t.Errorf("pairs:\n%s", got)
+	}
+}

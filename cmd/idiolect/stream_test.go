@@ -1,0 +1,145 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// TestEveryStage is the main job on real models: learn a style, serve it, and swap in a second checkpoint.
+func TestEveryStage(t *testing.T) {
+	u := newUser(t)
+	sentences := u.pirate(0, 130)
+	if printed := u.run("learn", sentences, "--style", "pirate"); !strings.Contains(printed, "Gate pass rate") || !strings.Contains(printed, " -> ") {
+		t.Errorf("learn printed:\n%s", printed)
+	}
+	first := u.status()
+	if first.Sentences != 130 || first.Pending != 0 || first.Paired < 120 || first.Pairs != first.Paired || first.Checkpoint == nil {
+		t.Fatalf("after learn: %+v", first)
+	}
+	u.run("learn", sentences, "--style", "pirate")
+	if requests, distinct := u.teacher.Asked(); requests != 130 || distinct != 130 {
+		t.Errorf("%d requests for %d sentences", requests, distinct)
+	}
+	pairs := events[schemas.Pair](u, "export", "pairs", "--style", "pirate")
+	if !slices.ContainsFunc(pairs, func(p schemas.Pair) bool {
+		return p.Origin == "teacher" && p.Teacher == "replay" && len(p.Demonstrations) == 8 && strings.HasPrefix(p.Source, "lines.txt:")
+	}) {
+		t.Errorf("no pair has its lineage: %+v", pairs[0])
+	}
+	printed, _, code := u.try("Zoë has {two} cats 🐈.\n\n\xff\nYou are late.\n", "transfer", "--style", "pirate")
+	if lines := strings.Split(printed, "\n"); code != 1 || len(lines) != 5 || lines[1]+lines[2] != "" || lines[3] == "" ||
+		!regexp.MustCompile(`ë.*\{.*\}.*🐈`).MatchString(lines[0]) {
+		t.Errorf("transfer exited with %d and printed %q", code, printed)
+	}
+
+	up := u.command("up", "--set", "train.threshold=20")
+	log := u.background(up)
+	ready := regexp.MustCompile(`kafka=(\S+) http=(\S+)`)
+	testenv.Eventually(t, "up", func() bool { return ready.MatchString(log.String()) })
+	addresses := ready.FindStringSubmatch(log.String())
+	checkFilter(u)
+	checkSwap(u, addresses[1], *first.Checkpoint)
+	checkHTTP(u, addresses[2])
+
+	check(t, up.Process.Signal(syscall.SIGTERM))
+	check(t, up.Wait())
+	jobs, last := events[schemas.Job](u, "tail", "training.jobs"), u.status()
+	if len(jobs) != 2 || jobs[1].Parent != *first.Checkpoint || jobs[1].Pairs < first.Pairs+20 || last.Pending != 0 {
+		t.Errorf("jobs %+v, status %+v", jobs, last)
+	}
+}
+
+// checkFilter sends plain sentences to a style that has a classifier by now.
+func checkFilter(u *user) {
+	var plain []string
+	for _, row := range u.rows[400:410] {
+		plain = append(plain, row.Neutral)
+	}
+	u.run("ingest", u.file(plain...), "--style", "pirate", "--wait")
+	offStyle := slices.DeleteFunc(events[schemas.Rejection](u, "export", "rejected", "--style", "pirate"), func(r schemas.Rejection) bool {
+		return r.Reason != "off_style" || r.Model == "" || r.Scores["style"] >= r.Scores["threshold"]
+	})
+	if len(offStyle) < 7 {
+		u.t.Errorf("the filter stopped %d of 10 plain sentences", len(offStyle))
+	}
+}
+
+// checkSwap crosses the threshold while the example subscriber sends requests and receives results.
+func checkSwap(u *user, brokers, first string) {
+	t := u.t
+	binary := filepath.Join(t.TempDir(), "subscriber")
+	check(t, exec.Command("go", "build", "-o", binary, "../../examples/subscriber").Run())
+	subscriber := exec.CommandContext(t.Context(), binary, "-brokers", brokers, "-prefix", u.prefix, "-group", u.prefix, "-style", "pirate")
+	requests, err := subscriber.StdinPipe()
+	check(t, err)
+	results := u.background(subscriber)
+	sent := 0
+	requestUntil := func(checkpoint string) {
+		testenv.Eventually(t, "a result from "+checkpoint, func() bool {
+			sent++
+			_, err := fmt.Fprintln(requests, "Are you coming?")
+			check(t, err)
+			time.Sleep(300 * time.Millisecond)
+			return strings.Contains(results.String(), checkpoint)
+		})
+	}
+	requestUntil(first)
+	u.run("ingest", u.pirate(130, 160), "--style", "pirate")
+	requestUntil("pirate-0002-")
+	testenv.Eventually(t, "a result for each request", func() bool { return strings.Count(results.String(), "\n") >= sent })
+	for line := range strings.Lines(results.String()) {
+		if checkpoint, text, _ := strings.Cut(line, "\t"); !strings.HasPrefix(checkpoint, "pirate-000") || strings.TrimSpace(text) == "" {
+			t.Errorf("a request failed: %s", line)
+		}
+	}
+}
+
+func checkHTTP(u *user, base string) {
+	for _, c := range []struct {
+		path, body string
+		status     int
+		key, want  string
+	}{
+		{"/v1/transfer", `{"style":"pirate","text":"Hello.","beams":2}`, 200, "checkpoint", "pirate-0002-"},
+		{"/v1/transfer", `{"style":"bard","text":"Hello."}`, 404, "error", "no_model"},
+		{"/v1/transfer", `{"style":"pirate","txt":"Hello."}`, 400, "error", "invalid_request"},
+		{"/v1/sentences", fmt.Sprintf(`{"style":"pirate","sentences":[%q]}`, u.rows[0].Stylized), 202, "known", "1"},
+		{"/v1/sentences", `{"style":"pirate","sentences":[""]}`, 400, "message", "sentence 1"},
+	} {
+		response, err := http.Post(base+c.path, "application/json", strings.NewReader(c.body))
+		check(u.t, err)
+		var got map[string]any
+		check(u.t, json.NewDecoder(response.Body).Decode(&got))
+		check(u.t, response.Body.Close())
+		if response.StatusCode != c.status || !strings.HasPrefix(fmt.Sprint(got[c.key]), c.want) {
+			u.t.Errorf("%s %s: %d %v", c.path, c.body, response.StatusCode, got)
+		}
+	}
+}
+
+func TestTheLocalTeacherIsStartedAndAnswers(t *testing.T) {
+	const model = "HuggingFaceTB/SmolLM2-135M-Instruct"
+	u := newUser(t)
+	u.run("ingest", u.pirate(0, 3), "--style", "pirate", "--wait", "--set", "llm.base_url=", "--set", "llm.model="+model)
+	replies := events[schemas.Reply](u, "tail", "replies")
+	if requests, _ := u.teacher.Asked(); requests != 0 || len(replies) != 3 || u.status().Pending != 0 {
+		t.Fatalf("replies: %+v", replies)
+	}
+	for _, reply := range replies {
+		if reply.Teacher != model || reply.Text == "" || reply.PromptTokens == 0 {
+			t.Errorf("got %+v", reply)
+		}
+	}
+}

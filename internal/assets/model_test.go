@@ -1,0 +1,50 @@
+package assets
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+func TestAModelIsFetchedWholeOnceAndWithoutPickles(t *testing.T) {
+	var damaged atomic.Bool
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { // a stand-in
+		switch r.URL.Path {
+		case "/api/models/a/b":
+			_, _ = io.WriteString(w, `{"sha":"c0"}`)
+		case "/api/models/a/b/tree/c0":
+			_, _ = fmt.Fprintf(w, `[{"path":"pytorch_model.bin","size":1},{"path":"model.safetensors","size":7,"lfs":{"oid":"%x"}}]`,
+				sha256.Sum256([]byte("weights")))
+		case "/a/b/resolve/c0/model.safetensors":
+			_, _ = io.WriteString(w, map[bool]string{false: "weights", true: "wrights"}[damaged.Load()])
+		default:
+			http.NotFound(w, r)
+		}
+	}))
+	defer hub.Close()
+	t.Setenv("HF_ENDPOINT", hub.URL)
+	cache := Cache{Dir: t.TempDir(), Progress: io.Discard}
+
+	damaged.Store(true)
+	for name, want := range map[string]string{"a/b": "damaged", "a/typo": "check the name", "../up": "neither"} {
+		if _, err := cache.Model(t.Context(), name, Safetensors); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	if _, err := cache.Model(t.Context(), "a/b", ONNX); err == nil || !strings.Contains(err.Error(), "no onnx weights") {
+		t.Errorf("got %v", err)
+	}
+	damaged.Store(false)
+	for range 2 {
+		if dir, err := cache.Model(t.Context(), "a/b", Safetensors); err != nil || !exists(filepath.Join(dir, "model.safetensors")) {
+			t.Fatalf("got %s, %v", dir, err)
+		}
+		hub.Close()
+	}
+}

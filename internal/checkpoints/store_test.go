@@ -1,0 +1,48 @@
+package checkpoints
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+	"testing/fstest"
+
+	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+func TestPublishFindAndVerify(t *testing.T) {
+	check := testenv.Check
+	store, err := Open("file://" + t.TempDir())
+	check(t, err)
+	planned := schemas.Checkpoint{Job: "s-0001", Kind: schemas.KindGenerator, Digest: "d1-00"}
+	work, release, err := store.Workspace(t.Context(), planned)
+	check(t, err)
+	out := filepath.Join(work, "out")
+	check(t, os.CopyFS(out, fstest.MapFS{"model.onnx": {Data: []byte("abc")}, "weights/model.safetensors": {Data: []byte("w")}}))
+	if _, found := store.Find(planned); found {
+		t.Error("an unpublished checkpoint was found")
+	}
+	published, err := store.Publish(out, planned)
+	check(t, err)
+	release(false)
+
+	abc := schemas.File{Path: "model.onnx", Size: 3, SHA256: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"}
+	if found, _ := store.Find(planned); published.Files[0] != abc || !reflect.DeepEqual(found, published) {
+		t.Errorf("published %+v, found %+v", published, found)
+	}
+	dir, err := store.Verify(published, false)
+	check(t, err)
+
+	escaping := published
+	escaping.Files = []schemas.File{{Path: "../" + published.ID + "/model.onnx", Size: 3, SHA256: abc.SHA256}}
+	if _, err := store.Verify(escaping, false); err == nil {
+		t.Error("a path outside the checkpoint was accepted")
+	}
+	check(t, os.WriteFile(filepath.Join(dir, "model.onnx"), []byte("abd"), 0o600))
+	if _, err := store.Verify(published, false); err == nil {
+		t.Error("an altered file was accepted")
+	}
+	_, err = store.Verify(published, true)
+	check(t, err)
+}

@@ -1,0 +1,59 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestLaterSourcesWin(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "idiolect.yaml")
+	yaml := "train:\n  threshold: 1\n  epochs: 1\nllm.timeout: 9s\nkafka:\n  brokers: [a:1, b:2]\nllm:\n  concurrency: 1\n"
+	if err := os.WriteFile(file, []byte(yaml), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c, err := Load([]string{file, "absent.yaml"}, []string{
+		"IDIOLECT_TRAIN_THRESHOLD=2", "IDIOLECT_TRAIN_EPOCHS=2", "IDIOLECT_HOME=x", "IDIOLECT_LLM_API_KEY=ours",
+		"OPENAI_API_KEY=theirs", "OPENAI_BASE_URL=http://localhost:1/v1",
+	}, []string{"train.epochs=3"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c.LLMConcurrency != 1 || c.TrainThreshold != 2 || c.TrainEpochs != 3 || c.LLMTimeout != 9*time.Second ||
+		c.LLMAPIKey != "ours" || c.LLMBaseURL != "http://localhost:1/v1" || !slices.Equal(c.KafkaBrokers, []string{"a:1", "b:2"}) {
+		t.Errorf("got %+v", c)
+	}
+	if !c.Given("train.threshold") || c.Given("train.device") || c.TrainDevice != "auto" {
+		t.Errorf("given: %v", c.given)
+	}
+}
+
+func TestBadSettingsAreNamed(t *testing.T) {
+	for _, setting := range []string{
+		"train.treshold=1", "train.threshold=-1", "train.threshold=many", "train.device=tpu", "llm.timeout=30",
+		"llm.base_url=localhost:8080", "filter.threshold=NaN", "llm.pack=2", "train.base",
+	} {
+		key, _, _ := strings.Cut(setting, "=")
+		if _, err := Load(nil, nil, []string{setting}); err == nil || !strings.Contains(err.Error(), key) {
+			t.Errorf("%s: got %v", setting, err)
+		}
+	}
+	if _, err := Load(nil, []string{"IDIOLECT_LLM_MODLE=x"}, nil); err == nil || !strings.Contains(err.Error(), "IDIOLECT_LLM_MODLE") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheManualListsEverySetting(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range Settings() {
+		if row := "| `" + s.Key + "` | " + s.Default + " | " + s.Doc + " |"; !strings.Contains(string(manual), row) {
+			t.Errorf("docs/settings.md lacks the row\n%s", row)
+		}
+	}
+}

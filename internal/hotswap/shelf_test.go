@@ -1,0 +1,86 @@
+package hotswap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// source and model are stand-ins for the checkpoint topic and an ONNX model.
+type source struct {
+	sync.Mutex
+	promoted []schemas.Checkpoint
+}
+
+type model struct{ closed atomic.Bool }
+
+func (m *model) Close() error              { m.closed.Store(true); return nil }
+func (*source) Sync(context.Context) error { return nil }
+
+func (s *source) Promoted(string, string) []schemas.Checkpoint {
+	s.Lock()
+	defer s.Unlock()
+	return slices.Clone(s.promoted)
+}
+
+func (s *source) promote(id string) {
+	s.Lock()
+	defer s.Unlock()
+	s.promoted = append(s.promoted, schemas.Checkpoint{ID: id})
+}
+
+func TestSwapsFailNoCallAndSkipABrokenCheckpoint(t *testing.T) {
+	var topic source
+	var refused atomic.Int64
+	shelf := New(&topic, "", func(_ context.Context, c schemas.Checkpoint) (*model, error) {
+		if c.ID[0] == '!' {
+			refused.Add(1)
+			return nil, errors.New("damaged")
+		}
+		return new(model), nil
+	})
+	defer func() { testenv.Check(t, shelf.Close()) }()
+	var latest *model
+	serving := func() (string, error) {
+		c, err := shelf.Use(t.Context(), "s", func(m *model, _ schemas.Checkpoint) error { latest = m; return nil })
+		return c.ID, err
+	}
+	if id, err := serving(); id != "" || err != nil {
+		t.Fatalf("with no checkpoint: %q, %v", id, err)
+	}
+	topic.promote("!first")
+	if _, err := serving(); err == nil {
+		t.Fatal("a checkpoint that does not load gave no error")
+	}
+	topic.promote("0")
+	for next := 1; next <= 3; next++ {
+		var old *model
+		_, err := shelf.Use(t.Context(), "s", func(m *model, _ schemas.Checkpoint) error {
+			old = m
+			topic.promote(fmt.Sprint(next))
+			testenv.Eventually(t, "the swap", func() bool {
+				id, err := serving()
+				testenv.Check(t, err)
+				return id == fmt.Sprint(next)
+			})
+			if m.closed.Load() {
+				return errors.New("a model was closed while in use")
+			}
+			return nil
+		})
+		testenv.Check(t, err)
+		testenv.Eventually(t, "the old model to be freed", old.closed.Load)
+	}
+	topic.promote("!last")
+	testenv.Eventually(t, "the refusal", func() bool { return refused.Load() == 2 })
+	if id, err := serving(); id != "3" || err != nil || latest.closed.Load() {
+		t.Errorf("after a broken checkpoint: %q, %v", id, err)
+	}
+}

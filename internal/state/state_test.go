@@ -1,0 +1,155 @@
+package state
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/processors/accumulate"
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
+)
+
+var check = testenv.Check
+
+func connect(t *testing.T) *streams.Client {
+	return testenv.Connect(t, testenv.Kafka(t), topics.Styles, topics.Pairs, topics.Jobs, topics.Checkpoints, topics.Demonstrations)
+}
+
+// restart gives tables that remember nothing.
+func restart(t *testing.T, client *streams.Client) *State {
+	s := New(client, StyleDefaults{Threshold: 10, Base: "first"})
+	t.Cleanup(func() { check(t, s.Close()) })
+	return s
+}
+
+func TestTheLedgerDoesNotDependOnOrder(t *testing.T) {
+	type event struct {
+		id string
+		entry
+	}
+	sentence, outcome := func(id string, revision int) event { return event{id, entry{revision, Pending, true}} },
+		func(id string, revision int, o Outcome) event { return event{id, entry{revision, o, false}} }
+	events := []event{
+		sentence("a", 0), sentence("a", 0), outcome("a", 0, Dead), outcome("a", 0, Rejected), outcome("a", 0, Paired),
+		sentence("b", 0), outcome("b", 0, Dead), outcome("b", 0, Rejected),
+		sentence("c", 0), outcome("c", 0, Paired), sentence("c", 1),
+		sentence("d", 0), outcome("d", 0, Paired), sentence("d", 1), outcome("d", 1, Dead),
+		outcome("imported", 0, Paired),
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		random.Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
+		ledger := newLedger(new(State))
+		for _, e := range events {
+			ledger.record("s", e.id, e.entry)
+		}
+		if got := *ledger.tallies["s"]; got != (Tally{Sentences: 4, Pending: 1, Paired: 1, Rejected: 1, Dead: 1}) {
+			t.Fatalf("got %+v from %v", got, events)
+		}
+	}
+}
+
+func TestOneJobPerCrossingNamesItsExactPairs(t *testing.T) {
+	client, ctx := connect(t), t.Context()
+	publish := func(style string, from, to, revision int) {
+		for i := from; i < to; i++ {
+			pair := schemas.Pair{Style: style, SentenceID: fmt.Sprint(i), Revision: revision, Neutral: fmt.Sprint(i, "/", revision)}
+			check(t, topics.Pairs.Publish(ctx, client, pair))
+		}
+	}
+	// ask delivers a request until it gives no more jobs, each time to a process that has just started.
+	ask := func(want int, request schemas.TrainingRequest) (job schemas.Job) {
+		t.Helper()
+		var jobs []schemas.Job
+		for request.Model = "s"; len(jobs) <= want; {
+			s := restart(t, client)
+			emitted, err := accumulate.Processor{Styles: s.Styles, Pairs: s.Pairs, Jobs: s.Jobs}.Schedule(ctx, request)
+			check(t, err)
+			check(t, topics.Jobs.Publish(ctx, client, emitted...))
+			if jobs = append(jobs, emitted...); len(emitted) == 0 {
+				break
+			}
+		}
+		if len(jobs) != want {
+			t.Fatalf("got jobs %+v, want %d", jobs, want)
+		}
+		return last(jobs)
+	}
+	end := func(job schemas.Job, status string) {
+		check(t, topics.Checkpoints.Publish(ctx, client, schemas.Checkpoint{
+			ID: job.ID + "-c", Model: "s", Job: job.ID, Kind: schemas.KindGenerator, Status: status, Parent: job.Parent, Base: "kept",
+		}))
+	}
+	var due schemas.TrainingRequest
+
+	publish("s", 0, 9, 0)
+	publish("s", 0, 9, 0)
+	publish("other", 0, 9, 0)
+	ask(0, due)
+	publish("s", 9, 10, 0)
+	first := ask(1, due)
+	publish("s", 10, 19, 0)
+	publish("s", 0, 1, 1)
+	ask(0, due) // the first is running
+	end(first, schemas.StatusPromoted)
+	second := ask(1, due)
+	end(second, schemas.StatusFailed)
+	ask(0, due)
+	third := ask(1, schemas.TrainingRequest{ID: "now"})
+
+	if first.Pairs != 10 || first.Base != "first" || second.Pairs != 19 || second.Base != "kept" || third.Parent != first.ID+"-c" || third.ID != "s-0003" {
+		t.Errorf("jobs:\n%+v\n%+v\n%+v", first, second, third)
+	}
+	pairs := restart(t, client).Pairs
+	fresh, _, err := pairs.Read(ctx, first, nil)
+	if check(t, err); len(fresh) != 10 || fresh[0].Neutral != "0/0" {
+		t.Errorf("the first job's pairs changed: %v", fresh)
+	}
+	fresh, earlier, err := pairs.Read(ctx, second, first.Data)
+	if check(t, err); len(fresh) != 10 || len(earlier) != 9 || last(fresh).Neutral != "0/1" {
+		t.Errorf("fresh %v, earlier %v", fresh, earlier)
+	}
+	second.Digest = first.Digest
+	if _, _, err := pairs.Read(ctx, second, nil); err == nil {
+		t.Error("a job read pairs other than those it names")
+	}
+}
+
+func TestTheFirstEndingWinsAndAStaleParentCannotPromote(t *testing.T) {
+	client := connect(t)
+	for _, c := range [][3]string{{"1", "a", ""}, {"1", "twin", ""}, {"2", "stale", ""}, {"3", "b", "a"}} {
+		check(t, topics.Checkpoints.Publish(t.Context(), client, schemas.Checkpoint{
+			Model: "s", Kind: schemas.KindGenerator, Status: schemas.StatusPromoted, Job: c[0], ID: c[1], Parent: c[2],
+		}))
+	}
+	all, err := restart(t, client).Jobs.Checkpoints(t.Context())
+	check(t, err)
+	var got []string
+	for _, c := range all {
+		got = append(got, c.ID+" "+c.Status)
+	}
+	if !slices.Equal(got, []string{"a promoted", "stale declined", "b promoted"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAnImportOverridesADraftInEitherOrder(t *testing.T) {
+	client := connect(t)
+	pools := restart(t, client).Pools
+	for style, origins := range map[string][]string{"a": {"teacher", "imported"}, "b": {"imported", "teacher"}} {
+		for _, origin := range origins {
+			demonstrations := []schemas.Demonstration{{SentenceID: "shared", Neutral: origin}, {SentenceID: origin}}
+			check(t, topics.Demonstrations.Publish(t.Context(), client, schemas.Pool{Style: style, Origin: origin, Demonstrations: demonstrations}))
+		}
+		if got, ready, err := pools.Pool(t.Context(), style); err != nil || pools.Sync(t.Context()) != nil || !ready || len(got) == 0 {
+			t.Fatalf("%v, %v, %v", got, ready, err)
+		}
+		if got, _, _ := pools.Pool(t.Context(), style); len(got) != 3 || got[0].Neutral != "imported" {
+			t.Errorf("%v gave %v", origins, got)
+		}
+	}
+}

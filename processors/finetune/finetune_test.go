@@ -1,0 +1,97 @@
+package finetune
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/idiolect/idiolect/internal/prose"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// world is a stand-in for the tables and the trainer.
+type world struct {
+	ended   bool
+	served  schemas.Checkpoint
+	pairs   int
+	failing string
+
+	from map[string]string
+	data map[string]Data
+}
+
+func (w *world) Ending(context.Context, schemas.Job) (schemas.Checkpoint, bool, error) {
+	return schemas.Checkpoint{}, w.ended, nil
+}
+
+func (w *world) Served(context.Context, string) (schemas.Checkpoint, error) { return w.served, nil }
+
+func (w *world) Read(context.Context, schemas.Job, []schemas.Span) (fresh, earlier []schemas.Pair, _ error) {
+	for i := range w.pairs {
+		fresh = append(fresh, schemas.Pair{Neutral: fmt.Sprintf("Yes, %d.", i), Stylized: fmt.Sprintf("Aye , %d .", i)})
+	}
+	return fresh, nil, nil
+}
+
+func (w *world) Train(ctx context.Context, _ schemas.Job, planned, from schemas.Checkpoint, data Data) (schemas.Checkpoint, error) {
+	w.from[planned.Kind], w.data[planned.Kind] = from.ID, data
+	if planned.Kind == w.failing {
+		return planned, errors.New("out of memory")
+	}
+	return planned, ctx.Err()
+}
+
+func (w *world) run(ctx context.Context, job schemas.Job) (endings []string, err error) {
+	w.from, w.data = map[string]string{}, map[string]Data{}
+	job.ID, job.Model, job.Sequence = "s-0002", "s", 2
+	events, err := Processor{Jobs: w, Pairs: w, Trainer: w}.Process(ctx, job)
+	for _, event := range events {
+		ending := "next"
+		if c, ok := event.(schemas.Checkpoint); ok {
+			ending = c.Kind + " " + c.Status
+		}
+		endings = append(endings, ending)
+	}
+	return endings, err
+}
+
+func TestEveryJobEndsAndAsksForTheNext(t *testing.T) {
+	for want, w := range map[string]*world{
+		"[classifier promoted generator promoted next]": {pairs: 200},
+		"[classifier promoted generator failed next]":   {pairs: 200, failing: "generator"},
+		"[classifier failed generator promoted next]":   {pairs: 200, failing: "classifier"},
+		"[generator promoted next]":                     {pairs: 20},
+		"[generator failed next]":                       {},
+		"[generator declined next]":                     {pairs: 200, served: schemas.Checkpoint{ID: "newer"}},
+		"[next]":                                        {pairs: 200, ended: true},
+	} {
+		if got, err := w.run(t.Context(), schemas.Job{}); err != nil || fmt.Sprint(got) != want {
+			t.Errorf("want %s, got %v, %v", want, got, err)
+		}
+	}
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := (&world{pairs: 200}).run(interrupted, schemas.Job{}); err == nil {
+		t.Error("an interrupted job was ended")
+	}
+}
+
+func TestAJobContinuesFromItsParentUnlessTheBaseChanges(t *testing.T) {
+	w := &world{pairs: 200, served: schemas.Checkpoint{ID: "p", Base: "t5"}}
+	for base, want := range map[string]string{"t5": "p", "bart": ""} {
+		if _, err := w.run(t.Context(), schemas.Job{Parent: "p", Base: base}); err != nil || w.from["generator"] != want {
+			t.Errorf("base %s: started from %q, %v", base, w.from["generator"], err)
+		}
+	}
+	for kind, data := range w.data {
+		leaked := slices.ContainsFunc(data.New, func(p schemas.Pair) bool { return prose.HeldOut(p.Stylized) })
+		if leaked || len(data.Validation) == 0 || len(data.New)+len(data.Validation) != 200 {
+			t.Errorf("%s: %d to train on, %d held out, leaked %v", kind, len(data.New), len(data.Validation), leaked)
+		}
+	}
+	if pair := w.data["classifier"].New[0]; pair.Neutral[3:] != pair.Stylized[3:] {
+		t.Errorf("the classifier could tell %q from %q by spacing", pair.Neutral, pair.Stylized)
+	}
+}

@@ -1,0 +1,154 @@
+package processors_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/onnx"
+	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/processors/curate"
+	"github.com/idiolect/idiolect/processors/embed"
+	"github.com/idiolect/idiolect/processors/gate"
+	"github.com/idiolect/idiolect/processors/invert"
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/vectorstore"
+)
+
+// These tests feed events to the stages that share the real embedder and the vector store.
+
+var check = testenv.Check
+
+func realParts(t *testing.T) (*onnx.Embedder, vectorstore.Store) {
+	check(t, onnx.Init(testenv.Runtime(t)))
+	embedder, err := onnx.LoadEmbedder(testenv.ONNXModel(t, "Xenova/all-MiniLM-L6-v2"))
+	check(t, err)
+	store, err := vectorstore.OpenEmbedded(t.TempDir(), vectorstore.Space{Embedder: "e", Dimensions: embedder.Dimensions()})
+	check(t, err)
+	t.Cleanup(func() { check(t, store.Close()); check(t, embedder.Close()) })
+	return embedder, store
+}
+
+func embedded(t *testing.T, embedder *onnx.Embedder, store vectorstore.Store, texts ...string) []schemas.Embedded {
+	var sentences []schemas.Sentence
+	for _, text := range texts {
+		sentences = append(sentences, schemas.Sentence{ID: "not to be trusted", Style: "s", Text: text})
+	}
+	events, err := embed.Processor{Model: "e", Embedder: embedder, Store: store}.Process(t.Context(), sentences)
+	check(t, err)
+	return events
+}
+
+// teacher and pool are stand-ins.
+type teacher struct {
+	sync.Mutex
+	shown []schemas.Demonstration
+}
+
+func (s *teacher) Rewrite(_ context.Context, sentence schemas.Sentence, shown []schemas.Demonstration) (schemas.Candidate, error) {
+	s.Lock()
+	defer s.Unlock()
+	s.shown = shown
+	return schemas.Candidate{Sentence: sentence, Neutral: strings.ReplaceAll(sentence.Text, " be ", " is "), Teacher: "stand-in"}, nil
+}
+
+type pool []schemas.Demonstration
+
+func (p pool) Pool(context.Context, string) ([]schemas.Demonstration, bool, error) {
+	return p, p != nil, nil
+}
+
+func TestEmbedPassesARedeliveryAndRefusesABadSentence(t *testing.T) {
+	embedder, store := realParts(t)
+	for range 2 {
+		if got := embedded(t, embedder, store, "Ahoy"); len(got) != 1 || got[0].ID != schemas.SentenceID("s", "Ahoy") {
+			t.Fatalf("got %v", got)
+		}
+	}
+	if count, _ := store.Count(t.Context(), vectorstore.Filter{Style: "s"}); count != 1 {
+		t.Errorf("the store has %d points", count)
+	}
+	for _, bad := range []schemas.Sentence{{Style: "../s", Text: "Ahoy"}, {Style: "s", Text: " "}} {
+		if _, err := (embed.Processor{}).Process(t.Context(), []schemas.Sentence{bad}); !fault.IsPermanent(err) {
+			t.Errorf("%v: got %v", bad, err)
+		}
+	}
+}
+
+func TestCurateDraftsOneSentenceOfEachTopicAndReleasesTheParked(t *testing.T) {
+	embedder, store := realParts(t)
+	var parked []schemas.Parked
+	for _, s := range embedded(t, embedder, store,
+		"The soup be hot.", "The soup be salty.", "The soup be cold.",
+		"Me printer be broken.", "Me printer be jammed.", "Me printer be out o' ink.",
+		"Heavy rain falls.", "Heavy rain is falling.", "Heavy rain fell.") {
+		parked = append(parked, schemas.Parked{Accepted: schemas.Accepted{Embedded: s}, At: time.Now().UnixMilli()})
+	}
+	judge := gate.Processor{Embedder: embedder, MinSimilarity: 0.25, MaxLengthRatio: 2}
+	p := curate.Processor{Pools: pool(nil), Store: store, Teacher: new(teacher), Judge: judge.Process, Size: 3, Sentences: 10, Wait: time.Hour}
+	if _, err := p.Process(t.Context(), parked); err == nil || !strings.Contains(err.Error(), "waiting") {
+		t.Fatalf("with too few sentences: %v", err)
+	}
+	p.Sentences = 9
+	events, err := p.Process(t.Context(), parked)
+	check(t, err)
+	drafts := fmt.Sprint(events[0].(schemas.Pool).Demonstrations)
+	if len(events) != 10 || strings.Count(drafts, "soup is") != 1 || strings.Count(drafts, "printer is") != 1 || strings.Contains(drafts, "rain") {
+		t.Errorf("%d events; want a draft on soup and one on printers, and not the copy on rain: %s", len(events), drafts)
+	}
+	p.Pools = pool{}
+	if events, _ := p.Process(t.Context(), parked); len(events) != 9 {
+		t.Errorf("with a pool: %d events", len(events))
+	}
+}
+
+func TestInvertShowsTheNearestLastAndParksWithoutAPool(t *testing.T) {
+	embedder, store := realParts(t)
+	sentence := []schemas.Accepted{{Embedded: embedded(t, embedder, store, "The soup be hot.")[0]}}
+	asked := new(teacher)
+	p := invert.Processor{Pools: pool(nil), Embedder: embedder, Model: "e", Store: store, Teacher: asked, Demonstrations: 2}
+	events, err := p.Process(t.Context(), sentence)
+	if _, parked := events[0].(schemas.Parked); err != nil || !parked {
+		t.Fatalf("got %T, %v", events[0], err)
+	}
+	var demonstrations pool
+	for _, text := range []string{"The soup be too hot.", "Me printer jammed.", "The soup be hot.", "Dinner be ready.", "Vote on Tuesday."} {
+		demonstrations = append(demonstrations, schemas.Demonstration{SentenceID: schemas.SentenceID("s", text), Stylized: text})
+	}
+	p.Pools = demonstrations
+	events, err = p.Process(t.Context(), sentence)
+	check(t, err)
+	if !slices.Equal(asked.shown, pool{demonstrations[3], demonstrations[0]}) || events[0].(schemas.Candidate).Neutral != "The soup is hot." {
+		t.Errorf("shown %v, emitted %v", asked.shown, events)
+	}
+}
+
+func TestGate(t *testing.T) {
+	embedder, _ := realParts(t)
+	const text = "Arr, me old printer be out o' ink again, and the big report be due afore noon, matey!"
+	const sound = "My old printer is out of ink again, and the big report is due before noon."
+	for want, candidate := range map[string]schemas.Candidate{
+		"pair":            {Neutral: sound},
+		"cut_off":         {Neutral: sound[:60], CutOff: true},
+		"empty":           {Neutral: "..."},
+		"too_short":       {Neutral: "No ink."},
+		"too_long":        {Neutral: strings.Repeat(sound, 3)},
+		"meaning_changed": {Neutral: "Penguins huddle together through the long Antarctic winter to stay warm."},
+	} {
+		candidate.Text = text
+		events, err := gate.Processor{Embedder: embedder, MinSimilarity: 0.25, MaxLengthRatio: 2}.Process(t.Context(), []schemas.Candidate{candidate})
+		check(t, err)
+		got := "pair"
+		if rejection, ok := events[0].(schemas.Rejection); ok {
+			got = rejection.Reason
+		}
+		if got != want {
+			t.Errorf("want %s, got %+v", want, events[0])
+		}
+	}
+}

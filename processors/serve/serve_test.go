@@ -1,0 +1,38 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// shouter is a stand-in for the models.
+type shouter struct{}
+
+func (shouter) Restyle(_ context.Context, style string, texts []string, _ int) (Restyled, error) {
+	switch style {
+	case "loud":
+		return Restyled{"c", strings.Split(strings.ToUpper(strings.Join(texts, "|")), "|"), make([]int, len(texts))}, nil
+	case "broken":
+		return Restyled{}, errors.New("damaged")
+	}
+	return Restyled{}, nil
+}
+
+func TestEveryRequestGetsItsOwnResult(t *testing.T) {
+	results, err := Processor{Generators: shouter{}}.Process(t.Context(), []schemas.TransferRequest{
+		{ID: "1", Style: "loud", Text: "a"}, {ID: "2", Style: "new"}, {ID: "3", Style: "loud", Text: "b"}, {ID: "4", Style: "broken"},
+		{ID: "5", Style: "../x"}, {ID: "6", Style: "loud", Beams: 99}, {ID: "7", Style: "loud", Text: strings.Repeat("a", maxTextBytes+1)},
+	})
+	var got []string
+	for _, r := range results {
+		got = append(got, r.ID+r.Text+r.Checkpoint+r.Error)
+	}
+	if want := "[1Ac 2no_model 3Bc 4failed 5invalid_request 6invalid_request 7invalid_request]"; err != nil || fmt.Sprint(got) != want {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
