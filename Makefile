@@ -35,4 +35,4 @@ $(TOOLS)/golangci-lint:
 
 $(TOOLS)/python:
 	python3 -m venv $@
-	$@/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0 sacrebleu==2.6.0 || { rm -r $@; exit 1; }
+	$@/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0 sacrebleu==2.6.0 onnx==1.24.0 safetensors==0.8.0 || { rm -r $@; exit 1; }

@@ -35,6 +35,8 @@ func CheckText(text string) error {
 	switch length := utf8.RuneCountInString(text); {
 	case !utf8.ValidString(text):
 		return errors.New("the text is not valid UTF-8: convert it to UTF-8")
+	case strings.ContainsRune(text, 0):
+		return errors.New("the text holds a zero byte: remove it, or convert the file to UTF-8")
 	case strings.TrimSpace(text) == "":
 		return errors.New("the text is empty")
 	case length > maxSentence:

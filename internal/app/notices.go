@@ -1,27 +1,21 @@
 package app
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/progress"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
-	"github.com/idiolect/idiolect/streams"
 )
 
-const (
-	// repeatAfter is how often a lasting pause, or a long training, is logged again.
-	repeatAfter = time.Minute
-	// patience is how long a command waits through an outage with no progress at all.
-	patience = 2 * time.Minute
-)
+// repeatAfter is how often a lasting pause, or a long training, is logged again.
+const repeatAfter = time.Minute
 
 // notices is how stages speak to the user. They do so through a topic, since the command
 // that waits on a stage may be in another process.
@@ -34,6 +28,16 @@ type notices struct {
 
 func (a *App) notifyPause(ctx context.Context, stage string, cause error) {
 	a.notify(ctx, schemas.Notice{Stage: stage, Message: cause.Error(), Paused: true, NeedsUser: fault.NeedsUser(cause)})
+}
+
+// notifyEndings tells how a job's models came out. A waiting command reports the generator itself.
+func (a *App) notifyEndings(ctx context.Context, events []schemas.Event) {
+	for _, event := range events {
+		if c, ok := event.(schemas.Checkpoint); ok && (a.logNotices || c.Kind != schemas.KindGenerator) {
+			message := fmt.Sprintf("%s %s %s: %s", c.Job, c.Kind, c.Status, cmp.Or(c.Reason, c.ID))
+			a.notify(ctx, schemas.Notice{Stage: "finetune", Model: c.Model, Message: message})
+		}
+	}
 }
 
 func (a *App) notify(ctx context.Context, notice schemas.Notice) {
@@ -67,83 +71,5 @@ func (n *notices) log(notice schemas.Notice) {
 		slog.Info(notice.Message, "step", notice.Step, "of", notice.Steps)
 	default:
 		slog.Info(notice.Message)
-	}
-}
-
-// listener shows a waiting command what its stages say.
-type listener struct {
-	app    *App
-	stages []string
-	view   *streams.View
-
-	mu       sync.Mutex
-	bar      *progress.Bar
-	barLabel string
-	pause    schemas.Notice // the latest since there was progress
-	pausedAt time.Time      // when the first of those came
-}
-
-func (a *App) listen(ctx context.Context, stages []string) (l *listener, err error) {
-	l = &listener{app: a, stages: stages}
-	l.view, err = topics.Notices.FollowNew(ctx, a.Kafka, func(notice schemas.Notice, _ streams.Record) { l.hear(notice) })
-	return l, err
-}
-
-func (l *listener) hear(notice schemas.Notice) {
-	if !slices.Contains(l.stages, stageOf(notice.Stage)) {
-		return
-	}
-	if notice.Steps > 0 {
-		l.advance(notice.Message, notice.Step, notice.Steps)
-		return
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if notice.Paused {
-		if !l.pause.Paused {
-			l.pausedAt = time.Now()
-		}
-		if l.pause = notice; notice.NeedsUser {
-			return // it becomes the command's error
-		}
-	} else {
-		l.closeBar()
-	}
-	l.app.log(notice)
-}
-
-// advance shows progress, which also shows that an earlier pause is over.
-func (l *listener) advance(label string, done, total int) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.bar == nil || label != l.barLabel {
-		l.closeBar()
-		l.bar, l.barLabel = progress.Count(l.app.progress, label, int64(total)), label
-	}
-	l.bar.Set(int64(done), int64(total))
-	if !l.pause.NeedsUser {
-		l.pause = schemas.Notice{}
-	}
-}
-
-// stuck returns the reason why waiting any longer is useless, if there is one.
-func (l *listener) stuck() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.pause.NeedsUser || l.pause.Paused && time.Since(l.pausedAt) > patience {
-		return errors.New(l.pause.Message)
-	}
-	return nil
-}
-
-func (l *listener) close() {
-	l.view.Close()
-	l.closeBar()
-}
-
-func (l *listener) closeBar() {
-	if l.bar != nil {
-		l.bar.Close()
-		l.bar = nil
 	}
 }

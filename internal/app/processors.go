@@ -82,7 +82,14 @@ func (a *App) accumulator() accumulate.Processor {
 }
 
 func (a *App) finetune(_ context.Context, s *streams.Stage[schemas.Job, schemas.Event]) error {
-	s.Handle = singly(finetune.Processor{Jobs: a.State.Jobs, Pairs: a.State.Pairs, Trainer: a.training()}.Process)
+	p := finetune.Processor{Jobs: a.State.Jobs, Pairs: a.State.Pairs, Trainer: a.training()}
+	s.Handle = singly(func(ctx context.Context, job schemas.Job) ([]schemas.Event, error) {
+		events, err := p.Process(ctx, job)
+		if err == nil {
+			a.notifyEndings(ctx, events)
+		}
+		return events, err
+	})
 	s.Drain = 0 // a job outlasts any grace period, so it saves its state at once
 	return nil
 }

@@ -41,7 +41,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 			t.Errorf("%s: got %v", setting, err)
 		}
 	}
-	if _, err := Load(nil, []string{"IDIOLECT_LLM_MODLE=x"}, nil); err == nil || !strings.Contains(err.Error(), "IDIOLECT_LLM_MODLE") {
+	if _, err := Load(nil, []string{"IDIOLECT_LLM_NAME=x"}, nil); err == nil || !strings.Contains(err.Error(), "IDIOLECT_LLM_NAME") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -43,7 +43,7 @@ type Shelf[M io.Closer] struct {
 type slot[M io.Closer] struct {
 	loading sync.Mutex
 	failed  map[string]failure // by checkpoint, under loading
-	current *loaded[M]         // under the shelf's mu
+	current *loaded[M]         // written under both loading and the shelf's mu
 }
 
 type failure struct {
@@ -129,8 +129,10 @@ func (s *Shelf[M]) refresh(ctx context.Context, style string) (problem error) {
 		if time.Since(last.at) > retryInterval {
 			model, err := s.load(ctx, checkpoint)
 			if err == nil {
+				if slot.current != nil {
+					slog.Info("swapping in a new "+s.kind, "checkpoint", checkpoint.ID)
+				}
 				s.swap(slot, &loaded[M]{model: model, checkpoint: checkpoint})
-				slog.Debug("loaded a checkpoint", "kind", s.kind, "checkpoint", checkpoint.ID)
 				break
 			}
 			if ctx.Err() != nil {

@@ -72,7 +72,9 @@ func (c *Client) Ask(ctx context.Context, sentence schemas.Sentence, shown []sch
 	}
 	messages, ids := prompt(sentence.Text, shown)
 	response, err := c.api.CreateChatCompletion(ctx, openai.ChatCompletionRequest{
-		Model: model, Messages: messages, MaxTokens: 48 + len(sentence.Text), // several times what a rewrite needs
+		Model: model, Messages: messages,
+		// A token for each byte is several times what a rewrite needs.
+		MaxTokens: 48 + len(sentence.Text), //nolint:staticcheck // not every compatible server knows its successor
 	})
 	if err == nil && len(response.Choices) == 0 {
 		err = errors.New("the answer holds no choices")

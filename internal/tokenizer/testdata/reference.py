@@ -1,7 +1,7 @@
 """Answer with Hugging Face's own libraries, for the Go tests to compare against.
 
-    reference.py answer TOKENIZER_JSON < request.json
-    reference.py resave MODEL_DIR OUT_DIR [MODEL_DIR OUT_DIR ...]
+reference.py answer TOKENIZER_JSON < request.json
+reference.py resave MODEL_DIR OUT_DIR [MODEL_DIR OUT_DIR ...]
 """
 
 import json
@@ -29,7 +29,7 @@ def answer(path):
 def resave(*folders):
     from transformers import AutoTokenizer
 
-    for source, target in zip(folders[::2], folders[1::2]):
+    for source, target in zip(folders[::2], folders[1::2], strict=True):
         AutoTokenizer.from_pretrained(source).save_pretrained(target)
 
 
