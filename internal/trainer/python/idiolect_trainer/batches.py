@@ -1,7 +1,7 @@
 """Groups examples of similar length, so that little time goes to padding."""
 
-import math
 import random
+import statistics
 from typing import NamedTuple
 
 import torch
@@ -39,14 +39,18 @@ def shuffled(examples: list[Example], size: int, epochs: int, seed: int) -> list
 
 
 def by_length(examples: list[Example], size: int) -> list[list[Example]]:
-    order = sorted(examples, key=lambda example: example.width)
-    return [order[at : at + size] for at in range(0, len(order), size)]
+    """Batches with the tokens of size average examples each: many short ones, or a few long ones.
 
-
-def parts(batch: list[Example], tokens: int) -> list[list[Example]]:
-    """Splits a batch that is sorted by length into equal parts of about that many tokens a side at most."""
-    count = math.ceil(len(batch) * batch[-1].width / tokens)
-    return by_length(batch, math.ceil(len(batch) / count))
+    Equal counts would give a short sentence's tokens many times the weight of a long one's, which
+    teaches a generator to stop early, and a batch of long sentences would take gigabytes.
+    """
+    budget = size * statistics.fmean(example.width for example in examples)
+    batches: list[list[Example]] = []
+    for example in sorted(examples, key=lambda example: example.width):
+        if not batches or (len(batches[-1]) + 1) * example.width > budget:
+            batches.append([])
+        batches[-1].append(example)
+    return batches
 
 
 def label_count(examples: list[Example]) -> int:

@@ -42,8 +42,8 @@ def train(job: Job, device: Device) -> Result:
     if skipped:
         events.progress("load", f"skipped pairs: {reasons}")
 
-    if architecture == "t5" and device.kind == "cpu":
-        # T5's embeddings are so large in value that AdamW barely moves them, yet their gradients cost time.
+    if architecture == "t5":
+        # Training T5's embeddings costs time and raises the validation loss.
         model.get_input_embeddings().requires_grad_(False)
     chosen = settings.for_generator(job, device, architecture, examples)
     result = loop.fit(model, job, device, chosen, examples, validation, skipped.total())

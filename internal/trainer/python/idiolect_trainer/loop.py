@@ -19,9 +19,6 @@ WARMUP = 0.05
 WEIGHT_DECAY = 0.01
 MAX_GRADIENT_NORM = 1.0
 
-# A CPU gains nothing from more tokens in one pass, and a batch of long sentences would take gigabytes.
-CPU_PASS_TOKENS = 512
-
 
 def fit(
     model: Any,
@@ -36,7 +33,7 @@ def fit(
     started = time.monotonic()
     plan = batches.shuffled(examples, settings.batch_size, settings.epochs, job.seed)
     model.to(device.kind).train(settings.dropout)
-    optimizer = _optimizer(model, device)
+    optimizer = _optimizer(model, device, settings)
     state = ResumeState(job, settings, examples, model, optimizer)
     losses = state.restore()
     resumed_at, steps = len(losses), len(plan)
@@ -53,7 +50,7 @@ def fit(
         for step in range(resumed_at, steps):
             torch.manual_seed(hash((job.seed, step)))  # a resumed run draws the same dropout masks
             for group in optimizer.param_groups:
-                group["lr"] = settings.learning_rate * rate_factor(step, steps)
+                group["lr"] = settings.learning_rate * group["scale"] * rate_factor(step, steps)
             losses.append(_step(model, optimizer, device, plan[step], step))
             finished, stopped = len(losses) == steps, stopping.is_set()
             if finished or stopped or time.monotonic() - saved_at >= job.save_seconds:
@@ -89,13 +86,16 @@ def rate_factor(step: int, steps: int) -> float:
     return 0.5 * (1 + math.cos(math.pi * (step - warmup) / (steps - warmup)))
 
 
-def _optimizer(model: Any, device: Device) -> torch.optim.AdamW:
+def _optimizer(model: Any, device: Device, settings: Settings) -> torch.optim.AdamW:
     trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    groups = [
-        {"params": [p for p in trained if p.ndim > 1], "weight_decay": WEIGHT_DECAY},
-        {"params": [p for p in trained if p.ndim <= 1], "weight_decay": 0.0},
-    ]
-    return torch.optim.AdamW(groups, fused=device.kind != "mps")
+    groups: dict[tuple[float, float], list[torch.Tensor]] = {}
+    for parameter in trained:
+        scale = parameter.detach().square().mean().sqrt().item() if settings.relative_rate else 1.0
+        groups.setdefault((scale, WEIGHT_DECAY if parameter.ndim > 1 else 0.0), []).append(parameter)
+    return torch.optim.AdamW(
+        [{"params": same, "scale": scale, "weight_decay": decay} for (scale, decay), same in groups.items()],
+        fused=device.kind != "mps",
+    )
 
 
 def _loss(model: Any, device: Device, batch: list[Example]) -> torch.Tensor:
@@ -107,28 +107,24 @@ def _loss(model: Any, device: Device, batch: list[Example]) -> torch.Tensor:
 
 
 def _step(model: Any, optimizer: Any, device: Device, batch: list[Example], step: int) -> float:
-    loss = 0.0
-    for part in batches.parts(batch, CPU_PASS_TOKENS) if device.kind == "cpu" else [batch]:
-        share = _loss(model, device, part) * batches.label_count(part) / batches.label_count(batch)
-        share.backward()
-        loss += share.item()
+    loss = _loss(model, device, batch)
+    loss.backward()
     norm = torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
-    if not math.isfinite(loss + norm.item()):
+    if not math.isfinite(loss.item() + norm.item()):
         raise TrainerError(
-            f"training diverged at step {step + 1} (loss {loss:g}, gradient norm {norm.item():g}): "
+            f"training diverged at step {step + 1} (loss {loss.item():g}, gradient norm {norm.item():g}): "
             "lower the learning rate"
         )
     optimizer.step()
     optimizer.zero_grad()
-    return loss
+    return loss.item()
 
 
 def _mean_loss(model: Any, device: Device, examples: list[Example], size: int) -> float:
     events.progress("validate", f"{len(examples)} validation examples")
     total = 0.0
     for batch in batches.by_length(examples, size):
-        for part in batches.parts(batch, CPU_PASS_TOKENS):
-            total += _loss(model, device, part).item() * batches.label_count(part)
+        total += _loss(model, device, batch).item() * batches.label_count(batch)
     if not math.isfinite(total):
         raise TrainerError("training diverged (the validation loss is not finite): lower the learning rate")
     return total / batches.label_count(examples)

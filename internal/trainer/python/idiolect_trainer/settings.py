@@ -1,6 +1,6 @@
 """Default hyperparameters by architecture, device and amount of data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .batches import Example
 from .device import Device
@@ -21,19 +21,23 @@ class Settings:
     learning_rate: float
     batch_size: int
     dropout: bool
+    # Whether each tensor's rate is multiplied by its root mean square. T5 was pretrained that way, and
+    # its tensors differ in size twentyfold, so one rate is too slow for some or too fast for others.
+    relative_rate: bool = False
 
 
 def for_generator(job: Job, device: Device, architecture: str, examples: list[Example]) -> Settings:
     small = len(examples) < SMALL_DATA
     if device.kind == "cpu":
-        epochs = _epochs_within(CPU_GENERATOR_TOKENS, examples, most=6)
+        epochs = max(2, _epochs_within(CPU_GENERATOR_TOKENS, examples, most=6))
         batch_size = 16 if small else 32
-        rate = 1e-4 if architecture == "bart" else 1e-3 if small else 7e-4
+        rate = 1e-4 if architecture == "bart" else 6e-3 if small else 5e-3
     else:
         epochs = 12
         batch_size = 16 if small else 64
-        rate = 4e-5 if architecture == "bart" else 3e-4
-    return _with_overrides(job, device, epochs, rate, batch_size)
+        rate = 4e-5 if architecture == "bart" else 2e-3
+    chosen = _with_overrides(job, device, epochs, rate, batch_size)
+    return replace(chosen, relative_rate=architecture == "t5")
 
 
 def for_classifier(job: Job, device: Device, width: int, examples: list[Example]) -> Settings:
