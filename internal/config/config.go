@@ -39,8 +39,8 @@ type Config struct {
 	TrainBase         string  `key:"train.base" doc:"A BART or T5 model, by name or folder. Empty takes facebook/bart-base on a GPU and google-t5/t5-small on a CPU."`
 	TrainClassifier   string  `key:"train.classifier" default:"sentence-transformers/all-MiniLM-L6-v2" match:".+" doc:"The encoder that style classifiers start from."`
 	TrainEpochs       int     `key:"train.epochs" default:"0" min:"0" doc:"The generator's epochs. 0 chooses by device and data size."`
-	TrainLearningRate float64 `key:"train.learning_rate" default:"0" min:"0" max:"1" doc:"The generator's peak learning rate. 0 chooses by architecture."`
-	TrainBatchSize    int     `key:"train.batch_size" default:"0" min:"0" doc:"The generator's batch size. 0 chooses by device."`
+	TrainLearningRate float64 `key:"train.learning_rate" default:"0" min:"0" max:"1" doc:"The generator's peak learning rate; for T5, relative to each tensor's size. 0 chooses by architecture."`
+	TrainBatchSize    int     `key:"train.batch_size" default:"0" min:"0" doc:"The generator's batch size, in examples of average length. 0 chooses by device."`
 	TrainDevice       string  `key:"train.device" default:"auto" match:"auto|cuda|mps|cpu" doc:"auto, cuda, mps or cpu. Only auto falls back to the CPU."`
 	TrainBeams        int     `key:"train.beams" default:"1" min:"1" max:"16" doc:"The beams that new checkpoints are served with. 1 is greedy."`
 

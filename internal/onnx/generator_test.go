@@ -45,8 +45,8 @@ func TestGenerator(t *testing.T) {
 	}
 	// The tiny models know only their templates, so on any other text they misbehave.
 	dirs := map[string]string{
-		"t5-small":  train(t, job(testenv.Model(t, "google-t5/t5-small"), 50, 3, 0.002)),
-		"tiny T5":   train(t, job(filepath.Join(tiny, "t5"), 50, 6, 0.01)),
+		"t5-small":  train(t, job(testenv.Model(t, "google-t5/t5-small"), 50, 3, 0.006)),
+		"tiny T5":   train(t, job(filepath.Join(tiny, "t5"), 50, 6, 0.05)),
 		"tiny BART": train(t, job(filepath.Join(tiny, "bart"), 50, 6, 0.02)),
 	}
 
