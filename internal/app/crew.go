@@ -44,10 +44,10 @@ func (c *crew) startAll(steps []step) error {
 // fillIn starts the steps that no process is running.
 func (c *crew) fillIn(steps []step) error {
 	for _, s := range steps {
-		taken, err := c.started[s.name], error(nil)
-		if !taken && c.app.onCluster() {
-			taken, err = c.app.Kafka.Running(c.ctx, s.name)
+		if c.started[s.name] {
+			continue
 		}
+		taken, err := c.app.runsElsewhere(c.ctx, s.name)
 		if !taken && err == nil {
 			err = c.start(s)
 		}
@@ -60,20 +60,16 @@ func (c *crew) fillIn(steps []step) error {
 
 // start does nothing if another process on the embedded broker has the step.
 func (c *crew) start(s step) error {
-	unlock := func() error { return nil }
-	if !c.app.onCluster() {
-		lock, err := c.app.lockStage(s.name)
-		if lock == nil {
-			return err
-		}
-		unlock = lock.Unlock
+	lock, err := c.app.claim(s.name)
+	if lock == nil || err != nil {
+		return err
 	}
 	run, err := s.prepare(c.ctx, c.app)
 	if err != nil {
-		return errors.Join(err, unlock())
+		return errors.Join(err, lock.Unlock())
 	}
 	c.started[s.name] = true
-	c.group.Go(func() error { return errors.Join(run(c.ctx, c.app.Kafka), unlock()) })
+	c.group.Go(func() error { return errors.Join(run(c.ctx, c.app.Kafka), lock.Unlock()) })
 	return nil
 }
 
@@ -84,5 +80,3 @@ func (c *crew) stop() error {
 	c.app.teacher().rest()
 	return err
 }
-
-func (a *App) onCluster() bool { return len(a.config.KafkaBrokers) > 0 }

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"github.com/idiolect/idiolect/internal/durable"
 )
 
@@ -29,13 +27,4 @@ func prepareHome(home string) error {
 		return fmt.Errorf("the home %s has format %.20q and this release reads format %s: upgrade idiolect", home, format, homeFormat)
 	}
 	return err
-}
-
-// lockStage claims a stage for this process among those that share the home. It returns nil if another has it.
-func (a *App) lockStage(name string) (*flock.Flock, error) {
-	lock := flock.New(filepath.Join(a.home, "locks", name))
-	if locked, err := lock.TryLock(); !locked {
-		return nil, err
-	}
-	return lock, nil
 }

@@ -13,13 +13,7 @@ import (
 // CheckTrainer finds what would stop a style's training in this process, before a teacher is paid.
 // It has nothing to check when another process does the training.
 func (a *App) CheckTrainer(ctx context.Context, name string) error {
-	if a.onCluster() {
-		if elsewhere, err := a.Kafka.Running(ctx, "finetune"); elsewhere || err != nil {
-			return err
-		}
-	} else if lock, err := a.lockStage("finetune"); lock == nil {
-		return err
-	} else if err := lock.Unlock(); err != nil {
+	if elsewhere, err := a.runsElsewhere(ctx, "finetune"); elsewhere || err != nil {
 		return err
 	}
 	style, err := a.State.Styles.Style(ctx, name)
