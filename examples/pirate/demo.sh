@@ -9,7 +9,8 @@ bin/idiolect setup
 
 echo "Importing the model-written, model-labelled pairs. The other sentences go through the teacher."
 bin/idiolect import pairs "$corpus/pairs.tsv" --style pirate
-bin/idiolect learn "$corpus/sentences.txt" --style pirate
+# Half the usual demonstrations, since the local teacher spends most of its time reading them.
+bin/idiolect learn "$corpus/sentences.txt" --style pirate --set llm.demonstrations=4
 
 printf '\nNew sentences, restyled:\n'
 bin/idiolect transfer --style pirate <"$corpus/try.txt" |
