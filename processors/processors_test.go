@@ -91,6 +91,8 @@ func TestCurateDraftsOneSentenceOfEachTopicAndReleasesTheParked(t *testing.T) {
 	}
 	judge := gate.Processor{Embedder: embedder, MinSimilarity: 0.25, MaxLengthRatio: 2}
 	p := curate.Processor{Pools: pool(nil), Store: store, Teacher: new(teacher), Judge: judge.Process, Size: 3, Sentences: 10, Wait: time.Hour}
+	var budget error
+	p.Allow = func(context.Context, string) error { return budget }
 	if _, err := p.Process(t.Context(), parked); err == nil || !strings.Contains(err.Error(), "waiting") {
 		t.Fatalf("with too few sentences: %v", err)
 	}
@@ -104,6 +106,10 @@ func TestCurateDraftsOneSentenceOfEachTopicAndReleasesTheParked(t *testing.T) {
 	p.Pools = pool{}
 	if events, _ := p.Process(t.Context(), parked); len(events) != 9 {
 		t.Errorf("with a pool: %d events", len(events))
+	}
+	budget = fault.ErrBudget
+	if events, err := p.Process(t.Context(), parked); len(events) != 0 || !fault.Passes(err) {
+		t.Errorf("with the budget spent: %d events, %v", len(events), err)
 	}
 }
 
@@ -134,7 +140,7 @@ func TestGate(t *testing.T) {
 	const sound = "My old printer is out of ink again, and the big report is due before noon."
 	for want, candidate := range map[string]schemas.Candidate{
 		"pair":            {Neutral: sound},
-		"cut_off":         {Neutral: sound[:60], CutOff: true},
+		"cut_off":         {Neutral: sound[:60], Flaw: "cut_off"},
 		"empty":           {Neutral: "..."},
 		"too_short":       {Neutral: "No ink."},
 		"too_long":        {Neutral: strings.Repeat(sound, 3)},

@@ -16,7 +16,12 @@ func Schema[E Event]() string {
 	return current(reflect.TypeFor[E]().Name()).CanonicalSchema()
 }
 
-// Marshal encodes an event.
+// Definition returns the same schema as its .avsc file has it, with defaults and documentation.
+func Definition[E Event]() string {
+	return current(reflect.TypeFor[E]().Name()).Schema()
+}
+
+// Marshal encodes an event in Avro's single-object encoding.
 func Marshal[E Event](event E) ([]byte, error) {
 	value := reflect.ValueOf(event)
 	return current(value.Type().Name()).SingleFromNative(nil, toNative(value))
@@ -24,15 +29,11 @@ func Marshal[E Event](event E) ([]byte, error) {
 
 // Unmarshal decodes an event with the schema that wrote it. Fields that the writer lacked are
 // zero, and fields that E lacks are skipped. The schema is the record's [SchemaHeader]; it may
-// be empty for a record written with a schema of this release or an earlier one.
+// be empty for a single object written with a schema of this release or an earlier one.
 func Unmarshal[E Event](data []byte, schema string) (E, error) {
 	var event, zero E
 	want := reflect.TypeFor[E]().Name()
-	fingerprint, body, err := goavro.FingerprintFromSOE(data)
-	if err != nil {
-		return zero, errors.New("the record is not in Avro's single-object encoding")
-	}
-	writer, err := lookUp(fingerprint, schema)
+	writer, body, err := unframe(data, schema)
 	if err != nil {
 		return zero, err
 	}
@@ -50,4 +51,23 @@ func Unmarshal[E Event](data []byte, schema string) (E, error) {
 		return zero, fmt.Errorf("unreadable %s: %w", want, err)
 	}
 	return event, nil
+}
+
+// confluentFrame is a zero byte and a schema's id in the registry.
+const confluentFrame = 5
+
+func unframe(data []byte, schema string) (writer writerSchema, body []byte, err error) {
+	if len(data) >= confluentFrame && data[0] == 0 {
+		if schema == "" {
+			return writer, nil, fmt.Errorf("the record looks like Confluent's wire format and has no %s header: name its Schema Registry", SchemaHeader)
+		}
+		writer, err = learn(schema)
+		return writer, data[confluentFrame:], err
+	}
+	fingerprint, body, err := goavro.FingerprintFromSOE(data)
+	if err != nil {
+		return writer, nil, errors.New("the record is neither in Avro's single-object encoding nor in Confluent's wire format")
+	}
+	writer, err = lookUp(fingerprint, schema)
+	return writer, body, err
 }

@@ -1,9 +1,9 @@
 // Package schemas holds idiolect's events: their Avro schemas, their Go types and the codec
 // between the two. It is all that a downstream Go service needs beside a Kafka client.
 //
-// A record's value is in Avro's single-object encoding, which names the writer's schema by
-// fingerprint. Its [SchemaHeader] holds that schema, so a program can read events that a
-// later release wrote with more fields.
+// A record's value is in Avro's single-object encoding or, where a Schema Registry is used, in
+// Confluent's wire format. Either way its [SchemaHeader] holds the writer's schema, so a program
+// needs no registry, and can read events that a later release wrote with more fields.
 package schemas
 
 // Event is one of this package's event types.
@@ -22,6 +22,7 @@ func (TransferRequest) event() {}
 func (TransferResult) event()  {}
 func (DeadLetter) event()      {}
 func (Notice) event()          {}
+func (Claim) event()           {}
 
 // The topics that other programs write or read. The kafka.prefix setting goes in front of each.
 const (

@@ -128,6 +128,11 @@ func fromMap(native map[string]any, into reflect.Value) error {
 			into.SetMapIndex(reflect.ValueOf(key), element.Elem())
 		}
 	default:
+		for _, branch := range []string{"string", "long", "int", "double", "boolean"} { // another writer's optional field
+			if value, ok := native[branch]; ok && len(native) == 1 {
+				return fromNative(value, into)
+			}
+		}
 		return fmt.Errorf("a record, map or union cannot be read as a %s", into.Type())
 	}
 	return nil

@@ -18,11 +18,19 @@ type DeadLetter struct {
 	Replayed   bool   `json:"replayed"`    // marks the letter of the same stage and place as sent again
 }
 
+// Claim tells other workers which sentences one is asking the teacher about. It is keyed by worker.
+type Claim struct {
+	Worker   string   `json:"worker"`   // a name that the process has made up for itself
+	Sequence int64    `json:"sequence"` // counts the worker's claims, so that a repeated record is ignored
+	Keys     []string `json:"keys"`     // sentence ids, each with a slash and its revision
+	Complete bool     `json:"complete"` // whether these are all of the worker's, or add to them
+}
+
 // Notice tells whoever waits on the stream what a stage is doing, or why it has paused. It is keyed by stage.
 type Notice struct {
 	Stage     string `json:"stage"`      // the stage that speaks
-	Model     string `json:"model"`      // the model in training, if that is the subject
-	Message   string `json:"message"`    // what is happening; for a pause, the cause and remedy
+	Model     string `json:"model"`      // the style or model, if it is about one
+	Message   string `json:"message"`    // what is happening; for a pause, the cause and remedy; empty when the stage is at work again
 	Paused    bool   `json:"paused"`     // whether the stage has paused
 	NeedsUser bool   `json:"needs_user"` // whether only a person can end the pause
 	Step      int    `json:"step"`       // training steps done

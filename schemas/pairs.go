@@ -24,7 +24,7 @@ type Pair struct {
 type Rejection struct {
 	Sentence
 	Stage   string             `json:"stage"`   // the stage that decided: filter or gate
-	Reason  string             `json:"reason"`  // off_style, empty, cut_off, too_short, too_long or meaning_changed
+	Reason  string             `json:"reason"`  // off_style, empty, cut_off, refused, rambling, too_short, too_long or meaning_changed
 	Neutral string             `json:"neutral"` // the rewrite that was judged, if there was one
 	Model   string             `json:"model"`   // the classifier that scored the sentence, or the teacher that rewrote it
 	Scores  map[string]float64 `json:"scores"`  // what was measured

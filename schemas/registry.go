@@ -18,8 +18,11 @@ import (
 //go:embed avro/*.avsc
 var files embed.FS
 
-// maxLearned bounds the schemas remembered from headers.
-const maxLearned = 256
+// These bound the schemas remembered from headers.
+const (
+	maxLearned     = 256
+	maxSchemaBytes = 64 << 10
+)
 
 type writerSchema struct {
 	name    string
@@ -31,7 +34,7 @@ var (
 	latest, shipped = load()
 
 	learnedMu sync.Mutex
-	learned   = map[uint64]writerSchema{}
+	learned   = map[string]writerSchema{}
 )
 
 func init() {
@@ -66,29 +69,37 @@ func lookUp(fingerprint uint64, header string) (writerSchema, error) {
 	if schema, ok := shipped[fingerprint]; ok {
 		return schema, nil
 	}
-	learnedMu.Lock()
-	defer learnedMu.Unlock()
-	if schema, ok := learned[fingerprint]; ok {
-		return schema, nil
-	}
 	if header == "" {
 		return writerSchema{}, fmt.Errorf("unknown schema %016x: send the schema in the %s header", fingerprint, SchemaHeader)
 	}
-	schema, err := parse(header)
-	if err != nil {
-		return writerSchema{}, fmt.Errorf("unusable %s header: %w", SchemaHeader, err)
-	}
-	if schema.codec.Rabin != fingerprint {
+	schema, err := learn(header)
+	if err == nil && schema.codec.Rabin != fingerprint {
 		return writerSchema{}, fmt.Errorf("the %s header is not the schema %016x that wrote the record", SchemaHeader, fingerprint)
+	}
+	return schema, err
+}
+
+func learn(text string) (writerSchema, error) {
+	learnedMu.Lock()
+	defer learnedMu.Unlock()
+	if schema, ok := learned[text]; ok {
+		return schema, nil
+	}
+	if len(text) > maxSchemaBytes {
+		return writerSchema{}, fmt.Errorf("the writer's schema is over %d KiB", maxSchemaBytes>>10)
+	}
+	schema, err := parse(text)
+	if err != nil {
+		return writerSchema{}, fmt.Errorf("the writer's schema is unusable: %w", err)
 	}
 	if len(learned) >= maxLearned {
 		clear(learned)
 	}
-	learned[fingerprint] = schema
+	learned[text] = schema
 	return schema, nil
 }
 
-func parse(text string) (writerSchema, error) {
+func parse(text string) (_ writerSchema, err error) {
 	var tree map[string]any
 	if err := json.Unmarshal([]byte(text), &tree); err != nil {
 		return writerSchema{}, err
@@ -96,6 +107,11 @@ func parse(text string) (writerSchema, error) {
 	if !bounded(tree) {
 		return writerSchema{}, errors.New("it refers to a type by name, or has one that takes no bytes")
 	}
+	defer func() {
+		if value := recover(); value != nil { // goavro asserts the types of some attributes
+			err = fmt.Errorf("%v", value)
+		}
+	}()
 	codec, err := goavro.NewCodec(text)
 	name, _ := tree["name"].(string)
 	return writerSchema{name: name[strings.LastIndex(name, ".")+1:], codec: codec}, err

@@ -26,7 +26,7 @@ type Accepted struct {
 // Parked is an accepted sentence that waits on its style. It is keyed by style.
 type Parked struct {
 	Accepted
-	Reason string `json:"reason"` // what it waits for: no_pool
+	Reason string `json:"reason"` // what it waits for: no_pool or budget
 	At     int64  `json:"at"`     // when it was parked, in Unix milliseconds
 }
 
@@ -41,13 +41,15 @@ type Reply struct {
 	Demonstrations   []string `json:"demonstrations"`    // the ids of the demonstrations shown, nearest last
 	PromptTokens     int      `json:"prompt_tokens"`     // tokens paid for in the request
 	CompletionTokens int      `json:"completion_tokens"` // tokens paid for in the answer
+	Estimated        bool     `json:"estimated"`         // whether the tokens are an estimate, because the endpoint gave no count
+	Cost             float64  `json:"cost"`              // what they cost, at the prices that the worker was given
 }
 
 // Candidate is a sentence with a neutral rewrite that the gate has yet to judge.
 type Candidate struct {
 	Sentence
 	Neutral        string   `json:"neutral"`        // the rewrite
-	CutOff         bool     `json:"cut_off"`        // whether the rewrite was stopped before its end
+	Flaw           string   `json:"flaw"`           // why the reply holds no rewrite: cut_off, refused or rambling; empty if it does
 	Origin         string   `json:"origin"`         // how the rewrite was made: teacher
 	Teacher        string   `json:"teacher"`        // the model that wrote it
 	Demonstrations []string `json:"demonstrations"` // the ids of the demonstrations shown, nearest last

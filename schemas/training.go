@@ -15,11 +15,13 @@ const (
 
 // Style holds what all workers must agree on for a style. The latest event stands. It is keyed by name.
 type Style struct {
-	Name           string `json:"name"`            // the style's name
-	Language       string `json:"language"`        // its language, as a BCP 47 tag
-	Base           string `json:"base"`            // the model that its first job starts from; empty leaves the choice to the trainer
-	ClassifierBase string `json:"classifier_base"` // the model that its classifiers start from
-	Threshold      *int64 `json:"threshold"`       // new pairs that start a job, 0 for never; null leaves it to the worker's setting
+	Name           string   `json:"name"`            // the style's name
+	Language       string   `json:"language"`        // its language, as a BCP 47 tag
+	Base           string   `json:"base"`            // the model that its first job starts from; empty leaves the choice to the trainer
+	ClassifierBase string   `json:"classifier_base"` // the model that its classifiers start from
+	Threshold      *int64   `json:"threshold"`       // new pairs that start a job, 0 for never; null leaves it to the worker's setting
+	BudgetTokens   *int64   `json:"budget_tokens"`   // the tokens that its teacher may use, 0 for any number; null leaves it to the worker's setting
+	BudgetCost     *float64 `json:"budget_cost"`     // the money that its teacher may cost, likewise
 }
 
 // TrainingRequest asks whether a model is due for a job, or demands one. It is keyed by model.

@@ -1,9 +1,13 @@
 package streams
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,25 +24,37 @@ var permanentSettings = []kafka.ConfigEntry{
 	{ConfigName: "cleanup.policy", ConfigValue: "delete"},
 }
 
-var expiringSettings = []kafka.ConfigEntry{{ConfigName: "retention.ms", ConfigValue: "2592000000"}}
-
 func (c *Client) createTopics(ctx context.Context, topics []AnyTopic) error {
-	deadline, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	var cause error
-	for {
-		settings, err := c.tryCreateTopics(deadline, topics)
+	address := strings.Join(c.config.Brokers, ",")
+	for began := time.Now(); ; {
+		settings, err := c.tryCreateTopics(ctx, topics)
 		if err == nil {
 			return checkPermanent(settings)
 		}
-		if cause == nil || deadline.Err() == nil {
-			cause = err
+		remedy, lasting := diagnose(err)
+		if lasting || !c.config.Patient && time.Since(began) > startTimeout {
+			return fmt.Errorf("cannot use Kafka at %s: %w; %s", address, err, remedy)
 		}
-		if !sleep(deadline, 200*time.Millisecond) {
-			return fmt.Errorf("cannot use Kafka at %s: %w; check the address, and that the cluster is running",
-				strings.Join(c.config.Brokers, ","), cause)
+		if c.config.Patient && time.Since(began) > 3*time.Second {
+			c.warn("use Kafka at "+address, fmt.Errorf("%w; %s", err, remedy))
+		}
+		if !sleep(ctx, 200*time.Millisecond) {
+			return ctx.Err()
 		}
 	}
+}
+
+// diagnose says what to check, and whether waiting cannot help.
+func diagnose(err error) (remedy string, lasting bool) {
+	switch {
+	case errors.Is(err, kafka.SASLAuthenticationFailed), errors.Is(err, kafka.UnsupportedSASLMechanism), errors.Is(err, kafka.IllegalSASLState):
+		return "check the SASL mechanism, the user name and the password", true
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return "name the authority that signed the brokers' certificates", true
+	case errors.Is(err, kafka.TopicAuthorizationFailed), errors.Is(err, kafka.ClusterAuthorizationFailed):
+		return "let this user create, describe, read and write the topics that have its prefix", true
+	}
+	return "check the address, that the cluster is running, and whether it needs TLS or SASL", false
 }
 
 // tryCreateTopics returns the settings that the permanent topics have.
@@ -64,7 +80,7 @@ func (c *Client) tryCreateTopics(ctx context.Context, topics []AnyTopic) ([]kafk
 	}
 	var request kafka.DescribeConfigsRequest
 	for _, topic := range topics {
-		if d := topic.describe(); d.permanent {
+		if d := topic.describe(); d.retention == 0 {
 			request.Resources = append(request.Resources,
 				kafka.DescribeConfigRequestResource{ResourceType: kafka.ResourceTypeTopic, ResourceName: c.config.Prefix + d.name})
 		}
@@ -102,14 +118,20 @@ func (c *Client) missingTopics(ctx context.Context, topics []AnyTopic) ([]kafka.
 		}
 		config := kafka.TopicConfig{
 			Topic: c.config.Prefix + d.name, NumPartitions: max(1, c.config.Partitions),
-			ReplicationFactor: min(3, len(metadata.Brokers)), ConfigEntries: expiringSettings,
+			ReplicationFactor: cmp.Or(c.config.Replicas, min(3, len(metadata.Brokers))),
+			ConfigEntries: []kafka.ConfigEntry{
+				{ConfigName: "retention.ms", ConfigValue: strconv.FormatInt(d.retention.Milliseconds(), 10)},
+			},
 		}
 		if d.ordered {
 			config.NumPartitions = 1
 		}
 		// The embedded broker restarts an emptied partition at offset 0, behind its consumers' backs.
-		if d.permanent || c.embedded != nil {
-			config.ConfigEntries = permanentSettings
+		if d.retention == 0 || c.embedded != nil {
+			config.ConfigEntries = slices.Clone(permanentSettings)
+		}
+		if config.ReplicationFactor >= 3 { // so that an acknowledged record outlives any one broker
+			config.ConfigEntries = append(config.ConfigEntries, kafka.ConfigEntry{ConfigName: "min.insync.replicas", ConfigValue: "2"})
 		}
 		missing = append(missing, config)
 	}
@@ -133,7 +155,7 @@ func checkPermanent(topics []kafka.DescribeConfigResponseResource) error {
 // Running reports whether any process is a member of a stage's consumer group.
 // One that was killed counts until its session times out.
 func (c *Client) Running(ctx context.Context, stage string) (running bool, err error) {
-	err = c.persist(ctx, "describe the group of "+stage, func() error {
+	err = c.persist(ctx, "describe the Kafka group of "+stage, func() error {
 		response, err := c.kafka.DescribeGroups(ctx, &kafka.DescribeGroupsRequest{GroupIDs: []string{c.config.Prefix + stage}})
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ package streams
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"math/rand/v2"
@@ -12,7 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/sasl"
 )
 
 const (
@@ -24,22 +27,46 @@ const (
 type Config struct {
 	// Brokers are the addresses of a cluster. With none, the embedded broker is used.
 	Brokers []string
+	// TLS and SASL, if set, secure the connections to a cluster.
+	TLS  *tls.Config
+	SASL sasl.Mechanism
+	// Patient makes Open wait for a cluster until its context ends, and not for 15 seconds.
+	Patient bool
+
 	// Dir holds the embedded broker's data. Clients that name one folder share one broker.
 	Dir string
 	// Listen is the embedded broker's address. Empty takes a loopback port, the last one if it is free.
 	Listen string
+
 	// Prefix goes in front of every topic and consumer group.
 	Prefix string
 	// Partitions is the number that new topics get. The default is 1.
 	Partitions int
+	// Replicas is the number that new topics get. The default is as many brokers as are up, to at most 3.
+	Replicas int
+
+	// Wire, if set, changes how events lie in Kafka.
+	Wire Wire
 	// Logger defaults to slog's.
 	Logger *slog.Logger
+	// Metrics, if set, receives each stage's rate, latency and lag. Traces go to OpenTelemetry's global provider.
+	Metrics prometheus.Registerer
+}
+
+// Wire stands between the topics' codecs and Kafka, as a schema registry does. An error with a
+// method RetryAfter() time.Duration is no record's fault, and the call is made again.
+type Wire interface {
+	// Outgoing is given each encoded event before it is written.
+	Outgoing(context.Context, Record) (Record, error)
+	// Incoming is given each record before it is decoded.
+	Incoming(context.Context, Record) (Record, error)
 }
 
 // Client is a connection to Kafka. It is safe for concurrent use.
 type Client struct {
 	config    Config
 	log       *slog.Logger
+	metrics   metrics
 	embedded  *embedded // nil on a cluster
 	dialer    *kafka.Dialer
 	transport *kafka.Transport
@@ -64,10 +91,13 @@ func Open(ctx context.Context, config Config, topics ...AnyTopic) (*Client, erro
 			return nil, err
 		}
 		c.config.Brokers, dial = []string{address}, c.embedded.dial
+		config.TLS, config.SASL = nil, nil
 	}
 	brokers := kafka.TCP(c.config.Brokers...)
-	c.dialer = &kafka.Dialer{ClientID: "idiolect", Timeout: requestTimeout, DialFunc: dial}
-	c.transport = &kafka.Transport{ClientID: "idiolect", Dial: dial, DialTimeout: requestTimeout, MetadataTTL: 3 * time.Second}
+	c.dialer = &kafka.Dialer{ClientID: "idiolect", Timeout: requestTimeout, DialFunc: dial, TLS: config.TLS, SASLMechanism: config.SASL}
+	c.transport = &kafka.Transport{
+		ClientID: "idiolect", Dial: dial, DialTimeout: requestTimeout, MetadataTTL: 3 * time.Second, TLS: config.TLS, SASL: config.SASL,
+	}
 	c.kafka = &kafka.Client{Addr: brokers, Transport: c.transport, Timeout: requestTimeout}
 	c.writer = &kafka.Writer{
 		Addr: brokers, Transport: c.transport,
@@ -80,6 +110,7 @@ func Open(ctx context.Context, config Config, topics ...AnyTopic) (*Client, erro
 	if err := c.createTopics(ctx, topics); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
+	c.metrics = newMetrics(config.Metrics)
 	return c, nil
 }
 
@@ -102,29 +133,28 @@ func (c *Client) Close() error {
 	return err
 }
 
-// persist calls try until it succeeds or ctx ends. A broker's outage is never a record's fault.
+// persist calls try until it succeeds or ctx ends. An outage is never a record's fault.
 func (c *Client) persist(ctx context.Context, doing string, try func() error) error {
-	for attempt := 1; ; attempt++ {
+	for attempt := 1; ctx.Err() == nil; attempt++ {
 		err := try()
 		if err == nil {
 			return nil
 		}
-		if attempt > 3 && ctx.Err() == nil {
+		if attempt > 5 && ctx.Err() == nil {
 			c.warn(doing, err)
 		}
-		if !sleep(ctx, backoff(attempt, 50*time.Millisecond, 2*time.Second)) {
-			return ctx.Err()
-		}
+		sleep(ctx, backoff(attempt, 50*time.Millisecond, 2*time.Second))
 	}
+	return ctx.Err()
 }
 
-// warn logs a broker's fault, which every reader and writer sees at once, every ten seconds at most.
+// warn logs an outage, which every reader and writer sees at once, every ten seconds at most.
 func (c *Client) warn(doing string, err error) {
 	c.warnMu.Lock()
 	defer c.warnMu.Unlock()
 	if time.Since(c.warned) > 10*time.Second {
 		c.warned = time.Now()
-		c.log.Warn("Kafka is not answering; still trying", "to", doing, "cause", err)
+		c.log.Warn("cannot "+doing+"; still trying", "cause", err)
 	}
 }
 

@@ -17,7 +17,7 @@ func TestViewHasEverythingAcknowledgedAfterSync(t *testing.T) {
 	var all, recent atomic.Int64
 	view := in.Follow(r.client, func(int, streams.Record) { all.Add(1) })
 	defer view.Close()
-	fresh, err := in.FollowNew(t.Context(), r.client, func(int, streams.Record) { recent.Add(1) })
+	fresh, err := in.FollowRecent(t.Context(), r.client, 0, func(int, streams.Record) { recent.Add(1) })
 	check(t, err)
 	defer fresh.Close()
 	for n := range int64(20) {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -17,6 +18,8 @@ import (
 
 	"github.com/idiolect/idiolect/internal/durable"
 )
+
+const diskReserve = 32 << 20
 
 // embedded reaches the one broker of a folder. Whichever process holds the folder's lock runs
 // the broker and the others connect to it. When it leaves, the next one to dial takes over.
@@ -109,6 +112,15 @@ func (e *embedded) listener(last string) (net.Listener, error) {
 		}
 	}
 	return net.Listen("tcp", "127.0.0.1:0")
+}
+
+// checkRoom keeps writes off a disk that is about to fill, since the broker does not report every failed one.
+func (e *embedded) checkRoom() error {
+	var disk syscall.Statfs_t
+	if err := syscall.Statfs(e.dir, &disk); err == nil && disk.Bavail*uint64(disk.Bsize) < diskReserve {
+		return fmt.Errorf("the disk that holds %s has under %d MiB free: make room", e.dir, diskReserve>>20)
+	}
+	return nil
 }
 
 func (e *embedded) addressFile() string { return filepath.Join(e.dir, "address") }

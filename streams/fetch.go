@@ -1,78 +1,139 @@
 package streams
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol"
+	fetchapi "github.com/segmentio/kafka-go/protocol/fetch"
 )
 
-// fetch waits briefly for records at or after offset, and returns them with the offset to ask for next.
-// It uses Client.Fetch because kafka-go's Reader can panic on an empty batch and delivers transaction markers.
-func (c *Client) fetch(ctx context.Context, topic string, partition int, offset int64) (records []Record, next int64, err error) {
-	err = c.persist(ctx, "read "+topic, func() error {
-		response, err := c.kafka.Fetch(ctx, &kafka.FetchRequest{
-			Topic: c.config.Prefix + topic, Partition: partition, Offset: offset,
-			MinBytes: 1, MaxBytes: 1 << 20, MaxWait: 2 * time.Second,
-		})
-		if err != nil {
-			return err
-		}
-		if errors.Is(response.Error, kafka.OffsetOutOfRange) {
-			starts, err := c.offsets(ctx, topic, kafka.FirstOffsetOf)
+const (
+	fetchBytes = 512 << 10
+	fetchWait  = 2 * time.Second
+)
+
+// fetch waits briefly for committed records at or after offset, and returns them with the offset to ask for next.
+// The broker sends the first batch whole, whatever the limit.
+func (c *Client) fetch(ctx context.Context, topic string, partition int, offset int64, limit int32) (records []Record, next int64, err error) {
+	err = c.persist(ctx, "read Kafka's "+c.config.Prefix+topic, func() error {
+		answer, err := c.request(ctx, c.config.Prefix+topic, partition, offset, limit)
+		if errors.Is(err, kafka.OffsetOutOfRange) {
+			starts, err := c.tryOffsets(ctx, topic, kafka.FirstOffsetOf)
 			if err != nil {
 				return err
 			}
-			c.log.Warn("a position is outside its topic; reading from the oldest record",
-				"topic", topic, "partition", partition, "position", offset, "oldest", starts[partition])
+			if offset > 0 {
+				c.log.Warn("a position is outside its topic; reading from the oldest record",
+					"topic", topic, "partition", partition, "position", offset, "oldest", starts[partition])
+			}
 			records, next = nil, starts[partition]
 			return nil
 		}
-		if response.Error != nil {
-			return response.Error
+		if err == nil {
+			records, next, err = unpack(answer, Record{Topic: topic, Partition: partition, Offset: offset})
 		}
-		records, next, err = unpack(response.Records, Record{Topic: topic, Partition: partition, Offset: offset})
 		return err
 	})
 	return records, next, err
 }
 
-// unpack copies out the records from the given place on, and steps over transaction markers.
-func unpack(reader kafka.RecordReader, from Record) (records []Record, next int64, err error) {
-	batches := []kafka.RecordReader{reader}
-	if stream, ok := reader.(*protocol.RecordStream); ok {
-		batches = stream.Records
+// request speaks the protocol itself: kafka-go's Reader can panic on an empty batch and delivers
+// transaction markers, and its Client.Fetch drops the list of aborted transactions.
+func (c *Client) request(ctx context.Context, topic string, partition int, offset int64, limit int32) (answer fetchapi.ResponsePartition, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	message, err := c.transport.RoundTrip(ctx, c.kafka.Addr, &fetchapi.Request{
+		ReplicaID: -1, SessionEpoch: -1, IsolationLevel: int8(kafka.ReadCommitted),
+		MaxWaitTime: int32(fetchWait.Milliseconds()), MinBytes: 1, MaxBytes: limit,
+		Topics: []fetchapi.RequestTopic{{Topic: topic, Partitions: []fetchapi.RequestPartition{
+			{Partition: int32(partition), CurrentLeaderEpoch: -1, FetchOffset: offset, LogStartOffset: -1, PartitionMaxBytes: limit},
+		}}},
+	})
+	if err != nil {
+		return answer, err
 	}
-	next = from.Offset
-	for _, batch := range batches {
-		_, marker := batch.(*protocol.ControlBatch)
-		for {
-			raw, err := batch.ReadRecord()
-			if errors.Is(err, io.EOF) {
-				break
-			} else if err != nil {
-				return nil, 0, err
-			}
-			record := Record{Topic: from.Topic, Partition: from.Partition, Offset: raw.Offset}
-			if err := errors.Join(take(raw.Key, &record.Key), take(raw.Value, &record.Value)); err != nil {
-				return nil, 0, err
-			}
-			for _, header := range raw.Headers {
-				if header.Key == schemaHeader {
-					record.Schema = string(header.Value)
-				}
-			}
-			if raw.Offset >= next && !marker {
+	response := message.(*fetchapi.Response)
+	if len(response.Topics) > 0 && len(response.Topics[0].Partitions) > 0 {
+		answer = response.Topics[0].Partitions[0]
+	} else if response.ErrorCode == 0 {
+		return answer, protocol.ErrNoPartition
+	}
+	if code := cmp.Or(response.ErrorCode, answer.ErrorCode); code != 0 {
+		return answer, kafka.Error(code)
+	}
+	return answer, nil
+}
+
+// unpack copies out the records from the given place on, leaving out transaction markers and aborted records.
+func unpack(answer fetchapi.ResponsePartition, from Record) (records []Record, next int64, err error) {
+	stream, ok := answer.RecordSet.Records.(*protocol.RecordStream)
+	if !ok {
+		return nil, from.Offset, nil
+	}
+	// Compaction can empty a batch or cut its tail. The broker answered with it, so the offset asked for holds nothing more.
+	next = from.Offset + 1
+	aborted := answer.AbortedTransactions
+	for _, batch := range stream.Records {
+		all, err := readBatch(batch, from)
+		if err != nil {
+			return nil, 0, err
+		}
+		wanted := true
+		switch b := batch.(type) {
+		case *protocol.ControlBatch: // ends the producer's transaction
+			aborted = slices.DeleteFunc(aborted, within(b.ProducerID, b.BaseOffset))
+			next, wanted = max(next, b.BaseOffset+1), false
+		case *protocol.RecordBatch:
+			next = max(next, b.BaseOffset+1)
+			wanted = !b.Attributes.Transactional() || !slices.ContainsFunc(aborted, within(b.ProducerID, b.BaseOffset))
+		}
+		for _, record := range all {
+			if next = max(next, record.Offset+1); wanted && record.Offset >= from.Offset {
 				records = append(records, record)
 			}
-			next = max(next, raw.Offset+1)
 		}
 	}
 	return records, next, nil
+}
+
+// within matches a producer's transactions that had begun by an offset.
+func within(producer, offset int64) func(fetchapi.ResponseTransaction) bool {
+	return func(t fetchapi.ResponseTransaction) bool { return t.ProducerID == producer && t.FirstOffset <= offset }
+}
+
+func readBatch(batch protocol.RecordReader, from Record) (records []Record, _ error) {
+	var schema string // shared by the records that have the same one
+	for {
+		raw, err := batch.ReadRecord()
+		if errors.Is(err, io.EOF) {
+			return records, nil
+		} else if err != nil {
+			return nil, err
+		}
+		record := Record{Topic: from.Topic, Partition: from.Partition, Offset: raw.Offset}
+		if err := errors.Join(take(raw.Key, &record.Key), take(raw.Value, &record.Value)); err != nil {
+			return nil, err
+		}
+		for _, header := range raw.Headers {
+			switch header.Key {
+			case schemaHeader:
+				if schema != string(header.Value) {
+					schema = string(header.Value)
+				}
+				record.Schema = schema
+			case parentHeader, stateHeader:
+				record.trace.Set(header.Key, string(header.Value))
+			}
+		}
+		records = append(records, record)
+	}
 }
 
 func take(from kafka.Bytes, into *[]byte) (err error) {
@@ -83,31 +144,42 @@ func take(from kafka.Bytes, into *[]byte) (err error) {
 	return errors.Join(err, from.Close())
 }
 
-// offsets returns the first or the end offset of each partition of a topic.
-func (c *Client) offsets(ctx context.Context, topic string, which func(int) kafka.OffsetRequest) ([]int64, error) {
-	name := c.config.Prefix + topic
-	requests := make([]kafka.OffsetRequest, c.partitions[topic])
-	if len(requests) == 0 {
+// Ends returns, for each partition, the offset after the last record that can be read.
+func (t Topic[T]) Ends(ctx context.Context, c *Client) ([]int64, error) { return c.ends(ctx, t.Name) }
+
+func (c *Client) ends(ctx context.Context, topic string) (ends []int64, err error) {
+	if c.partitions[topic] == 0 {
 		return nil, fmt.Errorf("topic %s was not given to Open", topic)
 	}
+	err = c.persist(ctx, "list the offsets of Kafka's "+c.config.Prefix+topic, func() (err error) {
+		ends, err = c.tryOffsets(ctx, topic, kafka.LastOffsetOf)
+		return err
+	})
+	return ends, err
+}
+
+// tryOffsets asks once for the first or the end offset of each partition of a topic.
+func (c *Client) tryOffsets(ctx context.Context, topic string, which func(int) kafka.OffsetRequest) ([]int64, error) {
+	name := c.config.Prefix + topic
+	requests := make([]kafka.OffsetRequest, c.partitions[topic])
 	for partition := range requests {
 		requests[partition] = which(partition)
 	}
-	offsets := make([]int64, len(requests))
-	return offsets, c.persist(ctx, "list the offsets of "+topic, func() error {
-		response, err := c.kafka.ListOffsets(ctx, &kafka.ListOffsetsRequest{Topics: map[string][]kafka.OffsetRequest{name: requests}})
-		if err != nil {
-			return err
-		}
-		if len(response.Topics[name]) != len(requests) {
-			return errors.New("partitions are missing from the answer")
-		}
-		for _, p := range response.Topics[name] {
-			if p.Error != nil {
-				return p.Error
-			}
-			offsets[p.Partition] = max(p.FirstOffset, p.LastOffset) // the one not asked for is not positive
-		}
-		return nil
+	response, err := c.kafka.ListOffsets(ctx, &kafka.ListOffsetsRequest{
+		Topics: map[string][]kafka.OffsetRequest{name: requests}, IsolationLevel: kafka.ReadCommitted,
 	})
+	if err != nil {
+		return nil, err
+	}
+	if len(response.Topics[name]) != len(requests) {
+		return nil, errors.New("partitions are missing from the answer")
+	}
+	offsets := make([]int64, len(requests))
+	for _, p := range response.Topics[name] {
+		if p.Error != nil {
+			return nil, p.Error
+		}
+		offsets[p.Partition] = max(p.FirstOffset, p.LastOffset) // the one not asked for is not positive
+	}
+	return offsets, nil
 }

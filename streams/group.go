@@ -23,8 +23,10 @@ type member struct {
 	client  *Client
 	topic   string // with the prefix
 	group   *kafka.ConsumerGroup
-	owned   map[int]*partition
 	leaving chan struct{}
+
+	ownedMu sync.Mutex // held to change owned, and to read it from outside the group's goroutines
+	owned   map[int]*partition
 
 	stopFollowing context.CancelFunc
 	following     sync.WaitGroup
@@ -33,7 +35,7 @@ type member struct {
 }
 
 // join calls feed, in a goroutine of its own, for each partition that the member gains.
-func join(work context.Context, c *Client, name, topic string, feed func(*partition)) (*member, error) {
+func join(work context.Context, c *Client, watch *watch, name, topic string, feed func(*partition)) (*member, error) {
 	session := clusterSession
 	if c.embedded != nil {
 		session = embeddedSession
@@ -51,28 +53,58 @@ func join(work context.Context, c *Client, name, topic string, feed func(*partit
 	ctx, stop := context.WithCancel(context.WithoutCancel(work))
 	m.stopFollowing = stop
 	m.following.Go(func() {
-		for failures := 0; ctx.Err() == nil; {
-			generation, err := m.group.Next(ctx)
-			if err != nil {
-				if failures++; failures > 10 && ctx.Err() == nil {
-					c.warn("join the group of "+name, err)
-				}
-				continue
+		for ctx.Err() == nil {
+			joined := watch.begin("joining the group", max(3*session, watch.patience))
+			generation := m.next(ctx, name)
+			if joined(); generation == nil {
+				return
 			}
-			failures = 0
-			m.committing.Wait()
 			m.assign(work, generation.Assignments[m.topic], feed)
+			ended := make(chan struct{})
 			m.committing.Add(1)
 			generation.Start(func(alive context.Context) {
 				defer m.committing.Done()
+				defer close(ended)
 				m.keepCommitting(alive, generation)
 			})
+			select {
+			case <-ended:
+			case <-ctx.Done():
+			}
 		}
 	})
 	return m, nil
 }
 
+// next returns nil when ctx ends.
+func (m *member) next(ctx context.Context, name string) *kafka.Generation {
+	for failures := 0; ctx.Err() == nil; failures++ {
+		generation, err := m.group.Next(ctx)
+		if err == nil {
+			return generation
+		}
+		if failures > 10 && ctx.Err() == nil {
+			m.client.warn("join the Kafka group of "+name, err)
+		}
+	}
+	return nil
+}
+
+// lag counts the offsets between what is finished and the given ends, over the owned partitions.
+func (m *member) lag(ends []int64) (lag int64) {
+	m.ownedMu.Lock()
+	defer m.ownedMu.Unlock()
+	for id, p := range m.owned {
+		if id < len(ends) {
+			lag += max(0, ends[id]-p.finished())
+		}
+	}
+	return lag
+}
+
 func (m *member) assign(work context.Context, assigned []kafka.PartitionAssignment, feed func(*partition)) {
+	m.ownedMu.Lock()
+	defer m.ownedMu.Unlock()
 	for id, p := range m.owned {
 		// A commit beyond ours means that another member had the partition in between.
 		kept := slices.ContainsFunc(assigned, func(a kafka.PartitionAssignment) bool { return a.ID == id && a.Offset <= p.finished() })

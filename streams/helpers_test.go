@@ -22,7 +22,7 @@ var (
 )
 
 func numbers(name string) streams.Topic[int] {
-	return streams.Topic[int]{Name: name, Key: strconv.Itoa, Permanent: true, Codec: streams.Codec[int]{
+	return streams.Topic[int]{Name: name, Key: strconv.Itoa, Codec: streams.Codec[int]{
 		Schema: "decimal",
 		Encode: func(n int) ([]byte, error) { return []byte(strconv.Itoa(n)), nil },
 		Decode: func(value []byte, schema string) (int, error) {

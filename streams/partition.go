@@ -2,72 +2,169 @@ package streams
 
 import (
 	"context"
+	"maps"
 	"sync"
-
-	"golang.org/x/sync/semaphore"
 )
 
 const (
-	// windowBytes bounds a partition's unfinished records. Reading stops while it is full.
+	// windowBytes bounds a partition's unfinished records. Its lanes have equal shares, of at least leastShare.
 	windowBytes = 4 << 20
+	leastShare  = 256 << 10
 	// recordOverhead is added to each record's size, so that tiny records are bounded too.
 	recordOverhead = 1 << 10
+	// mostLanes bounds a partition's memory and readers. Further names share one lane.
+	mostLanes = 64
 )
 
 // partition tracks which records of an owned partition are unfinished.
+//
+// One reader runs at its head. When a lane has used its share of the window, the head passes over
+// that lane's records, so as to reach the others, and a reader of the lane's own comes up behind.
 type partition struct {
 	id     int
 	owned  context.Context // ends when the partition is lost
 	cancel context.CancelFunc
-	window *semaphore.Weighted
 
 	mu         sync.Mutex
-	position   int64           // the offset after the last record taken in
-	unfinished map[int64]int64 // offset to share of the window
+	head       int64 // the offset after the last record that the head has dealt with
+	lanes      map[string]*lane
+	overflow   *lane // for the names beyond mostLanes; while it exists, no lane comes or goes
+	unfinished map[int64]share
+}
+
+type lane struct {
+	name   string
+	held   int
+	behind bool
+	cursor int64         // while it is behind, the offset from which its records have yet to be taken in
+	freed  chan struct{} // signalled when held falls
+}
+
+type share struct {
+	lane  *lane
+	bytes int
 }
 
 func newPartition(work context.Context, id int, offset int64) *partition {
 	owned, cancel := context.WithCancel(work)
-	return &partition{
-		id: id, owned: owned, cancel: cancel, position: offset,
-		window: semaphore.NewWeighted(windowBytes), unfinished: map[int64]int64{},
-	}
+	return &partition{id: id, owned: owned, cancel: cancel, head: offset, lanes: map[string]*lane{}, unfinished: map[int64]share{}}
 }
 
-// begin waits for room in the window and takes a record in.
-func (p *partition) begin(ctx context.Context, record Record) error {
-	share := min(windowBytes, int64(recordOverhead+len(record.Key)+len(record.Value)+len(record.Schema)))
-	if err := p.window.Acquire(ctx, share); err != nil {
-		return err
-	}
+// offer moves the head past a record, and takes it in if its lane has room. If the lane has just
+// fallen behind, it is returned, and the caller must see to its reader.
+func (p *partition) offer(record Record, name string) (taken bool, fellBehind *lane) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.unfinished[record.Offset] += share
-	p.position = record.Offset + 1
-	return nil
+	p.head = record.Offset + 1
+	l := p.laneOf(name)
+	if l == nil {
+		l = &lane{name: name, freed: make(chan struct{}, 1)}
+		if len(p.lanes) < mostLanes {
+			p.lanes[name] = l
+		} else {
+			p.overflow = l
+		}
+	}
+	if l.behind || p.takeIn(l, record) {
+		return !l.behind, nil
+	}
+	l.behind, l.cursor = true, record.Offset
+	return false, l
 }
 
-// moveTo sets the position past offsets that hold no record.
+func (p *partition) laneOf(name string) *lane {
+	if l := p.lanes[name]; l != nil {
+		return l
+	}
+	return p.overflow
+}
+
+func (p *partition) takeIn(l *lane, record Record) bool {
+	bytes := recordOverhead + record.size()
+	if l.held > 0 && l.held+bytes > max(leastShare, windowBytes/max(1, len(p.lanes))) {
+		return false
+	}
+	l.held += bytes
+	p.unfinished[record.Offset] = share{l, bytes}
+	return true
+}
+
+// catchUp moves a lane's cursor to an offset, and reports whether that has reached the head, which then serves it again.
+func (p *partition) catchUp(l *lane, offset int64) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	l.cursor, l.behind = offset, offset < p.head
+	p.dropIfIdle(l)
+	return !l.behind
+}
+
+// await takes in a record of a lane that is behind, once there is room. It reports false for another lane's.
+func (p *partition) await(ctx context.Context, l *lane, record Record, name string) bool {
+	for ctx.Err() == nil {
+		p.mu.Lock()
+		ours := p.laneOf(name) == l
+		taken := ours && p.takeIn(l, record)
+		p.mu.Unlock()
+		if taken || !ours {
+			return taken
+		}
+		select {
+		case <-l.freed:
+		case <-ctx.Done():
+		}
+	}
+	return false
+}
+
+// moveTo sets the head past offsets that hold nothing to work on.
 func (p *partition) moveTo(offset int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.position = offset
+	p.head = offset
 }
 
 func (p *partition) finish(offset int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.window.Release(p.unfinished[offset])
+	s, ok := p.unfinished[offset]
+	if !ok {
+		return
+	}
 	delete(p.unfinished, offset)
+	s.lane.held -= s.bytes
+	select {
+	case s.lane.freed <- struct{}{}:
+	default:
+	}
+	p.dropIfIdle(s.lane)
+}
+
+func (p *partition) dropIfIdle(l *lane) {
+	switch {
+	case l.held > 0 || l.behind:
+	case l == p.overflow:
+		p.overflow = nil
+		maps.DeleteFunc(p.lanes, func(_ string, l *lane) bool { return l.held == 0 && !l.behind })
+	case p.overflow == nil: // else the overflow's reader would take this name's records again
+		delete(p.lanes, l.name)
+	}
 }
 
 // finished returns the end of the unbroken run of finished records: the offset to commit.
 func (p *partition) finished() int64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	end := p.position
+	end := p.head
 	for offset := range p.unfinished {
 		end = min(end, offset)
+	}
+	for _, l := range p.lanes {
+		if l.behind {
+			end = min(end, l.cursor)
+		}
+	}
+	if p.overflow != nil && p.overflow.behind {
+		end = min(end, p.overflow.cursor)
 	}
 	return end
 }

@@ -1,6 +1,7 @@
 package streams
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -27,13 +28,17 @@ type Stage[In, Out any] struct {
 	Handle func(context.Context, []In) ([]Out, error)
 	// Dead stores a record that the stage gave up on. The stage calls it until it succeeds.
 	Dead func(context.Context, Failure) error
-	// Paused, if set, is told the cause of each pause.
+	// Paused, if set, is told the cause of each pause, and nil at the first success after the start or a pause.
 	Paused func(context.Context, error)
+	// Lane, if set, names the kind of each event. Lanes take turns and share no batch, and one
+	// with a backlog does not hold up the records that lie behind it in a partition.
+	Lane func(In) string
 
 	Batch       int           // the most records in a call of Handle; the default is 1
 	Concurrency int           // the most calls at once; the default is 1
 	Attempts    int           // the default is 5
 	Drain       time.Duration // how long calls under way may go on once the stage is told to stop
+	Patience    time.Duration // how long a call may take before the consumer counts as stalled; 0 is for ever
 }
 
 // Failure is a record that a stage gave up on.
@@ -45,22 +50,61 @@ type Failure struct {
 }
 
 // Run works until ctx ends. It then lets the calls under way finish, commits, and leaves the group.
+// A consumer that stalls while the brokers answer is abandoned and built again.
 func (s Stage[In, Out]) Run(ctx context.Context, c *Client) error {
-	s.Batch, s.Concurrency = max(1, s.Batch), max(1, s.Concurrency)
-	if s.Attempts == 0 {
-		s.Attempts = 5
+	s.Batch, s.Concurrency, s.Attempts = max(1, s.Batch), max(1, s.Concurrency), cmp.Or(s.Attempts, 5)
+	c.metrics.begin(s.Name)
+	for {
+		stalled, err := s.consume(ctx, c)
+		if stalled == "" || ctx.Err() != nil {
+			return err
+		}
+		c.log.Warn("a consumer stalled, and is being rebuilt", "stage", s.Name, "in", stalled)
+		c.metrics.rebuilds.WithLabelValues(s.Name).Inc()
 	}
+}
+
+// consume returns when ctx has ended and the work has drained, or with what has stalled.
+func (s Stage[In, Out]) consume(ctx context.Context, c *Client) (stalled string, err error) {
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
-	pool := &workers[In, Out]{Stage: s, client: c, running: ctx, queue: make(chan *task[In], s.Batch*s.Concurrency)}
-	member, err := join(work, c, s.Name, s.In.Name, pool.feed)
-	if err != nil {
-		return err
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	watch := &watch{patience: readPatience, began: map[*activity]time.Time{}}
+	if s.Patience > 0 {
+		watch.patience = min(readPatience, max(s.Patience, 3*fetchWait))
 	}
-	context.AfterFunc(ctx, func() {
+	pool := &workers[In, Out]{Stage: s, client: c, running: running, queue: newQueue[In](), watch: watch}
+	member, err := join(work, c, watch, s.Name, s.In.Name, pool.feed)
+	if err != nil {
+		return "", err
+	}
+	defer context.AfterFunc(ctx, func() {
 		sleep(work, s.Drain)
 		abandon()
-	})
-	pool.run()
-	return member.leave()
+	})()
+	drained, stalls := make(chan struct{}), make(chan string, 1)
+	go func() {
+		pool.run()
+		close(drained)
+	}()
+	go func() {
+		if what := watch.run(work, c, s.Name, s.In.Name, member); what != "" {
+			stalls <- what
+		}
+	}()
+	select {
+	case <-drained:
+		return "", member.leave()
+	case stalled = <-stalls:
+	}
+	stop()
+	abandon()
+	left := make(chan error, 1)
+	go func() { left <- member.leave() }()
+	select { // whatever is stuck is not waited for
+	case <-left:
+	case <-time.After(requestTimeout):
+	}
+	return stalled, nil
 }

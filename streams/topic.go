@@ -2,8 +2,10 @@ package streams
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/segmentio/kafka-go"
 )
@@ -24,8 +26,8 @@ type Topic[T any] struct {
 	Name  string // without the prefix
 	Key   func(T) string
 	Codec Codec[T]
-	// Permanent topics never expire. The others expire after 30 days on a cluster.
-	Permanent bool
+	// Retention is how long a new topic on a cluster keeps a record. Zero makes it permanent.
+	Retention time.Duration
 	// Ordered topics have one partition, so that every reader sees one order.
 	Ordered bool
 }
@@ -34,12 +36,13 @@ type Topic[T any] struct {
 type AnyTopic interface {
 	describe() description
 	// encode reports false for an event of another type.
-	encode(event any) (Record, bool, error)
+	encode(ctx context.Context, c *Client, event any) (Record, bool, error)
 }
 
 type description struct {
-	name               string
-	permanent, ordered bool
+	name      string
+	retention time.Duration
+	ordered   bool
 }
 
 // Record is a record as Kafka holds it.
@@ -49,24 +52,29 @@ type Record struct {
 	Offset     int64
 	Key, Value []byte
 	Schema     string
+
+	trace traceHeaders
 }
+
+func (r Record) size() int { return len(r.Key) + len(r.Value) + len(r.Schema) }
 
 // Publish returns once Kafka has acknowledged every event. It outlasts an outage, until ctx
 // ends, and may write an event twice.
 func (t Topic[T]) Publish(ctx context.Context, c *Client, events ...T) error {
-	records := make([]Record, len(events))
+	records, trace := make([]Record, len(events)), traceOf(ctx)
 	for i, event := range events {
 		var err error
-		if records[i], _, err = t.encode(event); err != nil {
+		if records[i], _, err = t.encode(ctx, c, event); err != nil {
 			return err
 		}
+		records[i].trace = trace
 	}
 	return c.Write(ctx, records...)
 }
 
-func (t Topic[T]) describe() description { return description{t.Name, t.Permanent, t.Ordered} }
+func (t Topic[T]) describe() description { return description{t.Name, t.Retention, t.Ordered} }
 
-func (t Topic[T]) encode(event any) (Record, bool, error) {
+func (t Topic[T]) encode(ctx context.Context, c *Client, event any) (Record, bool, error) {
 	typed, ok := event.(T)
 	if !ok {
 		return Record{}, false, nil
@@ -75,27 +83,76 @@ func (t Topic[T]) encode(event any) (Record, bool, error) {
 	if err != nil {
 		return Record{}, true, fmt.Errorf("cannot encode a record for %s: %w", t.Name, err)
 	}
-	return Record{Topic: t.Name, Key: []byte(t.Key(typed)), Value: value, Schema: t.Codec.Schema}, true, nil
+	record, err := c.throughWire(ctx, Wire.Outgoing, Record{Topic: t.Name, Key: []byte(t.Key(typed)), Value: value, Schema: t.Codec.Schema})
+	return record, true, err
 }
 
-// Write is Publish for records that are already encoded. Their keys choose the partitions.
+// decode's error is the record's fault, unless ctx has ended.
+func (t Topic[T]) decode(ctx context.Context, c *Client, record Record) (event T, err error) {
+	if len(record.Value) == 0 {
+		return event, errors.New("the record is a tombstone: it has no value")
+	}
+	if record, err = c.throughWire(ctx, Wire.Incoming, record); err != nil {
+		return event, err
+	}
+	return t.Codec.Decode(record.Value, record.Schema)
+}
+
+func (c *Client) throughWire(ctx context.Context, convert func(Wire, context.Context, Record) (Record, error), in Record) (out Record, refusal error) {
+	if c.config.Wire == nil {
+		return in, nil
+	}
+	err := c.persist(ctx, "convert a record of "+in.Topic, func() error {
+		if out, refusal = convert(c.config.Wire, ctx, in); errors.As(refusal, new(delayedError)) {
+			return refusal
+		}
+		return nil
+	})
+	if err != nil {
+		return out, err
+	}
+	return out, refusal
+}
+
+// Write is Publish for records that are already as they are to lie in Kafka. Their keys choose the partitions.
 func (c *Client) Write(ctx context.Context, records ...Record) error {
 	messages := make([]kafka.Message, len(records))
 	for i, r := range records {
-		const framing = 200
-		if size := len(r.Key) + len(r.Value) + len(r.Schema); size > maxRecordBytes-framing {
-			return fmt.Errorf("a record of %d bytes is too large for %s", size, r.Topic)
+		const framing = 1000 // with room for the trace headers
+		if r.size() > maxRecordBytes-framing {
+			return fmt.Errorf("a record of %d bytes is too large for %s", r.size(), r.Topic)
 		}
 		messages[i] = kafka.Message{Topic: c.config.Prefix + r.Topic, Key: r.Key, Value: r.Value}
-		if r.Schema != "" {
-			messages[i].Headers = []kafka.Header{{Key: schemaHeader, Value: []byte(r.Schema)}}
+		for _, header := range [][2]string{{schemaHeader, r.Schema}, {parentHeader, r.trace.parent}, {stateHeader, r.trace.state}} {
+			if header[1] != "" {
+				messages[i].Headers = append(messages[i].Headers, kafka.Header{Key: header[0], Value: []byte(header[1])})
+			}
 		}
 	}
 	for chunk := range slices.Chunk(messages, 5000) {
-		err := c.persist(ctx, "write to "+chunk[0].Topic, func() error { return c.writer.WriteMessages(ctx, chunk...) })
-		if err != nil {
+		if err := c.persist(ctx, "write to Kafka's "+chunk[0].Topic, func() error { return c.send(ctx, &chunk) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// send leaves in messages those that may not have been stored.
+func (c *Client) send(ctx context.Context, messages *[]kafka.Message) error {
+	if c.embedded != nil {
+		if err := c.embedded.checkRoom(); err != nil {
+			return err
+		}
+	}
+	err := c.writer.WriteMessages(ctx, *messages...)
+	if each, ok := errors.AsType[kafka.WriteErrors](err); ok {
+		var failed []kafka.Message
+		for i, cause := range each {
+			if cause != nil {
+				failed, err = append(failed, (*messages)[i]), cause
+			}
+		}
+		*messages = failed
+	}
+	return err
 }

@@ -10,68 +10,28 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"go.opentelemetry.io/otel/trace"
 )
 
-// task is a record on its way through a stage.
-type task[In any] struct {
-	record   Record
-	event    In
-	from     *partition
-	attempts int
-	alone    bool // it was in a batch that failed
-}
+// The methods by which an error chooses what the runner does.
+type (
+	delayedError   interface{ RetryAfter() time.Duration }
+	pausingError   interface{ Paused() bool }
+	permanentError interface{ Permanent() bool }
+)
 
-// workers is the working half of a running stage: it reads, batches, handles, retries and publishes.
+// workers is the working half of a running stage: it batches, handles, retries and publishes.
 type workers[In, Out any] struct {
 	Stage[In, Out]
 	client  *Client
 	running context.Context // ends when the stage is told to stop
-	queue   chan *task[In]
+	queue   *queue[In]
+	watch   *watch
 
 	pauseMu sync.Mutex
 	resume  time.Time
-}
-
-// feed reads a partition into the queue until it is lost or the stage stops.
-func (w *workers[In, Out]) feed(p *partition) {
-	ctx, cancel := context.WithCancel(p.owned)
-	defer cancel()
-	defer context.AfterFunc(w.running, cancel)()
-	for offset := p.finished(); ; {
-		records, next, err := w.client.fetch(ctx, w.In.Name, p.id, offset)
-		if err != nil {
-			return
-		}
-		for _, record := range records {
-			if p.begin(ctx, record) != nil {
-				return
-			}
-			event, err := w.In.Codec.Decode(record.Value, record.Schema)
-			if err != nil {
-				w.bury(p, Failure{Record: record, Cause: err, Attempts: 1})
-				continue
-			}
-			w.enqueue(&task[In]{record: record, event: event, from: p})
-		}
-		offset = next
-		p.moveTo(next)
-	}
-}
-
-func (w *workers[In, Out]) enqueue(t *task[In]) {
-	select {
-	case w.queue <- t:
-	case <-t.from.owned.Done():
-	case <-w.running.Done():
-	}
-}
-
-func (w *workers[In, Out]) enqueueAfter(delay time.Duration, batch ...*task[In]) {
-	time.AfterFunc(delay, func() {
-		for _, t := range batch {
-			w.enqueue(t)
-		}
-	})
+	working bool // a call has succeeded since the start or the last pause
 }
 
 // run returns when the stage has been told to stop and the calls under way have ended.
@@ -80,42 +40,13 @@ func (w *workers[In, Out]) run() {
 	for range w.Concurrency {
 		group.Go(func() {
 			for w.running.Err() == nil {
-				for _, batch := range w.take() {
-					if w.awaitResume() {
-						w.process(batch)
-					}
+				if batch := w.queue.take(w.running, w.Batch); w.awaitResume() {
+					w.process(batch)
 				}
 			}
 		})
 	}
 	group.Wait()
-}
-
-// take waits for one task and adds those that are already queued, so a batch never waits to fill.
-func (w *workers[In, Out]) take() (batches [][]*task[In]) {
-	var together []*task[In]
-	add := func(t *task[In]) {
-		if t.alone {
-			batches = append(batches, []*task[In]{t})
-		} else {
-			together = append(together, t)
-		}
-	}
-	select {
-	case t := <-w.queue:
-		add(t)
-	case <-w.running.Done():
-	}
-	for range w.Batch - 1 {
-		select {
-		case t := <-w.queue:
-			add(t)
-			continue
-		default:
-		}
-		break
-	}
-	return append(batches, together)
 }
 
 func (w *workers[In, Out]) process(batch []*task[In]) {
@@ -125,13 +56,22 @@ func (w *workers[In, Out]) process(batch []*task[In]) {
 	}
 	ctx, release := whileOwned(batch)
 	defer release()
+	began, ended := time.Now(), w.watch.begin("a call", w.Patience)
 	err := w.handle(ctx, batch)
-	if err == nil {
-		for _, t := range batch {
-			t.from.finish(t.record.Offset)
+	ended()
+	if err != nil {
+		if ctx.Err() == nil {
+			w.fail(ctx, batch, err)
 		}
-	} else if ctx.Err() == nil {
-		w.fail(ctx, batch, err)
+		return
+	}
+	for _, t := range batch {
+		t.from.finish(t.record.Offset)
+	}
+	w.client.metrics.seconds.WithLabelValues(w.Name).Observe(time.Since(began).Seconds())
+	w.client.metrics.records.WithLabelValues(w.Name, outcomeDone).Add(float64(len(batch)))
+	if w.endPause(began) && w.Paused != nil {
+		w.Paused(ctx, nil)
 	}
 }
 
@@ -161,21 +101,23 @@ func whileOwned[In any](batch []*task[In]) (context.Context, func()) {
 
 // handle runs the stage's function and returns once its outputs are acknowledged.
 func (w *workers[In, Out]) handle(ctx context.Context, batch []*task[In]) (err error) {
+	events, records := make([]In, len(batch)), make([]Record, len(batch))
+	for i, t := range batch {
+		events[i], records[i] = t.event, t.record
+	}
+	spans := startSpans(ctx, w.Name, records)
 	defer func() {
 		if value := recover(); value != nil {
 			w.client.log.Error("a stage panicked", "stage", w.Name, "panic", value, "stack", string(debug.Stack()))
 			err = fmt.Errorf("panic: %v", value)
 		}
+		spans.end(err)
 	}()
-	events := make([]In, len(batch))
-	for i, t := range batch {
-		events[i] = t.event
-	}
-	outputs, err := w.Handle(ctx, events)
+	outputs, err := w.Handle(trace.ContextWithSpan(ctx, spans.each[0]), events)
 	if err != nil {
 		return err
 	}
-	routed, err := route(w.Out, outputs)
+	routed, err := w.route(ctx, outputs, spans)
 	for i := 0; err == nil && i < len(routed); i++ {
 		err = w.client.Write(ctx, routed[i]...)
 	}
@@ -183,16 +125,17 @@ func (w *workers[In, Out]) handle(ctx context.Context, batch []*task[In]) (err e
 }
 
 // route encodes each output for the topic of its type.
-func route[Out any](topics []AnyTopic, outputs []Out) ([][]Record, error) {
-	routed := make([][]Record, len(topics))
+func (w *workers[In, Out]) route(ctx context.Context, outputs []Out, spans spans) ([][]Record, error) {
+	routed := make([][]Record, len(w.Out))
 nextOutput:
-	for _, output := range outputs {
-		for i, topic := range topics {
-			record, ok, err := topic.encode(output)
+	for place, output := range outputs {
+		for i, topic := range w.Out {
+			record, ok, err := topic.encode(ctx, w.client, output)
 			if err != nil {
 				return nil, err
 			}
 			if ok {
+				record.trace = spans.parentOf(record, place, len(outputs))
 				routed[i] = append(routed[i], record)
 				continue nextOutput
 			}
@@ -203,57 +146,37 @@ nextOutput:
 }
 
 func (w *workers[In, Out]) fail(ctx context.Context, batch []*task[In], err error) {
-	var delayed interface{ RetryAfter() time.Duration }
-	var paused interface{ Paused() bool }
-	var permanent interface{ Permanent() bool }
+	var delayed delayedError
+	var paused pausingError
+	var permanent permanentError
+	var delay time.Duration
 	switch t := batch[0]; {
 	case errors.As(err, &delayed):
-		delay := max(delayed.RetryAfter(), time.Millisecond)
+		delay = max(delayed.RetryAfter(), time.Millisecond)
 		delay += rand.N(delay / 4)
 		if errors.As(err, &paused) && paused.Paused() && w.pause(delay) && w.Paused != nil {
 			w.Paused(ctx, err)
 		}
-		w.enqueueAfter(delay, batch...)
 	case len(batch) > 1:
 		for _, t := range batch {
 			t.alone = true
 		}
-		w.enqueueAfter(0, batch...)
 	case t.attempts+1 >= w.Attempts || errors.As(err, &permanent) && permanent.Permanent():
-		w.bury(t.from, Failure{Record: t.record, Event: t.event, Cause: err, Attempts: t.attempts + 1})
+		if w.bury(t.from, Failure{Record: t.record, Event: t.event, Cause: err, Attempts: t.attempts + 1}) {
+			t.from.finish(t.record.Offset)
+		}
+		return
 	default:
 		t.attempts, t.alone = t.attempts+1, true
-		w.enqueueAfter(backoff(t.attempts, 250*time.Millisecond, 30*time.Second), t)
+		delay = backoff(t.attempts, 250*time.Millisecond, 30*time.Second)
+		w.client.metrics.records.WithLabelValues(w.Name, outcomeRetried).Inc()
 	}
+	time.AfterFunc(delay, func() { w.queue.put(true, batch...) })
 }
 
-func (w *workers[In, Out]) bury(p *partition, failure Failure) {
+// bury reports whether the dead letter was stored before the partition was lost.
+func (w *workers[In, Out]) bury(p *partition, failure Failure) bool {
 	w.client.log.Warn("dead-lettering a record", "stage", w.Name, "partition", p.id, "offset", failure.Offset, "cause", failure.Cause)
-	if w.client.persist(p.owned, "store a dead letter", func() error { return w.Dead(p.owned, failure) }) == nil {
-		p.finish(failure.Offset)
-	}
-}
-
-// pause holds back new calls, and reports whether the stage was not paused already.
-func (w *workers[In, Out]) pause(delay time.Duration) bool {
-	w.pauseMu.Lock()
-	defer w.pauseMu.Unlock()
-	now := time.Now()
-	began := now.After(w.resume)
-	if until := now.Add(delay); until.After(w.resume) {
-		w.resume = until
-	}
-	return began
-}
-
-// awaitResume reports whether the stage is still running once no pause is in force.
-func (w *workers[In, Out]) awaitResume() bool {
-	for {
-		w.pauseMu.Lock()
-		left := time.Until(w.resume)
-		w.pauseMu.Unlock()
-		if running := sleep(w.running, left); left <= 0 || !running {
-			return running
-		}
-	}
+	w.client.metrics.records.WithLabelValues(w.Name, outcomeDead).Inc()
+	return w.client.persist(p.owned, "store a dead letter", func() error { return w.Dead(p.owned, failure) }) == nil
 }

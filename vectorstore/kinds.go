@@ -1,7 +1,8 @@
 package vectorstore
 
-// The kinds of point that the stream stores. A point's ID is its sentence's.
+// The kinds of point that the stream stores. The ID of a sentence or a demonstration is the sentence's.
 const (
 	KindSentence      = "sentence"
 	KindDemonstration = "demonstration"
+	KindMarker        = "marker" // shows, by being there, that the store has not been wiped
 )

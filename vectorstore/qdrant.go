@@ -2,6 +2,7 @@ package vectorstore
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,6 +19,8 @@ type QdrantConfig struct {
 	URL string
 	// APIKey is sent with every call, if set. It never appears in an error.
 	APIKey string
+	// RootCAs are the authorities to trust for https. Nil trusts the system's.
+	RootCAs *x509.CertPool
 	// Collection is created if it does not exist. It belongs to one embedder.
 	Collection string
 }

@@ -49,7 +49,7 @@ func dialQdrant(cfg QdrantConfig) (*qdrantConn, error) {
 	reconnect := backoff.DefaultConfig
 	reconnect.MaxDelay = 5 * time.Second
 	config.APIKey = cfg.APIKey
-	config.TLSConfig = &tls.Config{MinVersion: tls.VersionTLS12}
+	config.TLSConfig = &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: cfg.RootCAs}
 	config.SkipCompatibilityCheck = true // it can block for a minute, and only logs
 	config.KeepAliveTime, config.KeepAliveTimeout = 30, 20
 	config.GrpcOptions = []grpc.DialOption{
@@ -118,6 +118,11 @@ func (c *qdrantConn) failed(ctx context.Context, action string, err error) error
 			message = strings.ReplaceAll(message, c.apiKey, "[key]")
 		}
 		cause = errors.New(message + remedy(reply.Code()))
+		if strings.Contains(message, "x509:") {
+			cause = errors.New(message + "; name the authority that signed its certificate")
+		} else if reply.Code() == codes.Unavailable || reply.Code() == codes.DeadlineExceeded {
+			cause = fmt.Errorf("%w: %w", ErrUnavailable, cause)
+		}
 	}
 	return fmt.Errorf("cannot %s on Qdrant at %s: %w", action, c.address, cause)
 }

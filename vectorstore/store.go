@@ -15,6 +15,9 @@ import (
 // cannot help. Any other error from a [Store] may pass.
 var ErrInvalid = errors.New("invalid input for the vector store")
 
+// ErrUnavailable is wrapped by errors that say that the server did not answer.
+var ErrUnavailable = errors.New("the server does not answer")
+
 // A Space says which vectors a store holds. Vectors of different embedders
 // cannot be compared, so a store opens only with the Space that created it.
 type Space struct {

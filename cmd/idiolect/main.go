@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/telemetry"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -30,7 +32,7 @@ func main() {
 	context.AfterFunc(ctx, func() {
 		stop()
 		time.Sleep(time.Second)
-		say("Finishing the work under way. A second signal stops at once.")
+		slog.Info("finishing the work under way; a second signal stops at once")
 	})
 	c := new(cli)
 	command, err := c.root().ExecuteContextC(ctx)
@@ -67,7 +69,7 @@ func (c *cli) root() *cobra.Command {
 	root.PersistentFlags().StringVar(&c.home, "home", "", "the folder for your data (default $IDIOLECT_HOME, else ~/.idiolect)")
 	root.PersistentFlags().StringArrayVar(&c.overrides, "set", nil, "change a setting, as `key=value`; may be repeated")
 	root.AddCommand(c.learn(), c.up(), c.ingest(), c.importCommand(), c.export(), c.train(), c.transfer(),
-		c.status(), c.tail(), c.checkpoints(), c.dlq(), c.setup(), c.listSettings())
+		c.status(), c.budget(), c.tail(), c.checkpoints(), c.dlq(), c.setup(), c.listSettings())
 	return root
 }
 
@@ -98,6 +100,11 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 			return err
 		}
 		c.working = true
+		flush, err := telemetry.Start(command.Context(), c.settings)
+		if err != nil {
+			return err
+		}
+		defer flush()
 		return work(command.Context(), args)
 	}
 }

@@ -19,7 +19,7 @@ func (c *cli) status() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "status",
-		Short: "Show what has become of each style's sentences, and its checkpoint",
+		Short: "Show what has become of each style's sentences, its spend and checkpoint, and any pause",
 		Args:  cobra.NoArgs,
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
 			status, err := a.Status(ctx)
@@ -29,21 +29,35 @@ func (c *cli) status() *cobra.Command {
 			if asJSON {
 				return jsonLines().Encode(status)
 			}
-			rows := [][]any{{"STYLE", "SENTENCES", "PENDING", "PAIRED", "REJECTED", "DEAD", "PAIRS", "CHECKPOINT", "TRAINING"}}
+			rows := [][]any{{"STYLE", "SENTENCES", "PENDING", "PAIRED", "REJECTED", "DEAD", "PAIRS", "TOKENS", "COST", "CHECKPOINT", "TRAINING"}}
 			none := new("-")
+			var pauses []string
 			for _, name := range slices.Sorted(maps.Keys(status.Styles)) {
 				s := status.Styles[name]
-				rows = append(rows, []any{name, s.Sentences, s.Pending, s.Paired, s.Rejected, s.Dead, s.Pairs, *cmp.Or(s.Checkpoint, none), *cmp.Or(s.Training, none)})
+				rows = append(rows, []any{name, s.Sentences, s.Pending, s.Paired, s.Rejected, s.Dead, s.Pairs,
+					s.Tokens, money(s.Cost), *cmp.Or(s.Checkpoint, none), *cmp.Or(s.Training, none)})
+				if s.Paused != nil {
+					pauses = append(pauses, *s.Paused)
+				}
 			}
 			if status.Undecodable > 0 {
 				say("%d dead records belong to no sentence: see `idiolect dlq list`.", status.Undecodable)
 			}
-			return printTable(rows)
+			for _, stage := range slices.Sorted(maps.Keys(status.Paused)) {
+				pauses = append(pauses, stage+": "+status.Paused[stage])
+			}
+			err = printTable(rows)
+			for _, pause := range pauses {
+				fmt.Println("Paused:", pause)
+			}
+			return err
 		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return command
 }
+
+func money(amount float64) string { return fmt.Sprintf("%.4f", amount) }
 
 func printTable(rows [][]any) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)

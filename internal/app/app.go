@@ -11,54 +11,60 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/checkpoints"
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/state"
-	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/streams"
 )
 
 // App is one process's use of a home. Models and stores are opened when first needed.
 type App struct {
-	Kafka *streams.Client
-	State *state.State
+	Kafka   *streams.Client
+	State   *state.State
+	Metrics *prometheus.Registry
 
 	config   config.Config
 	home     string
+	service  bool
 	progress io.Writer
 	cache    assets.Cache
 	store    checkpoints.Store
 	parts
 	notices
+	budgets
 
 	closeMu sync.Mutex
 	closers []func() error
 }
 
-// Open connects to Kafka. Progress receives progress bars.
+// Open connects to Kafka for a command that ends. Progress receives progress bars.
 func Open(ctx context.Context, home string, settings config.Config, progress io.Writer) (*App, error) {
+	return open(ctx, home, settings, progress, false)
+}
+
+// OpenService is Open for a process that stays up: it waits for servers that are not there yet, and logs what its stages say.
+func OpenService(ctx context.Context, home string, settings config.Config, progress io.Writer) (*App, error) {
+	return open(ctx, home, settings, progress, true)
+}
+
+func open(ctx context.Context, home string, settings config.Config, progress io.Writer, service bool) (*App, error) {
 	a, err := offline(home, settings, progress)
 	if err != nil {
 		return nil, err
 	}
+	a.service, a.Metrics = service, prometheus.NewRegistry()
 	if err := prepareHome(home); err != nil {
 		return nil, err
 	}
-	all := make([]streams.AnyTopic, len(topics.All))
-	for i, entry := range topics.All {
-		all[i] = entry.Topic
-	}
-	a.Kafka, err = streams.Open(ctx, streams.Config{
-		Brokers: settings.KafkaBrokers, Dir: filepath.Join(home, "broker"), Listen: settings.KafkaListen,
-		Prefix: settings.KafkaPrefix, Partitions: settings.KafkaPartitions,
-	}, all...)
-	if err != nil {
+	if err := a.connect(ctx, service); err != nil {
 		return nil, err
 	}
-	a.onClose(a.Kafka.Close)
-	a.State = state.New(a.Kafka, state.StyleDefaults{
+	a.State = state.New(a.Kafka, a.indexPath(), state.StyleDefaults{
 		Base: a.config.TrainBase, ClassifierBase: a.config.TrainClassifier, Threshold: int64(settings.TrainThreshold),
+		BudgetTokens: int64(settings.BudgetTokens), BudgetCost: settings.BudgetCost,
 	})
 	a.onClose(a.State.Close)
 	a.openShelves()
@@ -78,7 +84,7 @@ func offline(home string, settings config.Config, progress io.Writer) (*App, err
 			*model = path
 		}
 	}
-	store, err := checkpoints.Open(cmp.Or(settings.CheckpointsURL, filepath.Join(home, "checkpoints")))
+	store, err := checkpoints.Open(cmp.Or(settings.CheckpointsURL, filepath.Join(home, "checkpoints")), settings.CheckpointsEndpoint, filepath.Join(home, "fetched"))
 	if err != nil {
 		return nil, err
 	}

@@ -77,6 +77,6 @@ func (c *crew) start(s step) error {
 func (c *crew) stop() error {
 	c.cancel()
 	err := c.group.Wait()
-	c.app.teacher().rest()
+	c.app.restTeacher()
 	return err
 }

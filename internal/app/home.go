@@ -1,14 +1,17 @@
 package app
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/durable"
+	"github.com/idiolect/idiolect/internal/state"
 )
 
 // homeFormat is the version of a home's layout, the embedded broker's files included.
@@ -27,4 +30,11 @@ func prepareHome(home string) error {
 		return fmt.Errorf("the home %s has format %.20q and this release reads format %s: upgrade idiolect", home, format, homeFormat)
 	}
 	return err
+}
+
+// indexPath names an index for each stream that a home is used with. Without a registry some records cannot be read, so that counts too.
+func (a *App) indexPath() string {
+	c := a.config
+	sum := sha256.Sum256(fmt.Append(nil, slices.Sorted(slices.Values(c.KafkaBrokers)), c.KafkaPrefix, c.RegistryURL != ""))
+	return filepath.Join(a.home, "index", fmt.Sprintf("v%s-%x.sqlite", state.IndexVersion, sum[:6]))
 }

@@ -22,7 +22,9 @@ func (a *App) Ingest(ctx context.Context, style string, rows []corpus.Row) (int,
 	}
 	var sentences []schemas.Sentence
 	for id, row := range distinct(style, rows) {
-		if _, collected := a.State.Ledger.Find(id); !collected {
+		if _, collected, err := a.State.Ledger.Find(ctx, style, id); err != nil {
+			return 0, err
+		} else if !collected {
 			sentences = append(sentences, schemas.Sentence{ID: id, Style: style, Text: row.Stylized, Source: row.Source()})
 		}
 	}

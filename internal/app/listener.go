@@ -19,6 +19,7 @@ const patience = 2 * time.Minute
 // listener shows a waiting command what its stages say.
 type listener struct {
 	app    *App
+	style  string
 	stages []string
 	view   *streams.View
 
@@ -29,14 +30,15 @@ type listener struct {
 	pausedAt time.Time      // when the first of those came
 }
 
-func (a *App) listen(ctx context.Context, stages []string) (l *listener, err error) {
-	l = &listener{app: a, stages: stages}
-	l.view, err = topics.Notices.FollowNew(ctx, a.Kafka, func(notice schemas.Notice, _ streams.Record) { l.hear(notice) })
+func (a *App) listen(ctx context.Context, style string, stages []string) (l *listener, err error) {
+	l = &listener{app: a, style: style, stages: stages}
+	l.view, err = topics.Notices.FollowRecent(ctx, a.Kafka, 0, func(notice schemas.Notice, _ streams.Record) { l.hear(notice) })
 	return l, err
 }
 
 func (l *listener) hear(notice schemas.Notice) {
-	if !slices.Contains(l.stages, stageOf(notice.Stage)) {
+	ownBudget := notice.Stage == budgetStage && notice.Model == l.style && slices.Contains(l.stages, "invert")
+	if notice.Message == "" || !ownBudget && !slices.Contains(l.stages, stageOf(notice.Stage)) {
 		return
 	}
 	if notice.Steps > 0 {

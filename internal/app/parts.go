@@ -1,25 +1,21 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"sync"
 
 	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/onnx"
 	"github.com/idiolect/idiolect/internal/training"
-	"github.com/idiolect/idiolect/vectorstore"
 )
 
 // parts are what stages share.
 type parts struct {
 	runtimePart  lazy[struct{}]
 	embedderPart lazy[*onnx.Embedder]
-	vectorsPart  lazy[vectorstore.Store]
+	vectorsPart  lazy[*patientStore]
 	teacherPart  lazy[*teacher]
 	classifiers  classifiers
 	generators   generators
@@ -41,6 +37,13 @@ func (l *lazy[T]) get(open func() (T, error)) (T, error) {
 		l.opened = err == nil
 	}
 	return l.value, err
+}
+
+// peek returns the zero value if the part has not been opened.
+func (l *lazy[T]) peek() T {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.value
 }
 
 func (a *App) python(ctx context.Context) (string, error) {
@@ -87,32 +90,6 @@ func (a *App) embedder(ctx context.Context) (*onnx.Embedder, error) {
 		}
 		a.onClose(embedder.Close)
 		return embedder, nil
-	})
-}
-
-var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-
-// vectors opens the embedder's own collection.
-func (a *App) vectors(ctx context.Context) (vectorstore.Store, error) {
-	return a.vectorsPart.get(func() (store vectorstore.Store, err error) {
-		embedder, err := a.embedder(ctx)
-		if err != nil {
-			return nil, err
-		}
-		space := vectorstore.Space{Embedder: a.config.EmbedModel, Dimensions: embedder.Dimensions()}
-		name := notInName.ReplaceAllString(a.config.KafkaPrefix+space.Embedder, "-")
-		if a.config.QdrantURL == "" {
-			store, err = vectorstore.OpenEmbedded(filepath.Join(a.home, "vectors", name), space)
-		} else {
-			store, err = vectorstore.OpenQdrant(ctx, vectorstore.QdrantConfig{
-				URL: a.config.QdrantURL, APIKey: a.config.QdrantAPIKey, Collection: cmp.Or(a.config.QdrantCollection, name),
-			}, space)
-		}
-		if err != nil {
-			return nil, err
-		}
-		a.onClose(store.Close)
-		return patientStore{store}, nil
 	})
 }
 

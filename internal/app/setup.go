@@ -32,6 +32,9 @@ func (a *App) CheckTrainer(ctx context.Context, name string) error {
 }
 
 func (a *App) checkTraining(ctx context.Context, base string, from schemas.Checkpoint, classifier string) error {
+	if err := a.store.Check(ctx); err != nil {
+		return err
+	}
 	if err := a.training().Check(ctx, base, from); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func shelf[M io.Closer](a *App, kind string, load func(string) (M, error), warm 
 		if err := a.runtime(ctx); err != nil {
 			return model, err
 		}
-		dir, err := a.store.Verify(checkpoint, false)
+		dir, err := a.store.Verify(ctx, checkpoint, false)
 		if err != nil {
 			return model, err
 		}
@@ -59,7 +59,7 @@ func (c classifiers) Score(ctx context.Context, style string, texts []string) (s
 		scores, err = model.Score(ctx, texts)
 		return err
 	})
-	if err != nil && checkpoint.ID == "" {
+	if err != nil && checkpoint.ID == "" && !fault.Passes(err) {
 		err = fault.Setup(err)
 	}
 	return scores, checkpoint, err

@@ -14,6 +14,8 @@ type Status struct {
 	Styles map[string]StyleStatus `json:"styles"`
 	// Undecodable counts the dead records that belong to no sentence.
 	Undecodable int `json:"undecodable"`
+	// Paused gives the cause and remedy for each stage that has paused.
+	Paused map[string]string `json:"paused"`
 }
 
 // StyleStatus is one style's ledger and model.
@@ -22,32 +24,70 @@ type StyleStatus struct {
 	Pairs      int     `json:"pairs"`
 	Checkpoint *string `json:"checkpoint"` // null until one is served
 	Training   *string `json:"training"`   // the job that has yet to end, or null
+
+	state.Spend
+	Tokens       int64   `json:"tokens"`
+	BudgetTokens int64   `json:"budget_tokens"` // 0 is no limit
+	BudgetCost   float64 `json:"budget_cost"`
+	Paused       *string `json:"paused"` // why its pending sentences are parked, or null
 }
 
 // Status reads the ledger from the topics.
-func (a *App) Status(ctx context.Context) (Status, error) {
+func (a *App) Status(ctx context.Context) (status Status, err error) {
+	if status.Styles, status.Undecodable, err = a.ledger(ctx); err != nil {
+		return status, err
+	}
+	pauses, err := a.pauses(ctx)
+	status.Paused = map[string]string{}
+	for key, reason := range pauses {
+		// A worker may have a default budget that this process lacks.
+		if style := status.Styles[key[1]]; key[0] != budgetStage {
+			status.Paused[key[0]] = reason
+		} else if style.Pending > 0 && style.Paused == nil {
+			style.Paused = &reason
+			status.Styles[key[1]] = style
+		}
+	}
+	return status, err
+}
+
+func (a *App) ledger(ctx context.Context) (styles map[string]StyleStatus, undecodable int, err error) {
+	if err := a.State.Follow(ctx); err != nil {
+		return nil, 0, err
+	}
 	tallies, undecodable, err := a.State.Ledger.Tallies(ctx)
+	if err == nil {
+		err = a.State.Replies.Sync(ctx)
+	}
 	if err != nil {
-		return Status{}, err
+		return nil, 0, err
 	}
 	declared, err := a.State.Styles.Declared(ctx)
 	if err != nil {
-		return Status{}, err
+		return nil, 0, err
 	}
 	for name := range declared {
 		if _, ok := tallies[name]; !ok {
 			tallies[name] = state.Tally{}
 		}
 	}
-	status := Status{Styles: map[string]StyleStatus{}, Undecodable: undecodable}
+	styles = map[string]StyleStatus{}
 	for name, tally := range tallies {
-		style := StyleStatus{Tally: tally}
-		if style.Pairs, err = a.State.Pairs.Since(ctx, name, nil); err != nil {
-			return Status{}, err
+		settings := a.State.Styles.Known(name)
+		style := StyleStatus{Tally: tally, BudgetTokens: *settings.BudgetTokens, BudgetCost: *settings.BudgetCost}
+		if style.Pairs, err = a.State.Pairs.Since(ctx, name, nil); err == nil {
+			style.Spend, err = a.State.Replies.Spend(name)
+		}
+		if err != nil {
+			return nil, 0, err
+		}
+		style.Tokens = style.PromptTokens + style.CompletionTokens
+		if reason := style.Exceeds(settings); reason != "" && tally.Pending > 0 {
+			style.Paused = &reason
 		}
 		job, running, err := a.State.Jobs.Last(ctx, name)
 		if err != nil {
-			return Status{}, err
+			return nil, 0, err
 		}
 		if running {
 			style.Training = &job.ID
@@ -55,9 +95,9 @@ func (a *App) Status(ctx context.Context) (Status, error) {
 		if promoted := a.State.Jobs.Promoted(name, schemas.KindGenerator); len(promoted) > 0 {
 			style.Checkpoint = &promoted[len(promoted)-1].ID
 		}
-		status.Styles[name] = style
+		styles[name] = style
 	}
-	return status, nil
+	return styles, undecodable, nil
 }
 
 // Demonstrations returns a style's pool as it is now.
@@ -77,8 +117,8 @@ func (a *App) Rejections(ctx context.Context, style string) ([]schemas.Rejection
 	var rejections []schemas.Rejection
 	index := map[string]int{}
 	err := topics.Rejected.Scan(ctx, a.Kafka, func(r schemas.Rejection, _ streams.Record) error {
-		if outcome, _ := a.State.Ledger.Find(r.ID); r.Style != style || outcome != state.Rejected {
-			return nil
+		if outcome, _, err := a.State.Ledger.Find(ctx, style, r.ID); r.Style != style || outcome != state.Rejected {
+			return err
 		}
 		if i, seen := index[r.ID]; !seen {
 			index[r.ID], rejections = len(rejections), append(rejections, r)

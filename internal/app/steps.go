@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )
 
@@ -15,18 +17,48 @@ type step struct {
 	prepare func(context.Context, *App) (run func(context.Context, *streams.Client) error, err error)
 }
 
+// wired is a stage with its processor, and anything that must run beside it.
+type wired[In, Out any] struct {
+	streams.Stage[In, Out]
+	beside func(context.Context)
+}
+
 func stage[In, Out any](
-	name string, in streams.Topic[In], wire func(*App, context.Context, *streams.Stage[In, Out]) error, out ...streams.AnyTopic,
+	name string, in streams.Topic[In], wire func(*App, context.Context, *wired[In, Out]) error, out ...streams.AnyTopic,
 ) step {
 	return step{name, func(ctx context.Context, a *App) (func(context.Context, *streams.Client) error, error) {
-		s := streams.Stage[In, Out]{
-			Name: name, In: in, Out: out, Drain: a.config.ShutdownTimeout,
+		s := wired[In, Out]{beside: func(context.Context) {}}
+		s.Stage = streams.Stage[In, Out]{
+			Name: name, In: in, Out: out, Drain: a.config.ShutdownTimeout, Patience: a.config.StallTimeout,
+			Lane:   func(event In) string { return styleOf(event) },
 			Dead:   func(ctx context.Context, failure streams.Failure) error { return a.bury(ctx, name, failure) },
 			Paused: func(ctx context.Context, cause error) { a.notifyPause(ctx, name, cause) },
 		}
 		err := wire(a, ctx, &s)
-		return s.Run, err
+		return func(ctx context.Context, client *streams.Client) error {
+			ctx, cancel := context.WithCancel(ctx)
+			var beside sync.WaitGroup
+			defer beside.Wait()
+			defer cancel()
+			beside.Go(func() { s.beside(ctx) })
+			return s.Run(ctx, client)
+		}, err
 	}}
+}
+
+// styleOf gives each style a lane of its own in every stage.
+func styleOf(event any) string {
+	switch e := event.(type) {
+	case schemas.Pair:
+		return e.Style
+	case schemas.TransferRequest:
+		return e.Style
+	case schemas.TrainingRequest:
+		return e.Model
+	case schemas.Job:
+		return e.Model
+	}
+	return sentenceIn(event).Style
 }
 
 func stageOf(step string) string {

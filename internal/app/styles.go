@@ -17,10 +17,7 @@ func (a *App) declareStyle(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	style, known := declared[name]
-	if !known {
-		style = schemas.Style{Name: name, Language: "en"}
-	}
+	style := orNew(declared, name)
 	if a.config.Given("train.threshold") {
 		style.Threshold = new(int64(a.config.TrainThreshold))
 	}
@@ -34,6 +31,13 @@ func (a *App) declareStyle(ctx context.Context, name string) error {
 		return nil
 	}
 	return topics.Styles.Publish(ctx, a.Kafka, style)
+}
+
+func orNew(declared map[string]schemas.Style, name string) schemas.Style {
+	if style, known := declared[name]; known {
+		return style
+	}
+	return schemas.Style{Name: name, Language: "en"}
 }
 
 // redeclareStyles lets a setting given to up replace one that an earlier command gave.

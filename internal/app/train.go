@@ -47,7 +47,7 @@ func (a *App) Train(ctx context.Context, style string, again bool) (ending schem
 			return ending, err
 		}
 	}
-	err = a.await(ctx, trainStages, func(*listener) (ended bool, err error) {
+	err = a.await(ctx, style, trainStages, func(*listener) (ended bool, err error) {
 		if job.ID == "" {
 			job, err = a.State.Jobs.Answer(ctx, request)
 			return false, err

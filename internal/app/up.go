@@ -3,6 +3,9 @@ package app
 import (
 	"context"
 	"errors"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
@@ -10,7 +13,6 @@ import (
 
 // Up runs the stages, and beside them alongside, until ctx ends. It then drains.
 func (a *App) Up(ctx context.Context, stages []string, alongside func(context.Context) error) (err error) {
-	a.logNotices = true
 	crew, err := a.newCrew(ctx)
 	if err != nil {
 		return err
@@ -22,15 +24,46 @@ func (a *App) Up(ctx context.Context, stages []string, alongside func(context.Co
 	if err := crew.startAll(stepsOf(stages)); err != nil {
 		return err
 	}
-	// A threshold may have been lowered past pairs that were counted long ago.
-	if crew.started["accumulate"] {
-		models, err := a.State.Pairs.Models(ctx)
-		for i := 0; err == nil && i < len(models); i++ {
-			err = topics.TrainingRequests.Publish(ctx, a.Kafka, schemas.TrainingRequest{Model: models[i]})
-		}
-		if err != nil {
-			return err
-		}
+	a.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	// These stages need the index. Keeping all of it current makes status and the next start quick.
+	if crew.started["curate"] || crew.started["invert"] || crew.started["accumulate"] {
+		a.Metrics.MustRegister(ledgerCollector{a})
+		crew.group.Go(func() error {
+			a.keepTrying(crew.ctx, func() error { return a.catchUp(crew.ctx, crew.started["accumulate"]) })
+			return nil
+		})
 	}
 	return alongside(crew.ctx)
+}
+
+// catchUp starts the index, and asks whether each model is due: a threshold may have been lowered past pairs that were counted long ago.
+func (a *App) catchUp(ctx context.Context, accumulating bool) error {
+	if err := a.State.Follow(ctx); err != nil || !accumulating {
+		return err
+	}
+	models, err := a.State.Pairs.Models(ctx)
+	for i := 0; err == nil && i < len(models); i++ {
+		err = topics.TrainingRequests.Publish(ctx, a.Kafka, schemas.TrainingRequest{Model: models[i]})
+	}
+	return err
+}
+
+func (a *App) keepTrying(ctx context.Context, try func() error) {
+	for err := try(); err != nil && ctx.Err() == nil; err = try() {
+		a.log(schemas.Notice{Stage: "the index", Message: err.Error(), Paused: true})
+		select {
+		case <-time.After(2 * time.Second):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// Ready reports why this process cannot work: Kafka does not answer.
+func (a *App) Ready(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	if _, err := topics.Checkpoints.Ends(ctx, a.Kafka); err != nil {
+		return errors.New("no answer from Kafka")
+	}
+	return nil
 }

@@ -1,42 +1,109 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"regexp"
+	"sync"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/vectorstore"
 )
 
+var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+
+// vectors opens the embedder's own collection. A server that is down is no error here: stages pause until it is back.
+func (a *App) vectors(ctx context.Context) (*patientStore, error) {
+	return a.vectorsPart.get(func() (*patientStore, error) {
+		embedder, err := a.embedder(ctx)
+		if err != nil {
+			return nil, err
+		}
+		c := a.config
+		space := vectorstore.Space{Embedder: c.EmbedModel, Dimensions: embedder.Dimensions()}
+		name := notInName.ReplaceAllString(c.KafkaPrefix+space.Embedder, "-")
+		qdrant := vectorstore.QdrantConfig{URL: c.QdrantURL, APIKey: c.QdrantAPIKey, Collection: cmp.Or(c.QdrantCollection, name)}
+		if qdrant.RootCAs, err = authorities("qdrant.ca_file", c.QdrantCAFile); err != nil {
+			return nil, err
+		}
+		store := &patientStore{open: func(ctx context.Context) (vectorstore.Store, error) {
+			if qdrant.URL == "" {
+				return vectorstore.OpenEmbedded(filepath.Join(a.home, "vectors", name), space)
+			}
+			return vectorstore.OpenQdrant(ctx, qdrant, space)
+		}}
+		if store.current, err = store.open(ctx); err != nil && (!a.service || !errors.Is(err, vectorstore.ErrUnavailable)) {
+			return nil, err
+		}
+		a.onClose(store.Close)
+		return store, nil
+	})
+}
+
 // patientStore makes a failing vector store pause a stage, so that an outage dead-letters nothing.
-type patientStore struct{ vectorstore.Store }
+// It opens the store again after a failure, which creates a collection that has been deleted.
+type patientStore struct {
+	open func(context.Context) (vectorstore.Store, error)
 
-func (s patientStore) Upsert(ctx context.Context, points []vectorstore.Point) error {
-	return blame(s.Store.Upsert(ctx, points))
+	mu      sync.Mutex
+	current vectorstore.Store
 }
 
-func (s patientStore) Search(ctx context.Context, filter vectorstore.Filter, vectors [][]float32, limit int) ([][]vectorstore.Match, error) {
-	matches, err := s.Store.Search(ctx, filter, vectors, limit)
-	return matches, blame(err)
-}
-
-func (s patientStore) Scan(ctx context.Context, filter vectorstore.Filter, visit func(vectorstore.Point) error) error {
-	return blame(s.Store.Scan(ctx, filter, visit))
-}
-
-func (s patientStore) Count(ctx context.Context, filter vectorstore.Filter) (int, error) {
-	count, err := s.Store.Count(ctx, filter)
-	return count, blame(err)
-}
-
-func blame(err error) error {
+func (s *patientStore) use(ctx context.Context, call func(vectorstore.Store) error) (err error) {
+	s.mu.Lock()
+	if s.current == nil {
+		s.current, err = s.open(ctx)
+	}
+	store := s.current
+	s.mu.Unlock()
+	if err == nil {
+		err = call(store)
+	}
 	switch {
-	case err == nil:
-		return nil
+	case err == nil || ctx.Err() != nil:
+		return err
 	case errors.Is(err, vectorstore.ErrInvalid):
 		return fault.Permanent(err)
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if store != nil && s.current == store && !errors.Is(err, vectorstore.ErrUnavailable) {
+		_, s.current = store.Close(), nil
+	}
 	return fault.Outage(2*time.Second, fmt.Errorf("the vector store is failing: %w", err))
+}
+
+func (s *patientStore) Upsert(ctx context.Context, points []vectorstore.Point) error {
+	return s.use(ctx, func(store vectorstore.Store) error { return store.Upsert(ctx, points) })
+}
+
+func (s *patientStore) Search(ctx context.Context, filter vectorstore.Filter, vectors [][]float32, limit int) (matches [][]vectorstore.Match, err error) {
+	err = s.use(ctx, func(store vectorstore.Store) (err error) {
+		matches, err = store.Search(ctx, filter, vectors, limit)
+		return err
+	})
+	return matches, err
+}
+
+func (s *patientStore) Scan(ctx context.Context, filter vectorstore.Filter, visit func(vectorstore.Point) error) error {
+	return s.use(ctx, func(store vectorstore.Store) error { return store.Scan(ctx, filter, visit) })
+}
+
+func (s *patientStore) Count(ctx context.Context, filter vectorstore.Filter) (count int, err error) {
+	err = s.use(ctx, func(store vectorstore.Store) (err error) {
+		count, err = store.Count(ctx, filter)
+		return err
+	})
+	return count, err
+}
+
+func (s *patientStore) Close() error {
+	if s.current == nil {
+		return nil
+	}
+	return s.current.Close()
 }

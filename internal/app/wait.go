@@ -11,8 +11,8 @@ const pollInterval = 250 * time.Millisecond
 
 // await returns once done says so. Meanwhile it runs those of the stages that no other
 // process is running, and takes one over if its process leaves.
-func (a *App) await(ctx context.Context, stages []string, done func(*listener) (bool, error)) (err error) {
-	listener, err := a.listen(ctx, stages)
+func (a *App) await(ctx context.Context, style string, stages []string, done func(*listener) (bool, error)) (err error) {
+	listener, err := a.listen(ctx, style, stages)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (a *App) await(ctx context.Context, stages []string, done func(*listener) (
 // Drain returns when none of a style's sentences is pending.
 func (a *App) Drain(ctx context.Context, style string) error {
 	pending, shown, already := 0, -1, -1
-	err := a.await(ctx, pairStages, func(l *listener) (bool, error) {
+	err := a.await(ctx, style, pairStages, func(l *listener) (bool, error) {
 		tallies, _, err := a.State.Ledger.Tallies(ctx)
 		if err != nil {
 			return false, err
@@ -50,8 +50,11 @@ func (a *App) Drain(ctx context.Context, style string) error {
 			already = tally.Sentences - pending
 		}
 		// Drafts are answered long before they have outcomes, so replies count as progress.
-		replies, err := a.State.Replies.Count(ctx, style)
-		if done := max(tally.Sentences-pending, min(replies, tally.Sentences)) - already; done != shown && tally.Sentences > already {
+		if err := a.State.Replies.Sync(ctx); err != nil {
+			return false, err
+		}
+		spend, err := a.State.Replies.Spend(style)
+		if done := max(tally.Sentences-pending, min(spend.Replies, tally.Sentences)) - already; done != shown && tally.Sentences > already {
 			shown = done
 			l.advance("sentences", done, tally.Sentences-already)
 		}

@@ -3,19 +3,40 @@ package config
 
 import "time"
 
-// Config is the settings. Tags give each one's key, default, permitted values and meaning.
+// Config is the settings. Tags give each one's key, default, permitted values and meaning, and
+// mark those that may hold a secret, whose values no error repeats.
 type Config struct {
 	KafkaBrokers    []string `key:"kafka.brokers" doc:"Apache Kafka's addresses, separated by commas. Empty uses the embedded broker."`
 	KafkaListen     string   `key:"kafka.listen" doc:"The embedded broker's address. Empty takes a free loopback port and keeps to it."`
 	KafkaPrefix     string   `key:"kafka.prefix" default:"idiolect." match:"[A-Za-z0-9._-]{0,100}" doc:"Goes in front of every topic and consumer group."`
 	KafkaPartitions int      `key:"kafka.partitions" default:"4" min:"1" max:"1000" doc:"Partitions of a new topic: the most processes that can share a stage."`
+	KafkaReplicas   int      `key:"kafka.replicas" default:"0" min:"0" max:"32" doc:"Replicas of a new topic. 0 takes as many brokers as are up, to at most 3."`
+	KafkaTLS        bool     `key:"kafka.tls" default:"false" doc:"Whether to connect with TLS. Any of the next three turns it on."`
+	KafkaCAFile     string   `key:"kafka.ca_file" doc:"A PEM file of the authorities to trust. Empty trusts the system's."`
+	KafkaCertFile   string   `key:"kafka.cert_file" doc:"A PEM file of this client's certificate, if the brokers ask for one."`
+	KafkaKeyFile    string   `key:"kafka.key_file" doc:"A PEM file of that certificate's key."`
+	KafkaSASL       string   `key:"kafka.sasl" match:"(?i)|plain|scram-sha-256|scram-sha-512" doc:"plain, scram-sha-256 or scram-sha-512. Empty does not log in."`
+	KafkaUsername   string   `key:"kafka.username" doc:"The SASL user."`
+	KafkaPassword   string   `key:"kafka.password" secret:"yes" doc:"The SASL password."`
+
+	RegistryURL      string `key:"registry.url" secret:"yes" match:"(https?://[^@]+)?" doc:"A Schema Registry, starting with http:// or https:// and naming no user. With one, records are in Confluent's wire format."`
+	RegistryUsername string `key:"registry.username" doc:"The registry's user."`
+	RegistryPassword string `key:"registry.password" secret:"yes" doc:"The registry's password."`
+	ResultsFormat    string `key:"results.format" default:"avro" match:"avro|json" doc:"How transfer.results is written: avro or json."`
 
 	QdrantURL        string `key:"qdrant.url" doc:"Qdrant's gRPC address, such as http://localhost:6334. Empty uses the embedded store."`
-	QdrantAPIKey     string `key:"qdrant.api_key" doc:"Qdrant's API key."`
+	QdrantAPIKey     string `key:"qdrant.api_key" secret:"yes" doc:"Qdrant's API key."`
+	QdrantCAFile     string `key:"qdrant.ca_file" doc:"A PEM file of the authorities to trust for an https:// address. Empty trusts the system's."`
 	QdrantCollection string `key:"qdrant.collection" doc:"Empty names the collection after kafka.prefix and the embedder."`
 
-	CheckpointsURL string `key:"checkpoints.url" doc:"The checkpoint folder, as a path or file:// URL. Empty puts it in the home."`
-	HTTPAddr       string `key:"http.addr" default:"127.0.0.1:7373" doc:"Where up serves HTTP. Empty turns that off."`
+	CheckpointsURL      string `key:"checkpoints.url" secret:"yes" match:"[^:]*|file://.+|s3://[^@?:]+" doc:"The checkpoint store: a folder, a file:// URL or s3://bucket/prefix. Empty puts a folder in the home."`
+	CheckpointsEndpoint string `key:"checkpoints.endpoint" secret:"yes" match:"(https?://[^@/]+/?)?" doc:"The S3-compatible server, as http(s)://host:port. Empty takes AWS_ENDPOINT_URL, or Amazon's."`
+
+	HTTPAddr    string   `key:"http.addr" default:"127.0.0.1:7373" doc:"Where up serves HTTP. Empty turns that off."`
+	HTTPToken   string   `key:"http.token" secret:"yes" match:"([!-~]{16,})?" doc:"The bearer token that requests must have, of 16 characters or more. Any address but loopback needs one."`
+	HTTPHosts   []string `key:"http.hosts" doc:"The names that clients may reach it by, beside localhost and its own address."`
+	HTTPRate    float64  `key:"http.rate" default:"200" min:"0" doc:"Requests a second from one client address. 0 is no limit."`
+	HTTPMaxBody int      `key:"http.max_body" default:"4194304" min:"1024" doc:"The largest request body, in bytes."`
 
 	EmbedModel      string   `key:"embed.model" default:"Xenova/all-MiniLM-L6-v2" match:".+" doc:"A mean-pooled Sentence-BERT model with onnx/model.onnx: a Hugging Face name or a folder."`
 	FilterThreshold *float64 `key:"filter.threshold" min:"0" max:"1" doc:"The least style score that passes. Empty uses each classifier's own; 0 passes all."`
@@ -24,13 +45,24 @@ type Config struct {
 	CurateSentences int           `key:"curate.sentences" default:"2000" min:"1" doc:"A style's pool is built once it has this many sentences."`
 	CurateWait      time.Duration `key:"curate.wait" default:"5s" min:"0" doc:"Or once a sentence has waited this long for it."`
 
-	LLMBaseURL        string        `key:"llm.base_url" match:"(https?://.+)?" doc:"An OpenAI-compatible endpoint, starting with http:// or https://. Empty runs the local teacher."`
-	LLMAPIKey         string        `key:"llm.api_key" doc:"The endpoint's key."`
-	LLMModel          string        `key:"llm.model" doc:"The teacher. Empty takes an endpoint's only model, or locally HuggingFaceTB/SmolLM2-1.7B-Instruct."`
-	LLMConcurrency    int           `key:"llm.concurrency" default:"16" min:"1" max:"4096" doc:"The most requests in flight from one process. The local teacher takes one."`
-	LLMPack           int           `key:"llm.pack" default:"1" min:"1" max:"1" doc:"Sentences in a request. Only 1 is supported."`
-	LLMTimeout        time.Duration `key:"llm.timeout" default:"5m" min:"0.001" doc:"The deadline of one request."`
-	LLMDemonstrations int           `key:"llm.demonstrations" default:"8" min:"1" max:"64" doc:"Demonstrations in a request."`
+	LLMBaseURL           string        `key:"llm.base_url" secret:"yes" match:"(https?://.+)?" doc:"An OpenAI-compatible endpoint, starting with http:// or https://. Empty runs the local teacher."`
+	LLMAPIKey            string        `key:"llm.api_key" secret:"yes" doc:"The endpoint's key."`
+	LLMAPIVersion        string        `key:"llm.api_version" doc:"Azure's api-version. With it, llm.model is a deployment and llm.base_url the resource."`
+	LLMModel             string        `key:"llm.model" doc:"The teacher. Empty takes an endpoint's only model, or locally HuggingFaceTB/SmolLM2-1.7B-Instruct."`
+	LLMConcurrency       int           `key:"llm.concurrency" default:"16" min:"1" max:"4096" doc:"The most requests in flight from one process; 429s lower it for a while. The local teacher takes one."`
+	LLMPack              int           `key:"llm.pack" default:"1" min:"1" max:"1" doc:"Sentences in a request. Only 1 is supported."`
+	LLMTimeout           time.Duration `key:"llm.timeout" default:"5m" min:"0.001" doc:"The deadline of one request."`
+	LLMDemonstrations    int           `key:"llm.demonstrations" default:"8" min:"1" max:"64" doc:"Demonstrations in a request."`
+	LLMRequestsPerMinute int           `key:"llm.requests_per_minute" default:"0" min:"0" doc:"The most that one process sends. 0 is no limit."`
+	LLMTokensPerMinute   int           `key:"llm.tokens_per_minute" default:"0" min:"0" doc:"The most that one process uses. 0 is no limit."`
+	LLMReasoning         string        `key:"llm.reasoning" default:"auto" match:"auto|on|off" doc:"on sends the parameters of OpenAI's reasoning models, off never does, and auto goes by the model's name."`
+	LLMReasoningTokens   int           `key:"llm.reasoning_tokens" default:"4096" min:"1" doc:"The tokens that a model which thinks gets beyond its answer."`
+	LLMExtra             string        `key:"llm.extra" secret:"yes" doc:"A JSON object of further fields for each request. A null removes a field."`
+	LLMInputPrice        float64       `key:"llm.input_price" default:"0" min:"0" doc:"The price of a million prompt tokens, in any one currency."`
+	LLMOutputPrice       float64       `key:"llm.output_price" default:"0" min:"0" doc:"The price of a million completion tokens."`
+
+	BudgetTokens int     `key:"budget.tokens" default:"0" min:"0" doc:"The tokens that a style may use, unless the budget command gave it its own. 0 is no limit."`
+	BudgetCost   float64 `key:"budget.cost" default:"0" min:"0" doc:"The money that a style may cost, likewise."`
 
 	GateMinSimilarity  float64 `key:"gate.min_similarity" default:"0.25" min:"-1" max:"1" doc:"The least cosine similarity between a sentence and its rewrite."`
 	GateMaxLengthRatio float64 `key:"gate.max_length_ratio" default:"2" min:"1" doc:"How many times longer than the other either side may be."`
@@ -48,7 +80,12 @@ type Config struct {
 
 	ONNXLibrary       string        `key:"onnx.library" doc:"The path of libonnxruntime, 1.24 or newer. Empty fetches it."`
 	PythonInterpreter string        `key:"python.interpreter" doc:"A Python that has PyTorch, transformers and onnx. Empty builds an environment."`
-	ShutdownTimeout   time.Duration `key:"shutdown.timeout" default:"25s" min:"0" doc:"How long work under way may go on after SIGTERM."`
+	ShutdownTimeout   time.Duration `key:"shutdown.timeout" default:"5m" min:"0" doc:"How long work under way, such as a paid request, may go on after SIGTERM."`
+	StallTimeout      time.Duration `key:"stall.timeout" default:"5m" min:"1" doc:"How long a stage's call may take before its consumer is rebuilt. Those that ask the teacher get llm.timeout twice more."`
+
+	LogFormat     string `key:"log.format" default:"text" match:"text|json" doc:"text or json."`
+	LogLevel      string `key:"log.level" default:"info" match:"debug|info|warn|error" doc:"debug, info, warn or error."`
+	TraceEndpoint string `key:"trace.endpoint" secret:"yes" match:"(https?://[^@]+)?" doc:"An OTLP/HTTP collector, such as http://localhost:4318. Empty takes OTEL_EXPORTER_OTLP_ENDPOINT, or records no traces."`
 
 	given map[string]bool
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +19,8 @@ import (
 )
 
 const envPrefix = "IDIOLECT_"
+
+var quoted = regexp.MustCompile("`[^`]*`|'[^']{2,}'")
 
 // Setting describes one key.
 type Setting struct{ Key, Default, Doc string }
@@ -53,13 +56,29 @@ func Load(files, environ, overrides []string) (Config, error) {
 	for _, override := range overrides {
 		key, value, ok := strings.Cut(override, "=")
 		if !ok {
-			return c, fmt.Errorf("--set %s has no value: write --set key=value", override)
+			key, _, _ = strings.Cut(strings.ReplaceAll(override, ":", " "), " ") // the rest may be a secret
+			return c, fmt.Errorf("--set %s has no value: write --set key=value", key)
 		}
 		if err := c.set(key, value); err != nil {
 			return c, fmt.Errorf("--set: %w", err)
 		}
 	}
-	return c, nil
+	return c, c.check()
+}
+
+// check finds the settings that are wrong only together, or in a way that no tag can say.
+func (c Config) check() error {
+	switch {
+	case (c.KafkaSASL == "") != (c.KafkaUsername == ""):
+		return errors.New("kafka.sasl and kafka.username go together: set both, with kafka.password")
+	case (c.KafkaCertFile == "") != (c.KafkaKeyFile == ""):
+		return errors.New("kafka.cert_file and kafka.key_file go together: set both")
+	case c.LLMExtra != "" && json.Unmarshal([]byte(c.LLMExtra), new(map[string]any)) != nil:
+		return errors.New(`llm.extra must be a JSON object, such as {"reasoning_effort": "low"}`)
+	case c.LLMAPIVersion != "" && (c.LLMBaseURL == "" || c.LLMModel == ""):
+		return errors.New("llm.api_version needs llm.base_url, the Azure resource, and llm.model, the deployment")
+	}
+	return nil
 }
 
 func (c *Config) readFile(path string) error {
@@ -71,7 +90,7 @@ func (c *Config) readFile(path string) error {
 	}
 	var tree map[string]any
 	if err := yaml.Unmarshal(data, &tree); err != nil {
-		return err
+		return errors.New(quoted.ReplaceAllString(err.Error(), "...")) // it may quote a secret
 	}
 	return c.readTree("", tree)
 }
@@ -83,7 +102,14 @@ func (c *Config) readTree(prefix string, tree map[string]any) error {
 		switch value := tree[name].(type) {
 		case nil:
 		case map[string]any:
-			err = c.readTree(prefix+name+".", value)
+			if prefix+name != "llm.extra" {
+				err = c.readTree(prefix+name+".", value)
+				break
+			}
+			var object []byte
+			if object, err = json.Marshal(value); err == nil {
+				err = c.set(prefix+name, string(object))
+			}
 		case []any:
 			items := make([]string, len(value))
 			for i, item := range value {
@@ -127,7 +153,11 @@ func (c *Config) set(key, text string) error {
 			continue
 		}
 		if err := parse(strings.TrimSpace(text), value, field.Tag); err != nil {
-			return fmt.Errorf("%s cannot be %q: %w (%s)", key, text, err, strings.TrimSuffix(field.Tag.Get("doc"), "."))
+			shown := strconv.Quote(text)
+			if field.Tag.Get("secret") != "" {
+				shown = "that"
+			}
+			return fmt.Errorf("%s cannot be %s: %w (%s)", key, shown, err, strings.TrimSuffix(field.Tag.Get("doc"), "."))
 		}
 		if c.given != nil {
 			c.given[key] = true
@@ -144,6 +174,11 @@ func parse(text string, into reflect.Value, tag reflect.StructTag) (err error) {
 		*target = text
 		if pattern := tag.Get("match"); pattern != "" && !regexp.MustCompile("^(?:"+pattern+")$").MatchString(text) {
 			return fmt.Errorf("it must match %s", pattern)
+		}
+		return nil
+	case *bool:
+		if *target, err = strconv.ParseBool(text); err != nil {
+			return errors.New("it must be true or false")
 		}
 		return nil
 	case *[]string:

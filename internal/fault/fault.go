@@ -31,6 +31,15 @@ func NeedsUser(err error) bool {
 	return ok && d.needsUser
 }
 
+// ErrBudget is a teacher's answer once a style's budget is spent. Its sentences are parked.
+var ErrBudget = errors.New("the style's budget is spent")
+
+// Passes reports whether err came from Wait, Outage or Setup, so that the work should be tried again.
+func Passes(err error) bool {
+	_, ok := errors.AsType[delayed](err)
+	return ok
+}
+
 // IsPermanent reports whether err came from Permanent.
 func IsPermanent(err error) bool {
 	_, ok := errors.AsType[permanent](err)

@@ -16,7 +16,7 @@ import (
 
 const (
 	watchInterval = 200 * time.Millisecond
-	retryInterval = 30 * time.Second
+	retryInterval = 10 * time.Second
 )
 
 // Source tells which checkpoints have been promoted.

@@ -2,57 +2,62 @@
 package httpapi
 
 import (
-	"context"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
+	"io"
 	"net/http"
 	"strings"
-	"time"
+	"unicode/utf8"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/corpus"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-const maxBodyBytes = 4 << 20
+// The errors that only HTTP has.
+const (
+	errorUnauthorized = "unauthorized"
+	errorForbidden    = "forbidden"
+	errorTooLarge     = "too_large"
+	errorRateLimited  = "rate_limited"
+	errorUnavailable  = "unavailable"
+)
 
 var statusOf = map[string]int{
 	"":                   http.StatusOK,
 	schemas.ErrorInvalid: http.StatusBadRequest,
 	schemas.ErrorNoModel: http.StatusNotFound,
 	schemas.ErrorFailed:  http.StatusInternalServerError,
-}
-
-// Serve answers until ctx ends, and then gives the requests under way the drain time to finish.
-func Serve(ctx context.Context, listener net.Listener, a *app.App, drain time.Duration) error {
-	api := api{a}
-	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/transfer", api.transfer)
-	mux.HandleFunc("POST /v1/sentences", api.sentences)
-	mux.HandleFunc("GET /v1/status", api.status)
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, map[string]bool{"ok": true}) })
-	server := &http.Server{
-		Handler:           http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, maxBodyBytes)),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute,
-	}
-	ended := make(chan error, 1)
-	go func() { ended <- server.Serve(listener) }()
-	select {
-	case err := <-ended:
-		return err
-	case <-ctx.Done():
-	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drain)
-	defer cancel()
-	if server.Shutdown(draining) != nil {
-		return server.Close()
-	}
-	return nil
+	errorUnauthorized:    http.StatusUnauthorized,
+	errorForbidden:       http.StatusForbidden,
+	errorTooLarge:        http.StatusRequestEntityTooLarge,
+	errorRateLimited:     http.StatusTooManyRequests,
+	errorUnavailable:     http.StatusServiceUnavailable,
 }
 
 type api struct{ app *app.App }
+
+func (a api) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/transfer", a.transfer)
+	mux.HandleFunc("POST /v1/sentences", a.sentences)
+	mux.HandleFunc("GET /v1/status", a.status)
+	mux.HandleFunc("GET "+readyPath, a.ready)
+	mux.Handle("GET /metrics", promhttp.HandlerFor(a.app.Metrics, promhttp.HandlerOpts{}))
+	return mux
+}
+
+func (a api) ready(w http.ResponseWriter, r *http.Request) {
+	if err := a.app.Ready(r.Context()); err != nil {
+		refuse(w, errorUnavailable, err)
+		return
+	}
+	reply(w, http.StatusOK, map[string]bool{"ok": true})
+}
 
 func (a api) transfer(w http.ResponseWriter, r *http.Request) {
 	var request schemas.TransferRequest
@@ -105,11 +110,17 @@ func (a api) status(w http.ResponseWriter, r *http.Request) {
 }
 
 func decode(w http.ResponseWriter, r *http.Request, into any, shape string) bool {
-	decoder := json.NewDecoder(r.Body)
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		refuse(w, schemas.ErrorInvalid, fmt.Errorf("the body is over %d MiB: send it in parts", maxBodyBytes>>20))
+	body, err := io.ReadAll(r.Body)
+	if err == nil && !utf8.Valid(body) { // which the decoder would quietly replace
+		err = errors.New("it is not valid UTF-8")
+	}
+	if err == nil {
+		decoder := json.NewDecoder(bytes.NewReader(body))
+		decoder.DisallowUnknownFields()
+		err = decoder.Decode(into)
+	}
+	if limit, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		refuse(w, errorTooLarge, fmt.Errorf("the body is over %d bytes: send it in parts", limit.Limit))
 	} else if err != nil {
 		refuse(w, schemas.ErrorInvalid, fmt.Errorf("the body must be JSON like %s: %w", shape, err))
 	}

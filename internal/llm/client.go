@@ -2,48 +2,58 @@
 package llm
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
+	"regexp"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	openai "github.com/sashabaranov/go-openai"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-const maxResponseBytes = 512 << 10
+// reasoningModel matches the OpenAI models that refuse temperature and max_tokens.
+var reasoningModel = regexp.MustCompile(`(^|/)(o\d|gpt-[5-9])`)
 
 // Config describes an endpoint.
 type Config struct {
-	BaseURL     string
-	APIKey      string
-	Model       string // if empty, the endpoint must offer exactly one
-	Name        string // what replies call the teacher; the default is the model
-	Concurrency int
-	Timeout     time.Duration
+	BaseURL    string
+	APIKey     string
+	APIVersion string // selects Azure's deployment routes
+	Model      string // if empty, the endpoint must offer exactly one
+	Name       string // what replies call the teacher; the default is the model
+
+	Concurrency       int // the ceiling
+	RequestsPerMinute int // 0 is no limit
+	TokensPerMinute   int
+	Timeout           time.Duration
+	// Grace is how long a request that has been sent, and so will be charged for, may outlive its context.
+	Grace time.Duration
+
+	Reasoning       string         // on, off, or else by the model's name
+	ReasoningTokens int            // the allowance of a model that thinks
+	Extra           map[string]any // further fields of each request; nil removes one
+
+	InputPrice, OutputPrice float64 // of a million tokens
 }
 
 // Client is safe for concurrent use.
 type Client struct {
 	config Config
 	api    *openai.Client
-	slots  *semaphore.Weighted
+	pace   *pace
+	thinks atomic.Bool // a reply has shown that the model thinks before it answers
+	record record
 
 	modelMu sync.Mutex
 	model   string
-
-	mu        sync.Mutex
-	successes int
-	failedAt  map[string]int // by sentence, the count of successes when it last met a server error
 }
 
 // New does not contact the endpoint.
@@ -51,47 +61,112 @@ func New(config Config) *Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = config.Concurrency, config.Concurrency
 	api := openai.DefaultConfig(config.APIKey)
-	api.BaseURL, api.HTTPClient = config.BaseURL, zeroTemperature{&http.Client{Transport: transport}}
-	return &Client{
-		config: config, api: openai.NewClientWithConfig(api), slots: semaphore.NewWeighted(int64(config.Concurrency)),
-		model: config.Model, failedAt: map[string]int{},
+	if config.APIVersion != "" {
+		api = openai.DefaultAzureConfig(config.APIKey, "")
+		api.APIVersion, api.AzureModelMapperFunc = config.APIVersion, func(deployment string) string { return deployment }
+		config.BaseURL = strings.TrimSuffix(config.BaseURL, "/openai")
 	}
+	api.BaseURL, api.HTTPClient = config.BaseURL, exchange{&http.Client{Transport: transport}}
+	return &Client{config: config, api: openai.NewClientWithConfig(api), pace: newPace(config), model: config.Model}
 }
 
-// Ask makes one paid request. Its errors are those of package fault.
+// Concurrency returns how many requests may be in flight at the moment.
+func (c *Client) Concurrency() int { return c.pace.limit() }
+
+// Ask pays for one reply. Its errors are those of package fault.
 func (c *Client) Ask(ctx context.Context, sentence schemas.Sentence, shown []schemas.Demonstration) (schemas.Reply, error) {
-	if err := c.slots.Acquire(ctx, 1); err != nil {
-		return schemas.Reply{}, err
-	}
-	defer c.slots.Release(1)
-	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
-	defer cancel()
 	model, err := c.findModel(ctx)
 	if err != nil {
 		return schemas.Reply{}, err
 	}
-	messages, ids := prompt(sentence.Text, shown)
-	response, err := c.api.CreateChatCompletion(ctx, openai.ChatCompletionRequest{
-		Model: model, Messages: messages,
-		// A token for each byte is several times what a rewrite needs.
-		MaxTokens: 48 + len(sentence.Text), //nolint:staticcheck // not every compatible server knows its successor
-	})
-	if err == nil && len(response.Choices) == 0 {
+	reply, starved, err := c.complete(ctx, model, sentence.Text, shown)
+	if starved { // it thought until its tokens ran out, and gets its allowance from now on
+		first := reply
+		reply, _, err = c.complete(ctx, model, sentence.Text, shown)
+		reply.PromptTokens, reply.CompletionTokens = reply.PromptTokens+first.PromptTokens, reply.CompletionTokens+first.CompletionTokens
+	}
+	if err != nil {
+		return schemas.Reply{}, c.blame(sentence.ID, err, func() bool {
+			_, _, err := c.complete(ctx, model, canary, shown)
+			return err == nil
+		})
+	}
+	c.record.answered(sentence.ID)
+	reply.SentenceID, reply.Style, reply.Revision = sentence.ID, sentence.Style, sentence.Revision
+	reply.Cost = (float64(reply.PromptTokens)*c.config.InputPrice + float64(reply.CompletionTokens)*c.config.OutputPrice) / 1e6
+	return reply, nil
+}
+
+// complete makes one request, when the limits allow.
+func (c *Client) complete(ctx context.Context, model, text string, shown []schemas.Demonstration) (reply schemas.Reply, starved bool, err error) {
+	messages, ids := prompt(text, shown)
+	promptTokens := 0
+	for _, message := range messages {
+		promptTokens += 4 + estimate(message.Content)
+	}
+	turn, err := c.pace.await(ctx, promptTokens+estimate(text))
+	if err != nil {
+		return reply, false, err
+	}
+	ctx, release := outlive(ctx, c.config.Grace)
+	defer release()
+	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
+	defer cancel()
+
+	call := &call{fields: map[string]any{}}
+	limit := 48 + len(text) // a token for each byte is several times what a rewrite needs
+	reasons := c.config.Reasoning == "on" || c.config.Reasoning != "off" && reasoningModel.MatchString(model)
+	allowed := reasons || c.thinks.Load()
+	if allowed {
+		limit += c.config.ReasoningTokens
+	}
+	if reasons {
+		call.fields["max_completion_tokens"] = limit
+	} else {
+		call.fields["max_tokens"], call.fields["temperature"] = limit, 0
+	}
+	response, err := c.api.CreateChatCompletion(call.in(ctx, c.config.Extra), openai.ChatCompletionRequest{Model: model, Messages: messages})
+	if err == nil && (len(response.Choices) == 0 || response.Choices[0].FinishReason == "error") {
 		err = errors.New("the answer holds no choices")
 	}
 	if err != nil {
-		return schemas.Reply{}, c.classify(sentence.ID, err, response.Header())
+		failure := c.describe(err, response.Header())
+		turn.failed(failure)
+		return reply, false, failure
 	}
-	c.mu.Lock()
-	c.successes++
-	delete(c.failedAt, sentence.ID)
-	c.mu.Unlock()
-	return schemas.Reply{
-		SentenceID: sentence.ID, Style: sentence.Style, Revision: sentence.Revision,
-		Text: response.Choices[0].Message.Content, FinishReason: string(response.Choices[0].FinishReason),
-		Teacher: cmp.Or(c.config.Name, model), Demonstrations: ids,
-		PromptTokens: response.Usage.PromptTokens, CompletionTokens: response.Usage.CompletionTokens,
-	}, nil
+
+	choice, usage := response.Choices[0], response.Usage
+	reply = schemas.Reply{
+		Text: choice.Message.Content, FinishReason: string(choice.FinishReason), Teacher: cmp.Or(c.config.Name, model), Demonstrations: ids,
+		PromptTokens: usage.PromptTokens, CompletionTokens: usage.CompletionTokens,
+	}
+	if choice.Message.Refusal != "" {
+		reply.Text, reply.FinishReason = choice.Message.Refusal, finishRefusal
+	}
+	if usage.PromptTokens <= 0 || usage.CompletionTokens < 0 {
+		reply.PromptTokens, reply.CompletionTokens, reply.Estimated = promptTokens, estimate(reply.Text), true
+	}
+	turn.answered(reply.PromptTokens + reply.CompletionTokens)
+	if call.reasoned || thinkingTag.MatchString(reply.Text) && !thinkingTag.MatchString(text) {
+		c.thinks.Store(true)
+	}
+	return reply, !allowed && c.thinks.Load() && reply.FinishReason == finishLength, nil
+}
+
+// estimate errs high for English, where a token is about four bytes, and is about right for Chinese.
+func estimate(text string) int { return (len(text) + 2) / 3 }
+
+// outlive returns a context that ends some time after its parent does.
+func outlive(parent context.Context, grace time.Duration) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() {
+		select {
+		case <-time.After(grace):
+			cancel()
+		case <-ctx.Done():
+		}
+	})
+	return ctx, func() { stop(); cancel() }
 }
 
 func (c *Client) findModel(ctx context.Context) (string, error) {
@@ -100,37 +175,18 @@ func (c *Client) findModel(ctx context.Context) (string, error) {
 	if c.model != "" {
 		return c.model, nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
+	defer cancel()
 	list, err := c.api.ListModels(ctx)
-	if status := statusOf(err); err != nil && status != http.StatusNotFound && status != http.StatusMethodNotAllowed && status != http.StatusNotImplemented {
-		return "", c.classify("", err, list.Header())
+	if err != nil {
+		failure := c.describe(err, list.Header())
+		if s := failure.status; s != http.StatusNotFound && s != http.StatusMethodNotAllowed && s != http.StatusNotImplemented {
+			return "", c.endpointFault(failure)
+		}
 	}
 	if len(list.Models) != 1 {
 		return "", fault.Setup(fmt.Errorf("the teacher at %s lists %d models: name one with llm.model", c.address(), len(list.Models)))
 	}
 	c.model = list.Models[0].ID
 	return c.model, nil
-}
-
-// zeroTemperature adds the field that go-openai leaves out when it is 0, and bounds the answer's size.
-type zeroTemperature struct{ client *http.Client }
-
-func (z zeroTemperature) Do(request *http.Request) (*http.Response, error) {
-	if request.Method == http.MethodPost {
-		var fields map[string]json.RawMessage
-		if err := json.NewDecoder(request.Body).Decode(&fields); err != nil {
-			return nil, err
-		}
-		fields["temperature"] = json.RawMessage("0")
-		body, err := json.Marshal(fields)
-		if err != nil {
-			return nil, err
-		}
-		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	}
-	response, err := z.client.Do(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxResponseBytes)
-	}
-	return response, err
 }

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,74 +17,84 @@ import (
 	"github.com/idiolect/idiolect/internal/fault"
 )
 
-const outageDelay = 2 * time.Second
+const (
+	outageDelay    = 2 * time.Second
+	rateLimitDelay = 500 * time.Millisecond
+	longestDelay   = time.Hour
+)
 
-// aboutTheSentence matches the refusals that another sentence would not meet.
-var aboutTheSentence = regexp.MustCompile(`(?i)content[_ ](filter|policy|management)|context[_ ](length|size|window)`)
+var (
+	aboutQuota     = regexp.MustCompile(`(?i)insufficient[_ ](quota|credit|balance)|billing_|credit balance`)
+	aboutReasoning = regexp.MustCompile(`(?i)max_completion_tokens|unsupported.*(temperature|max_tokens)`)
+)
 
-// classify decides whose fault an error is. When in doubt it blames the endpoint, which loses nothing.
-func (c *Client) classify(sentenceID string, err error, header http.Header) error {
-	status, detail := statusOf(err), c.describe(err)
-	explain := func(problem, remedy string) error {
-		return fmt.Errorf("the teacher at %s %s (%s): %s", c.address(), problem, detail, remedy)
+// failure is a request that gave no reply. Its text is one short line without secrets.
+type failure struct {
+	status      int // 0 if there was none, or it was 200
+	detail      string
+	retryAfter  time.Duration
+	unreachable bool
+	cause       error // set only when a context ended
+}
+
+func (f *failure) Error() string { return f.detail }
+func (f *failure) Unwrap() error { return f.cause }
+
+func (c *Client) describe(err error, header http.Header) *failure {
+	f := &failure{detail: err.Error(), retryAfter: retryAfter(header)}
+	if request, ok := errors.AsType[*openai.RequestError](err); ok {
+		f.status, f.detail = request.HTTPStatusCode, fmt.Sprintf("HTTP %d %s", request.HTTPStatusCode, request.Body)
+	} else if api, ok := errors.AsType[*openai.APIError](err); ok {
+		code, _ := api.Code.(string)
+		f.status, f.detail = api.HTTPStatusCode, fmt.Sprintf("HTTP %d %s %s", api.HTTPStatusCode, cmp.Or(code, api.Type), api.Message)
+	} else if transport, ok := errors.AsType[*url.Error](err); ok {
+		f.unreachable, f.detail = true, transport.Err.Error()
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	_, unreachable := errors.AsType[*url.Error](err)
-	switch {
-	case errors.Is(err, context.Canceled):
-		return err
-	case errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated), errors.Is(err, openai.ErrChatCompletionInvalidModel):
-		return fault.Setup(explain("cannot be used with this model", "set llm.model to a chat model that takes temperature 0"))
+	for _, ended := range []error{context.Canceled, context.DeadlineExceeded} {
+		if errors.Is(err, ended) {
+			f.cause = ended
+		}
+	}
+	secrets := []string{c.config.APIKey} // which some servers echo
+	if address, err := url.Parse(c.config.BaseURL); err == nil {
+		password, _ := address.User.Password()
+		secrets = append(secrets, password, address.RawQuery)
+	}
+	for _, secret := range secrets {
+		if secret != "" {
+			f.detail = strings.ReplaceAll(f.detail, secret, "***")
+		}
+	}
+	f.detail = fmt.Sprintf("%.300s", strings.Join(strings.Fields(strings.ToValidUTF8(f.detail, "?")), " "))
+	return f
+}
+
+// endpointFault pauses the stage, with the cause and the remedy.
+func (c *Client) endpointFault(f *failure) error {
+	explain := func(problem, remedy string) error {
+		return fmt.Errorf("the teacher at %s %s (%s): %s", c.address(), problem, f.detail, remedy)
+	}
+	switch status := f.status; {
+	case errors.Is(f, context.Canceled):
+		return f
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return fault.Setup(explain("refused the API key", "set OPENAI_API_KEY to a valid key"))
-	case status == http.StatusPaymentRequired, strings.Contains(detail, "insufficient_quota"):
+	case status == http.StatusPaymentRequired, aboutQuota.MatchString(f.detail):
 		return fault.Setup(explain("has no quota left", "add credit, or use another endpoint"))
 	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
-		return fault.Outage(retryAfter(header), explain("is limiting the rate", "lower llm.concurrency if this lasts"))
-	case status/100 == 4 && aboutTheSentence.MatchString(detail):
-		return fault.Permanent(fmt.Errorf("the teacher refused this sentence (%s)", detail))
+		return fault.Outage(cmp.Or(f.retryAfter, rateLimitDelay), explain("is limiting the rate", "set llm.requests_per_minute or llm.tokens_per_minute if this lasts"))
+	case status/100 == 4 && aboutTheSentence.MatchString(f.detail):
+		return fault.Setup(explain("refuses even a short, harmless sentence", "lower llm.demonstrations or llm.reasoning_tokens, or correct the style's demonstrations"))
+	case status/100 == 4 && aboutReasoning.MatchString(f.detail):
+		return fault.Setup(explain("refused a parameter", "set llm.reasoning to on for OpenAI's reasoning models, and to off for others"))
 	case status/100 == 4:
-		return fault.Setup(explain("refused the request", "check llm.model, and llm.base_url, which usually ends in /v1"))
-	case errors.Is(err, context.DeadlineExceeded):
+		return fault.Setup(explain("refused the request", "check llm.model, llm.extra, and llm.base_url, which usually ends in /v1"))
+	case errors.Is(f, context.DeadlineExceeded):
 		return fault.Outage(outageDelay, explain("did not answer in time", "raise llm.timeout or lower llm.concurrency"))
-	case unreachable && c.successes == 0:
+	case f.unreachable && c.record.answers() == 0:
 		return fault.Setup(explain("cannot be reached", "start it, or correct llm.base_url (OPENAI_BASE_URL)"))
 	}
-	// A sentence uses up an attempt only if others were answered since it last failed.
-	before, failed := c.failedAt[sentenceID]
-	c.failedAt[sentenceID] = c.successes
-	if failed && c.successes > before && !unreachable {
-		return fmt.Errorf("the teacher fails on this sentence (%s)", detail)
-	}
-	return fault.Outage(retryAfter(header), explain("is failing", "check that server"))
-}
-
-func statusOf(err error) int {
-	if api, ok := errors.AsType[*openai.APIError](err); ok {
-		return api.HTTPStatusCode
-	}
-	if request, ok := errors.AsType[*openai.RequestError](err); ok {
-		return request.HTTPStatusCode
-	}
-	return 0
-}
-
-// describe gives an error on one short line, without the key, which some servers echo.
-func (c *Client) describe(err error) string {
-	text := err.Error()
-	if api, ok := errors.AsType[*openai.APIError](err); ok {
-		code, _ := api.Code.(string)
-		text = fmt.Sprintf("HTTP %d %s %s", api.HTTPStatusCode, code, api.Message)
-	} else if request, ok := errors.AsType[*openai.RequestError](err); ok {
-		text = fmt.Sprintf("HTTP %d %s", request.HTTPStatusCode, request.Body)
-	} else if transport, ok := errors.AsType[*url.Error](err); ok {
-		text = transport.Err.Error()
-	}
-	if c.config.APIKey != "" {
-		text = strings.ReplaceAll(text, c.config.APIKey, "***")
-	}
-	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(strings.ToValidUTF8(text, "?")), " "))
+	return fault.Outage(cmp.Or(f.retryAfter, outageDelay), explain("is failing", "check that server"))
 }
 
 func (c *Client) address() string {
@@ -91,12 +102,22 @@ func (c *Client) address() string {
 	if err != nil {
 		return "llm.base_url"
 	}
-	return address.Redacted()
+	address.User, address.RawQuery = nil, ""
+	return address.String()
 }
 
+// retryAfter is zero if the endpoint did not say.
 func retryAfter(header http.Header) time.Duration {
-	if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, 3600) * float64(time.Second))
+	var seconds float64
+	if milliseconds, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
+		seconds = milliseconds / 1000
+	} else if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		seconds = time.Until(date).Seconds()
+	} else {
+		seconds, _ = strconv.ParseFloat(header.Get("Retry-After"), 64)
 	}
-	return outageDelay
+	if seconds > 0 {
+		return time.Duration(min(seconds, longestDelay.Seconds()) * float64(time.Second))
+	}
+	return 0
 }

@@ -33,8 +33,8 @@ const idleLimit = 5 * time.Minute
 type Server struct {
 	Name string // the model's name, for lineage
 	// Locate returns the interpreter and the model's folder, fetching them if need be.
-	Locate  func(ctx context.Context) (python, model string, err error)
-	Timeout time.Duration
+	Locate         func(ctx context.Context) (python, model string, err error)
+	Timeout, Grace time.Duration
 
 	mu     sync.Mutex // held for the whole of a request
 	client *llm.Client
@@ -131,7 +131,7 @@ func (s *Server) start(ctx context.Context) error {
 		case <-time.After(250 * time.Millisecond):
 		}
 	}
-	s.client = llm.New(llm.Config{BaseURL: address + "/v1", Model: model, Name: s.Name, Concurrency: 1, Timeout: s.Timeout})
+	s.client = llm.New(llm.Config{BaseURL: address + "/v1", Model: model, Name: s.Name, Concurrency: 1, Timeout: s.Timeout, Grace: s.Grace, Reasoning: "off", ReasoningTokens: 1024})
 	return nil
 }
 

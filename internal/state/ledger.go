@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"strings"
 
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
@@ -28,12 +29,18 @@ type Tally struct {
 	Dead      int `json:"dead"`
 }
 
+// The names of the ledger's counts in the index.
+var outcomeNames = []string{Pending: "pending", Dead: "dead", Rejected: "rejected", Paired: "paired"}
+
+const (
+	reasonPrefix = "rejected for "
+	strays       = "strays" // under no style
+)
+
 // Ledger gives every sentence one current outcome, whatever order the events arrive in.
 type Ledger struct {
-	table
-	entries     map[string]entry // by sentence id
-	tallies     map[string]*Tally
-	undecodable map[string]bool // by the dead letter's key
+	feeds
+	index *index
 }
 
 type entry struct {
@@ -42,64 +49,102 @@ type entry struct {
 	collected bool // an imported pair has an outcome but is no sentence
 }
 
+// newLedger leaves out the pairs topic, whose feed it shares.
 func newLedger(state *State) *Ledger {
-	l := &Ledger{entries: map[string]entry{}, tallies: map[string]*Tally{}, undecodable: map[string]bool{}}
-	fold(state, &l.table, topics.Sentences, func(s schemas.Sentence, _ streams.Record) {
-		l.record(s.Style, schemas.SentenceID(s.Style, s.Text), entry{s.Revision, Pending, true})
-	})
-	fold(state, &l.table, topics.Pairs, func(p schemas.Pair, _ streams.Record) {
-		l.record(p.Style, p.SentenceID, entry{revision: p.Revision, outcome: Paired})
-	})
-	fold(state, &l.table, topics.Rejected, func(r schemas.Rejection, _ streams.Record) {
-		l.record(r.Style, r.ID, entry{revision: r.Revision, outcome: Rejected})
-	})
-	fold(state, &l.table, topics.Dead, func(d schemas.DeadLetter, _ streams.Record) {
-		if d.SentenceID == "" {
-			l.undecodable[topics.Dead.Key(d)] = true
-		} else {
-			l.record(d.Style, d.SentenceID, entry{revision: d.Revision, outcome: Dead})
-		}
-	})
-	return l
+	return &Ledger{index: state.index, feeds: feeds{
+		newFeed(state, topics.Sentences, func(c *change, s schemas.Sentence, _ streams.Record) {
+			setOutcome(c, s.Style, schemas.SentenceID(s.Style, s.Text), entry{s.Revision, Pending, true})
+		}),
+		newFeed(state, topics.Rejected, func(c *change, r schemas.Rejection, _ streams.Record) {
+			if setOutcome(c, r.Style, r.ID, entry{revision: r.Revision, outcome: Rejected}) {
+				c.count(r.Style, reasonPrefix+r.Reason, 1)
+			}
+		}),
+		newFeed(state, topics.Dead, func(c *change, d schemas.DeadLetter, _ streams.Record) {
+			switch key := keyOf(topics.Dead.Key(d)); {
+			case d.SentenceID != "":
+				setOutcome(c, d.Style, d.SentenceID, entry{revision: d.Revision, outcome: Dead})
+			case d.Replayed && c.exec("UPDATE strays SET replayed = 1 WHERE key = ? AND NOT replayed", key):
+				c.count("", strays, -1) // if it fails again, it has a new letter
+			case !d.Replayed && c.exec("INSERT OR IGNORE INTO strays VALUES (?, 0)", key):
+				c.count("", strays, 1)
+			}
+		}),
+	}}
 }
 
-func (l *Ledger) record(style, id string, event entry) {
+// setOutcome reports whether the event is now the sentence's outcome, and was not before.
+func setOutcome(c *change, style, id string, event entry) (wins bool) {
 	if schemas.CheckStyle(style) != nil {
-		return
+		return false
 	}
-	old := l.entries[id]
-	now := old
-	if event.revision > old.revision || event.revision == old.revision && event.outcome > old.outcome {
-		now = event
+	var old entry
+	key, now := keyOf(style, id), event
+	if wins = c.exec("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?)", key, now.revision, now.outcome, now.collected); !wins {
+		c.get("SELECT revision, outcome, collected FROM outcomes WHERE key = ?", []any{key}, &old.revision, &old.outcome, &old.collected)
+		if wins = event.revision > old.revision || event.revision == old.revision && event.outcome > old.outcome; !wins {
+			now = old
+		}
+		if now.collected = old.collected || event.collected; now != old {
+			c.exec("UPDATE outcomes SET revision = ?, outcome = ?, collected = ? WHERE key = ?", now.revision, now.outcome, now.collected, key)
+		}
 	}
-	now.collected = old.collected || event.collected
-	l.entries[id] = now
-	tally := at(l.tallies, style)
-	tally.add(old, -1)
-	tally.add(now, +1)
-}
-
-func (t *Tally) add(e entry, n int) {
-	if e.collected {
-		t.Sentences += n
-		*[]*int{Pending: &t.Pending, Dead: &t.Dead, Rejected: &t.Rejected, Paired: &t.Paired}[e.outcome] += n
+	if old.collected {
+		c.count(style, outcomeNames[old.outcome], -1)
 	}
+	if now.collected {
+		c.count(style, outcomeNames[now.outcome], +1)
+	}
+	return wins
 }
 
 // Tallies returns each style's counts, and apart from them the dead records that held no sentence.
 func (l *Ledger) Tallies(ctx context.Context) (tallies map[string]Tally, undecodable int, err error) {
+	if err := l.Sync(ctx); err != nil {
+		return nil, 0, err
+	}
+	counts, err := l.index.counts()
 	tallies = map[string]Tally{}
-	err = l.read(ctx, func() {
-		for style, tally := range l.tallies {
-			tallies[style] = *tally
+	for style, named := range counts {
+		of := func(o Outcome) int { return int(named[outcomeNames[o]]) }
+		if schemas.CheckStyle(style) == nil {
+			tallies[style] = Tally{of(Pending) + of(Paired) + of(Rejected) + of(Dead), of(Pending), of(Paired), of(Rejected), of(Dead)}
 		}
-		undecodable = len(l.undecodable)
-	})
-	return tallies, undecodable, err
+	}
+	return tallies, int(counts[""][strays]), err
+}
+
+// Reasons counts each style's rejections by reason, as of the last Sync or later.
+func (l *Ledger) Reasons() (map[string]map[string]int, error) {
+	counts, err := l.index.counts()
+	reasons := map[string]map[string]int{}
+	for style, named := range counts {
+		reasons[style] = map[string]int{}
+		for name, count := range named {
+			if reason, ok := strings.CutPrefix(name, reasonPrefix); ok {
+				reasons[style][reason] = int(count)
+			}
+		}
+	}
+	return reasons, err
+}
+
+func (l *Ledger) find(ctx context.Context, style, id string) (e entry, err error) {
+	if _, err = l.start(ctx); err == nil {
+		err = l.index.each("SELECT revision, outcome, collected FROM outcomes WHERE key = ?",
+			[]any{keyOf(style, id)}, []any{&e.revision, &e.outcome, &e.collected}, func() {})
+	}
+	return e, err
 }
 
 // Find returns a sentence's outcome and whether it was ever collected, as of the last Sync or later.
-func (l *Ledger) Find(id string) (outcome Outcome, collected bool) {
-	l.peek(func() { outcome, collected = l.entries[id].outcome, l.entries[id].collected })
-	return outcome, collected
+func (l *Ledger) Find(ctx context.Context, style, id string) (outcome Outcome, collected bool, err error) {
+	e, err := l.find(ctx, style, id)
+	return e.outcome, e.collected, err
+}
+
+// Settled reports whether a revision of a sentence is known to need no more work. It does not ask the broker.
+func (l *Ledger) Settled(ctx context.Context, s schemas.Sentence) (bool, error) {
+	e, err := l.find(ctx, s.Style, s.ID)
+	return e.revision > s.Revision || e.revision == s.Revision && e.outcome >= Rejected, err
 }

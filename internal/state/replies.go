@@ -2,50 +2,87 @@ package state
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )
 
-// Replies holds every paid reply.
+// Replies knows where every paid reply lies in its topic, and what each style has spent.
 type Replies struct {
-	table
-	client  *streams.Client
-	first   map[revisionOf]schemas.Reply
-	byStyle map[string]int
+	feeds
+	state *State
 }
 
-type revisionOf struct {
-	sentenceID string
-	revision   int
+// Spend is what a style's replies have used.
+type Spend struct {
+	Replies          int     `json:"replies"`
+	PromptTokens     int64   `json:"prompt_tokens"`
+	CompletionTokens int64   `json:"completion_tokens"`
+	Cost             float64 `json:"cost"`
+}
+
+// Exceeds says which of a style's budgets is spent, or nothing. The style must have its defaults filled in.
+func (s Spend) Exceeds(style schemas.Style) string {
+	const remedy = ", so its sentences are parked: raise it with `idiolect budget --style %s`"
+	if tokens := s.PromptTokens + s.CompletionTokens; *style.BudgetTokens > 0 && tokens >= *style.BudgetTokens {
+		return fmt.Sprintf("style %s has spent its budget of %d tokens"+remedy, style.Name, *style.BudgetTokens, style.Name)
+	}
+	if *style.BudgetCost > 0 && s.Cost >= *style.BudgetCost {
+		return fmt.Sprintf("style %s has spent its budget of %g in money"+remedy, style.Name, *style.BudgetCost, style.Name)
+	}
+	return ""
 }
 
 func newReplies(state *State) *Replies {
-	r := &Replies{client: state.client, first: map[revisionOf]schemas.Reply{}, byStyle: map[string]int{}}
-	fold(state, &r.table, topics.Replies, func(reply schemas.Reply, _ streams.Record) {
-		key := revisionOf{reply.SentenceID, reply.Revision}
-		if _, known := r.first[key]; !known {
-			r.first[key] = reply
-			r.byStyle[reply.Style]++
+	return &Replies{state: state, feeds: feeds{newFeed(state, topics.Replies, func(c *change, r schemas.Reply, record streams.Record) {
+		if c.exec("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", keyOf(r.SentenceID, r.Revision), record.Partition, record.Offset) {
+			c.count(r.Style, "replies", 1)
+			c.count(r.Style, "prompt tokens", float64(r.PromptTokens))
+			c.count(r.Style, "completion tokens", float64(r.CompletionTokens))
+			if r.Cost > 0 { // and so a number
+				c.count(r.Style, "cost", r.Cost)
+			}
 		}
-	})
-	return r
+	})}}
 }
 
 // Find returns the reply that any worker has kept for a revision of a sentence.
 func (r *Replies) Find(ctx context.Context, sentenceID string, revision int) (reply schemas.Reply, found bool, err error) {
-	err = r.read(ctx, func() { reply, found = r.first[revisionOf{sentenceID, revision}] })
-	return reply, found, err
+	var partition int
+	var offset int64
+	if err = r.Sync(ctx); err == nil {
+		err = r.state.index.each("SELECT part, at FROM replies WHERE key = ?", []any{keyOf(sentenceID, revision)}, []any{&partition, &offset}, func() { found = true })
+	}
+	if err != nil || !found {
+		return reply, false, err
+	}
+	for {
+		chunk, err := topics.Replies.Read(ctx, r.state.client, partition, offset, 1)
+		if err != nil {
+			return reply, false, err
+		}
+		if chunk.Next == offset {
+			continue // a new leader has yet to see that the record is committed
+		}
+		if len(chunk.Entries) == 0 || chunk.Entries[0].Event.SentenceID != sentenceID {
+			return reply, false, r.state.index.failed(fmt.Errorf("offset %d of the replies no longer holds that to %s", offset, sentenceID))
+		}
+		return chunk.Entries[0].Event, true, nil
+	}
 }
 
 // Keep stores a reply for good.
 func (r *Replies) Keep(ctx context.Context, reply schemas.Reply) error {
-	return topics.Replies.Publish(ctx, r.client, reply)
+	return topics.Replies.Publish(ctx, r.state.client, reply)
 }
 
-// Count returns how many replies a style has.
-func (r *Replies) Count(ctx context.Context, style string) (count int, err error) {
-	err = r.read(ctx, func() { count = r.byStyle[style] })
-	return count, err
+// Spend returns what a style has spent, as of the last Sync or Find, or later.
+func (r *Replies) Spend(style string) (Spend, error) {
+	named := map[string]float64{}
+	var name string
+	var value float64
+	err := r.state.index.each("SELECT name, value FROM counts WHERE style = ?", []any{style}, []any{&name, &value}, func() { named[name] = value })
+	return Spend{int(named["replies"]), int64(named["prompt tokens"]), int64(named["completion tokens"]), named["cost"]}, err
 }

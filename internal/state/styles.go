@@ -12,8 +12,9 @@ import (
 
 // StyleDefaults are this process's settings, for what a style does not fix.
 type StyleDefaults struct {
-	Base, ClassifierBase string
-	Threshold            int64
+	Base, ClassifierBase    string
+	Threshold, BudgetTokens int64
+	BudgetCost              float64
 }
 
 // Styles holds the latest event of each style.
@@ -37,10 +38,18 @@ func (s *Styles) Declared(ctx context.Context) (styles map[string]schemas.Style,
 
 // Style fills in the defaults. A style that only appears in some producer's sentences has nothing else.
 func (s *Styles) Style(ctx context.Context, name string) (style schemas.Style, err error) {
-	err = s.read(ctx, func() { style = s.latest[name] })
+	err = s.Sync(ctx)
+	return s.Known(name), err
+}
+
+// Known is Style without asking the broker, so it may be a moment behind.
+func (s *Styles) Known(name string) (style schemas.Style) {
+	s.peek(func() { style = s.latest[name] })
 	style.Name = name
+	style.BudgetTokens = cmp.Or(style.BudgetTokens, &s.defaults.BudgetTokens)
+	style.BudgetCost = cmp.Or(style.BudgetCost, &s.defaults.BudgetCost)
 	style.Base = cmp.Or(style.Base, s.defaults.Base)
 	style.ClassifierBase = cmp.Or(style.ClassifierBase, s.defaults.ClassifierBase)
 	style.Threshold = cmp.Or(style.Threshold, &s.defaults.Threshold)
-	return style, err
+	return style
 }

@@ -1,5 +1,3 @@
-// Package state folds topics into the tables that stages and commands consult. Kafka holds the
-// truth: a table is built from its topic at first use, and follows it from then on.
 package state
 
 import (
@@ -9,39 +7,7 @@ import (
 	"github.com/idiolect/idiolect/streams"
 )
 
-// State is every table of one connection.
-type State struct {
-	Styles  *Styles
-	Pools   *Pools
-	Replies *Replies
-	Pairs   *Pairs
-	Jobs    *Jobs
-	Ledger  *Ledger
-
-	client *streams.Client
-	mu     sync.Mutex
-	views  []*streams.View
-}
-
-// New reads nothing yet. The defaults fill in what a style's event leaves open.
-func New(client *streams.Client, defaults StyleDefaults) *State {
-	s := &State{client: client}
-	s.Styles, s.Pools, s.Replies = newStyles(s, defaults), newPools(s), newReplies(s)
-	s.Pairs, s.Jobs, s.Ledger = newPairs(s), newJobs(s), newLedger(s)
-	return s
-}
-
-// Close stops following.
-func (s *State) Close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, view := range s.views {
-		view.Close()
-	}
-	return nil
-}
-
-// table guards the fold of one or more topics.
+// table guards the fold, in memory, of one or more topics.
 type table struct {
 	mu    sync.RWMutex
 	views []func() *streams.View
@@ -50,15 +16,11 @@ type table struct {
 // fold has a table follow a topic, from its first use on.
 func fold[E any](s *State, t *table, topic streams.Topic[E], apply func(E, streams.Record)) {
 	t.views = append(t.views, sync.OnceValue(func() *streams.View {
-		view := topic.Follow(s.client, func(event E, record streams.Record) {
+		return s.keep(topic.Follow(s.client, func(event E, record streams.Record) {
 			t.mu.Lock()
 			defer t.mu.Unlock()
 			apply(event, record)
-		})
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.views = append(s.views, view)
-		return view
+		}))
 	}))
 }
 

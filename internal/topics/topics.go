@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
@@ -15,7 +16,7 @@ var (
 	Styles         = ordered(permanent("styles", func(e schemas.Style) string { return e.Name }))
 	Demonstrations = ordered(permanent("demonstrations", func(e schemas.Pool) string { return e.Style }))
 	Checkpoints    = ordered(permanent(schemas.TopicCheckpoints, func(e schemas.Checkpoint) string { return e.Model }))
-	Sentences      = permanent(schemas.TopicSentences, func(e schemas.Sentence) string { return schemas.SentenceID(e.Style, e.Text) })
+	Sentences      = alsoJSON(permanent(schemas.TopicSentences, func(e schemas.Sentence) string { return schemas.SentenceID(e.Style, e.Text) }))
 	Parked         = permanent("parked", func(e schemas.Parked) string { return e.Style })
 	Replies        = permanent("replies", func(e schemas.Reply) string { return e.SentenceID })
 	Pairs          = permanent("pairs", func(e schemas.Pair) string { return e.Style })
@@ -32,15 +33,18 @@ var (
 	Accepted         = transient("accepted", func(e schemas.Accepted) string { return e.ID })
 	Candidates       = transient("candidates", func(e schemas.Candidate) string { return e.ID })
 	TrainingRequests = transient("training.requests", func(e schemas.TrainingRequest) string { return e.Model })
-	TransferRequests = transient(schemas.TopicTransferRequests, func(e schemas.TransferRequest) string { return e.ID })
-	TransferResults  = transient(schemas.TopicTransferResults, func(e schemas.TransferResult) string { return e.ID })
+	TransferRequests = alsoJSON(transient(schemas.TopicTransferRequests, func(e schemas.TransferRequest) string { return e.ID }))
+	TransferResults  = alsoJSON(transient(schemas.TopicTransferResults, func(e schemas.TransferResult) string { return e.ID }))
 	Notices          = ordered(transient("notices", func(e schemas.Notice) string { return e.Stage }))
+	Claims           = ordered(kept(time.Hour, "claims", func(e schemas.Claim) string { return e.Worker }))
 )
 
 // Entry is a topic, whatever its type.
 type Entry struct {
 	Name  string
 	Topic streams.AnyTopic
+	// Definition is the schema of its events, as a registry should have it.
+	Definition string
 	// Tail encodes what the topic holds. With follow, it goes on until ctx ends.
 	Tail func(ctx context.Context, c *streams.Client, follow bool, out *json.Encoder) error
 }
@@ -49,18 +53,20 @@ type Entry struct {
 var All = []Entry{
 	entry(Styles), entry(Sentences), entry(Embedded), entry(Accepted), entry(Parked), entry(Demonstrations),
 	entry(Replies), entry(Candidates), entry(Pairs), entry(TrainingRequests), entry(Jobs), entry(Checkpoints),
-	entry(TransferRequests), entry(TransferResults), entry(Rejected), entry(Dead), entry(Notices),
+	entry(TransferRequests), entry(TransferResults), entry(Rejected), entry(Dead), entry(Notices), entry(Claims),
 }
 
-func transient[E schemas.Event](name string, key func(E) string) streams.Topic[E] {
+func kept[E schemas.Event](retention time.Duration, name string, key func(E) string) streams.Topic[E] {
 	codec := streams.Codec[E]{Schema: schemas.Schema[E](), Encode: schemas.Marshal[E], Decode: schemas.Unmarshal[E]}
-	return streams.Topic[E]{Name: name, Key: key, Codec: codec}
+	return streams.Topic[E]{Name: name, Key: key, Codec: codec, Retention: retention}
 }
 
 func permanent[E schemas.Event](name string, key func(E) string) streams.Topic[E] {
-	topic := transient(name, key)
-	topic.Permanent = true
-	return topic
+	return kept(0, name, key)
+}
+
+func transient[E schemas.Event](name string, key func(E) string) streams.Topic[E] {
+	return kept(30*24*time.Hour, name, key)
 }
 
 func ordered[E any](topic streams.Topic[E]) streams.Topic[E] {
@@ -68,7 +74,7 @@ func ordered[E any](topic streams.Topic[E]) streams.Topic[E] {
 	return topic
 }
 
-func entry[E any](topic streams.Topic[E]) Entry {
+func entry[E schemas.Event](topic streams.Topic[E]) Entry {
 	tail := func(ctx context.Context, c *streams.Client, follow bool, out *json.Encoder) error {
 		if !follow {
 			return topic.Scan(ctx, c, func(event E, _ streams.Record) error { return out.Encode(event) })
@@ -85,5 +91,5 @@ func entry[E any](topic streams.Topic[E]) Entry {
 		}
 		return context.Cause(following)
 	}
-	return Entry{topic.Name, topic, tail}
+	return Entry{topic.Name, topic, schemas.Definition[E](), tail}
 }

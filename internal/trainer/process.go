@@ -13,8 +13,12 @@ import (
 	"time"
 )
 
-// stopGrace is how long a cancelled job has to finish its step and save before it is killed.
-const stopGrace = 30 * time.Second
+const (
+	// stopGrace is how long a cancelled job has to finish its step and save before it is killed.
+	stopGrace = 30 * time.Second
+	// longestSilence is how long a job may go without a word before it counts as hung, and is killed.
+	longestSilence = 30 * time.Minute
+)
 
 // tuning comes before the user's environment, which overrides it. By default glibc returns each large
 // tensor to the kernel and faults it in again on the next step, and OpenMP threads spin while they wait,
@@ -61,7 +65,13 @@ func (t Trainer) call(ctx context.Context, arg, answer string, out any, report f
 		return fmt.Errorf("training needs Python, which did not start (%w): run `idiolect setup`", err)
 	}
 
-	answered, failure := readEvents(stdout, answer, out, report)
+	hung := time.AfterFunc(longestSilence, func() { _ = cmd.Process.Kill() })
+	defer hung.Stop()
+	answered, failure := readEvents(stdout, answer, out, func(p Progress) {
+		if hung.Reset(longestSilence); report != nil {
+			report(p)
+		}
+	})
 	if failure != nil {
 		_ = stdin.Close()
 	}
@@ -76,7 +86,7 @@ func (t Trainer) call(ctx context.Context, arg, answer string, out any, report f
 	case exit == nil:
 		return fmt.Errorf("the trainer ended without a %s: is %s a Python interpreter?", answer, t.Python)
 	case !cmd.ProcessState.Exited():
-		return fmt.Errorf("the trainer was ended (%w), perhaps for lack of memory%s", exit, stderr.quote())
+		return fmt.Errorf("%w (%w)%s", ErrKilled, exit, stderr.quote())
 	default:
 		return fmt.Errorf("the trainer failed (%w)%s", exit, stderr.quote())
 	}
@@ -87,7 +97,8 @@ func readEvents(stdout io.Reader, answer string, out any, report func(Progress))
 	lines := bufio.NewScanner(stdout)
 	for lines.Scan() {
 		var line struct {
-			Event string `json:"event"`
+			Event    string `json:"event"`
+			DiskFull bool   `json:"disk_full"`
 			Progress
 		}
 		if err := json.Unmarshal(lines.Bytes(), &line); err != nil {
@@ -98,11 +109,12 @@ func readEvents(stdout io.Reader, answer string, out any, report func(Progress))
 			err := json.Unmarshal(lines.Bytes(), out)
 			return err == nil, err
 		case "error":
+			if line.DiskFull {
+				return false, fmt.Errorf("%w (%s)", ErrDiskFull, line.Message)
+			}
 			return false, errors.New(line.Message)
 		case "progress":
-			if report != nil {
-				report(line.Progress)
-			}
+			report(line.Progress)
 		}
 	}
 	return false, lines.Err()

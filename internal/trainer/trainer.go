@@ -21,6 +21,12 @@ const (
 	Classifier = "classifier"
 )
 
+// The failures after which the same job may succeed.
+var (
+	ErrKilled   = errors.New("the trainer was killed, perhaps for lack of memory")
+	ErrDiskFull = errors.New("the disk is full")
+)
+
 // Trainer runs training jobs. It is safe for concurrent use by jobs with separate folders.
 type Trainer struct {
 	Python string // an interpreter that has PyTorch, transformers and onnx
@@ -58,6 +64,8 @@ type Job struct {
 	LearningRate float64 `json:"learning_rate,omitempty"`
 	BatchSize    int     `json:"batch_size,omitempty"`
 	Seed         int64   `json:"seed"`
+	// Splits is how many parts each batch is taken in, to save memory. The gradients are the same.
+	Splits int `json:"splits,omitempty"`
 	// Precision of the exported graphs is int8 (the default) or fp32.
 	Precision string `json:"precision,omitempty"`
 	// WorkDir holds the resume state: the same job run again continues from it, or only exports if
@@ -84,6 +92,7 @@ type Result struct {
 	Epochs         int     `json:"epochs"`
 	Steps          int     `json:"steps"`
 	BatchSize      int     `json:"batch_size"`
+	Splits         int     `json:"splits"`     // as the run ended
 	Examples       int     `json:"examples"`   // per epoch; a classifier makes two of each pair
 	Skipped        int     `json:"skipped"`    // pairs too long, or that the vocabulary cannot write
 	ResumedAt      int     `json:"resumed_at"` // steps that earlier runs had taken

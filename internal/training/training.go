@@ -5,14 +5,17 @@ package training
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/checkpoints"
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/trainer"
 	"github.com/idiolect/idiolect/processors/finetune"
 	"github.com/idiolect/idiolect/schemas"
@@ -24,6 +27,8 @@ const (
 
 	mostValidation = 500 // pairs; more would slow a CPU job without changing its figures much
 	noticeInterval = 2 * time.Second
+	diskFullDelay  = 10 * time.Second
+	mostSplits     = 32 // so a job fails at its sixth kill
 )
 
 // Service trains checkpoints.
@@ -46,7 +51,9 @@ func (s Service) Check(ctx context.Context, base string, from schemas.Checkpoint
 	}
 	device, err := python.Device(ctx, s.Config.TrainDevice)
 	if err == nil {
-		_, err = s.start(ctx, cmp.Or(base, defaultBase(device)), from)
+		if _, err = s.start(ctx, cmp.Or(base, defaultBase(device)), from); errors.Is(err, checkpoints.ErrDamaged) {
+			_, err = s.start(ctx, from.Base, schemas.Checkpoint{})
+		}
 	}
 	return err
 }
@@ -68,19 +75,24 @@ func (s Service) start(ctx context.Context, base string, from schemas.Checkpoint
 	if from.ID == "" {
 		return s.Cache.Model(ctx, base, assets.Safetensors)
 	}
-	parent, err := s.Store.Verify(from, true)
+	parent, err := s.Store.Verify(ctx, from, true)
 	return filepath.Join(parent, checkpoints.Weights), err
 }
 
-// Train implements the finetune stage's trainer.
-func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schemas.Checkpoint, data finetune.Data) (schemas.Checkpoint, error) {
+// Train implements the finetune stage's trainer. A store that is down or full pauses the stage.
+func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schemas.Checkpoint, data finetune.Data) (_ schemas.Checkpoint, err error) {
 	dir, release, err := s.Store.Workspace(ctx, planned)
 	if err != nil {
 		return planned, err
 	}
-	defer func() { release(ctx.Err() != nil) }()
-	if published, ok := s.Store.Find(planned); ok {
-		return published, nil
+	defer func() {
+		if errors.Is(err, trainer.ErrDiskFull) || errors.Is(err, syscall.ENOSPC) && !fault.Passes(err) {
+			err = fault.Outage(diskFullDelay, fmt.Errorf("cannot train in %s: %w: make room", dir, err))
+		}
+		release(ctx.Err() != nil || fault.Passes(err))
+	}()
+	if published, ok, err := s.Store.Find(ctx, planned); ok || err != nil {
+		return published, err
 	}
 	if err := s.Runtime(ctx); err != nil {
 		return planned, err
@@ -106,13 +118,23 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 		}
 		planned.Base = defaultBase(device)
 	}
-	if run.Base, err = s.start(ctx, planned.Base, from); err != nil {
+	report := s.reporter(ctx, planned)
+	if run.Base, err = s.start(ctx, planned.Base, from); errors.Is(err, checkpoints.ErrDamaged) {
+		report(trainer.Progress{Message: fmt.Sprintf("starting over from %s, on all pairs, because %v", planned.Base, err)})
+		from, run.New, run.Earlier = schemas.Checkpoint{}, append(run.Earlier, run.New...), nil
+		run.Base, err = s.start(ctx, planned.Base, from)
+	}
+	if err != nil {
 		return planned, err
 	}
 	if err := os.RemoveAll(run.OutDir); err != nil {
 		return planned, err
 	}
-	result, err := python.Run(ctx, run, s.reporter(ctx, planned))
+	result, err := python.Run(ctx, run, report)
+	for run.Splits = 2; errors.Is(err, trainer.ErrKilled) && run.Splits <= mostSplits; run.Splits *= 2 {
+		report(trainer.Progress{Message: fmt.Sprintf("%v: resuming with each batch in %d parts", trainer.ErrKilled, run.Splits)})
+		result, err = python.Run(ctx, run, report)
+	}
 	if err != nil {
 		return planned, err
 	}
@@ -120,7 +142,7 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 	if err := measure(ctx, run, &planned); err != nil {
 		return planned, fmt.Errorf("the exported %s does not work: %w", planned.Kind, err)
 	}
-	return s.Store.Publish(run.OutDir, planned)
+	return s.Store.Publish(ctx, run.OutDir, planned)
 }
 
 func (s Service) reporter(ctx context.Context, planned schemas.Checkpoint) func(trainer.Progress) {
@@ -142,7 +164,7 @@ func (s Service) reporter(ctx context.Context, planned schemas.Checkpoint) func(
 func describe(checkpoint *schemas.Checkpoint, from schemas.Checkpoint, run trainer.Job, result trainer.Result) {
 	checkpoint.Settings = map[string]string{}
 	for name, value := range map[string]any{
-		"device": result.Device, "epochs": result.Epochs, "steps": result.Steps, "batch_size": result.BatchSize,
+		"device": result.Device, "epochs": result.Epochs, "steps": result.Steps, "batch_size": result.BatchSize, "batch_parts": result.Splits,
 		"learning_rate": result.LearningRate, "seed": run.Seed, "examples": result.Examples, "skipped": result.Skipped,
 		"new_pairs": len(run.New), "resumed_at_step": result.ResumedAt, "started_from": cmp.Or(from.ID, checkpoint.Base),
 	} {

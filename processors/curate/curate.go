@@ -1,8 +1,10 @@
-// Package curate builds a style's first pool of demonstrations, and releases the sentences that waited for it.
+// Package curate builds a style's first pool of demonstrations, and releases the sentences that
+// were parked for want of a pool or a budget.
 package curate
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -36,6 +38,8 @@ type Processor struct {
 	Teacher interface {
 		Rewrite(ctx context.Context, sentence schemas.Sentence, shown []schemas.Demonstration) (schemas.Candidate, error)
 	}
+	// Allow fails with fault.ErrBudget while a style may not spend any more.
+	Allow func(ctx context.Context, style string) error
 	// Judge emits a Pair for each sound draft. A bad demonstration would mislead every later request.
 	Judge func(ctx context.Context, drafts []schemas.Candidate) ([]schemas.Event, error)
 
@@ -46,6 +50,14 @@ type Processor struct {
 
 // Process emits a Pool for each style that lacks one, and then each sentence as Accepted again.
 func (p Processor) Process(ctx context.Context, parked []schemas.Parked) ([]schemas.Event, error) {
+	events, err := p.release(ctx, parked)
+	if errors.Is(err, fault.ErrBudget) {
+		err = fault.Wait(time.Second, "a larger budget")
+	}
+	return events, err
+}
+
+func (p Processor) release(ctx context.Context, parked []schemas.Parked) ([]schemas.Event, error) {
 	since := map[string]int64{}
 	for _, s := range parked {
 		if at, ok := since[s.Style]; !ok || s.At < at {
@@ -54,6 +66,9 @@ func (p Processor) Process(ctx context.Context, parked []schemas.Parked) ([]sche
 	}
 	var due []string
 	for style, at := range since {
+		if err := p.Allow(ctx, style); err != nil {
+			return nil, err
+		}
 		_, ready, err := p.Pools.Pool(ctx, style)
 		if err != nil {
 			return nil, err

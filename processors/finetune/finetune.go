@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
@@ -31,7 +32,7 @@ type Processor struct {
 }
 
 // Process emits the job's checkpoints, then a request that starts the next job if one is due.
-// A job that cannot be done ends as failed, and is not an error.
+// A job that cannot be done ends as failed, and is not an error. One that an outage stops does not end.
 func (p Processor) Process(ctx context.Context, job schemas.Job) ([]schemas.Event, error) {
 	if err := errors.Join(schemas.CheckStyle(job.Model), checkID(job)); err != nil {
 		return nil, fault.Permanent(err)
@@ -46,7 +47,9 @@ func (p Processor) Process(ctx context.Context, job schemas.Job) ([]schemas.Even
 	}
 	var events []schemas.Event
 	if parent.ID == job.Parent {
-		events = p.run(ctx, job, parent)
+		if events, err = p.run(ctx, job, parent); err != nil {
+			return nil, err
+		}
 	} else {
 		stale := plan(job, schemas.KindGenerator, job.Base)
 		stale.Status, stale.Reason = schemas.StatusDeclined, "its parent is no longer the served checkpoint"
@@ -63,7 +66,7 @@ func checkID(job schemas.Job) error {
 }
 
 // run puts the classifier first, so that it is there for whoever sees the job end.
-func (p Processor) run(ctx context.Context, job schemas.Job, parent schemas.Checkpoint) []schemas.Event {
+func (p Processor) run(ctx context.Context, job schemas.Job, parent schemas.Checkpoint) ([]schemas.Event, error) {
 	if parent.Base != job.Base {
 		parent = schemas.Checkpoint{}
 	}
@@ -73,15 +76,21 @@ func (p Processor) run(ctx context.Context, job schemas.Job, parent schemas.Chec
 		err = errors.New("there are no pairs to train on: ingest sentences or import pairs first")
 	}
 	if err != nil {
-		return []schemas.Event{conclude(generator, err)}
+		return []schemas.Event{conclude(generator, err)}, nil
 	}
-	generator = conclude(p.Trainer.Train(ctx, job, generator, parent, generatorData(fresh, earlier)))
+	if generator, err = p.Trainer.Train(ctx, job, generator, parent, generatorData(fresh, earlier)); fault.Passes(err) {
+		return nil, err
+	}
+	generator = conclude(generator, err)
 	data, enough := classifierData(append(fresh, earlier...))
 	if !enough || ctx.Err() != nil {
-		return []schemas.Event{generator}
+		return []schemas.Event{generator}, nil
 	}
-	classifier := plan(job, schemas.KindClassifier, job.ClassifierBase)
-	return []schemas.Event{conclude(p.Trainer.Train(ctx, job, classifier, schemas.Checkpoint{}, data)), generator}
+	classifier, err := p.Trainer.Train(ctx, job, plan(job, schemas.KindClassifier, job.ClassifierBase), schemas.Checkpoint{}, data)
+	if fault.Passes(err) {
+		return nil, err
+	}
+	return []schemas.Event{conclude(classifier, err), generator}, nil
 }
 
 func plan(job schemas.Job, kind, base string) schemas.Checkpoint {
@@ -94,7 +103,7 @@ func plan(job schemas.Job, kind, base string) schemas.Checkpoint {
 func conclude(checkpoint schemas.Checkpoint, err error) schemas.Checkpoint {
 	checkpoint.Status, checkpoint.At = schemas.StatusPromoted, time.Now().UnixMilli()
 	if err != nil {
-		checkpoint.Status, checkpoint.Reason = schemas.StatusFailed, err.Error()
+		checkpoint.Status, checkpoint.Reason = schemas.StatusFailed, strings.ToValidUTF8(err.Error(), "?")
 	}
 	return checkpoint
 }

@@ -54,8 +54,8 @@ func (p Processor) Process(ctx context.Context, candidates []schemas.Candidate) 
 
 func (p Processor) objection(c schemas.Candidate, ratio, similarity float64) string {
 	switch {
-	case c.CutOff:
-		return "cut_off"
+	case c.Flaw != "":
+		return c.Flaw
 	case prose.Letters(c.Neutral) == "":
 		return "empty"
 	case ratio > p.MaxLengthRatio:

@@ -3,10 +3,12 @@ package invert
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/vectorstore"
 )
@@ -35,7 +37,7 @@ type Processor struct {
 	indexed map[string]int // by style, the size of the pool when it was last put in the store
 }
 
-// Process emits a Candidate for each sentence, or parks it while its style has no pool.
+// Process emits a Candidate for each sentence, or parks it while its style has no pool or no budget.
 func (p *Processor) Process(ctx context.Context, sentences []schemas.Accepted) ([]schemas.Event, error) {
 	var events []schemas.Event
 	for _, s := range sentences {
@@ -52,7 +54,11 @@ func (p *Processor) Process(ctx context.Context, sentences []schemas.Accepted) (
 			return nil, err
 		}
 		candidate, err := p.Teacher.Rewrite(ctx, s.Sentence, shown)
-		if err != nil {
+		if errors.Is(err, fault.ErrBudget) {
+			s.Embedder, s.Vector = "", nil // most of a record's size, and a backlog may be parked many times
+			events = append(events, schemas.Parked{Accepted: s, Reason: "budget", At: time.Now().UnixMilli()})
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		candidate.StyleScore = s.StyleScore
@@ -67,7 +73,7 @@ func (p *Processor) nearest(ctx context.Context, s schemas.Embedded, pool []sche
 		return nil, err
 	}
 	vectors := [][]float32{s.Vector}
-	if s.Embedder != p.Model { // the setting changed while the sentence was on its way
+	if s.Embedder != p.Model { // it was parked without its vector, or the setting has changed
 		var err error
 		if vectors, err = p.Embedder.Embed(ctx, []string{s.Text}); err != nil {
 			return nil, err
@@ -77,6 +83,12 @@ func (p *Processor) nearest(ctx context.Context, s schemas.Embedded, pool []sche
 	matches, err := p.Store.Search(ctx, filter, vectors, p.Demonstrations+1)
 	if err != nil {
 		return nil, err
+	}
+	if len(matches[0]) < min(len(pool), p.Demonstrations+1) { // the store has been wiped
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.indexed, s.Style)
+		return nil, fault.Wait(100*time.Millisecond, "the demonstrations to be stored again")
 	}
 	var shown []schemas.Demonstration
 	for _, match := range matches[0] {

@@ -1,6 +1,7 @@
 """The command line: a job file in, JSON lines out."""
 
 import argparse
+import errno
 import importlib.util
 import os
 import sys
@@ -41,11 +42,15 @@ def main() -> int:
             probe(args.probe)
         else:
             run(job.load(args.job))
-    except (TrainerError, OSError) as error:
-        events.emit("error", message=str(error))
-        return 1
     except stop.Stopped:
         return stop.EXIT_STATUS
+    except Exception as error:
+        # safetensors and torch report a full disk in errors of their own.
+        full = any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
+        if not full and not isinstance(error, TrainerError | OSError):
+            raise
+        events.emit("error", message=str(error), disk_full=full)
+        return 1
     return 0
 
 
@@ -82,7 +87,7 @@ def run(task: job.Job) -> None:
     try:
         result = train(task, device)
     except torch.OutOfMemoryError as error:
-        raise TrainerError(f"{device} ran out of memory: lower the batch size") from error
+        raise TrainerError(f"{device} ran out of memory: choose a smaller base model") from error
     events.emit("result", **asdict(result))
 
 

@@ -32,6 +32,7 @@ class Job:
     epochs: int = 0
     learning_rate: float = 0.0
     batch_size: int = 0
+    splits: int = 1
     seed: int = 0
     precision: str = "int8"
     save_seconds: float = 60.0
@@ -48,6 +49,7 @@ class Result:
     epochs: int
     steps: int
     batch_size: int
+    splits: int
     examples: int
     skipped: int
     resumed_at: int
@@ -81,7 +83,7 @@ def _check(job: Job) -> None:
         raise TrainerError(f"unknown kind {job.kind!r}: use generator or classifier")
     if job.precision not in ("int8", "fp32"):
         raise TrainerError(f"unknown precision {job.precision!r}: use int8 or fp32")
-    for name in ("epochs", "learning_rate", "batch_size", "save_seconds"):
+    for name in ("epochs", "learning_rate", "batch_size", "splits", "save_seconds"):
         if getattr(job, name) < 0:
             raise TrainerError(f"{name} must not be negative")
     if not job.new and not job.earlier:

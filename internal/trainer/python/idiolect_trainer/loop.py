@@ -1,5 +1,6 @@
 """The training loop that generators and classifiers share."""
 
+import gc
 import math
 import statistics
 import time
@@ -45,13 +46,16 @@ def fit(
         "train", summary + (f", resuming at step {resumed_at}" if losses else ""), resumed_at, steps
     )
 
+    splits = max(1, job.splits)
     with stop.deferred() as stopping:
         saved_at = time.monotonic()
         for step in range(resumed_at, steps):
             torch.manual_seed(hash((job.seed, step)))  # a resumed run draws the same dropout masks
             for group in optimizer.param_groups:
                 group["lr"] = settings.learning_rate * group["scale"] * rate_factor(step, steps)
-            losses.append(_step(model, optimizer, device, plan[step], step))
+            loss, splits = _gradients_within_memory(model, device, plan[step], splits)
+            _update(model, optimizer, loss, step)
+            losses.append(loss)
             finished, stopped = len(losses) == steps, stopping.is_set()
             if finished or stopped or time.monotonic() - saved_at >= job.save_seconds:
                 state.save(losses, finished)
@@ -61,13 +65,15 @@ def fit(
                 break
 
     model.eval().requires_grad_(False)
-    validation_loss = _mean_loss(model, device, validation, settings.batch_size) if validation else 0.0
+    size = math.ceil(settings.batch_size / splits)
+    validation_loss = _mean_loss(model, device, validation, size) if validation else 0.0
     model.to("cpu")
     return Result(
         device=str(device),
         epochs=settings.epochs,
         steps=steps,
         batch_size=settings.batch_size,
+        splits=splits,
         examples=len(examples),
         skipped=skipped,
         resumed_at=resumed_at,
@@ -106,18 +112,54 @@ def _loss(model: Any, device: Device, batch: list[Example]) -> torch.Tensor:
     return model(**inputs).loss
 
 
-def _step(model: Any, optimizer: Any, device: Device, batch: list[Example], step: int) -> float:
-    loss = _loss(model, device, batch)
-    loss.backward()
-    norm = torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
-    if not math.isfinite(loss.item() + norm.item()):
+def _gradients_within_memory(
+    model: Any, device: Device, batch: list[Example], splits: int
+) -> tuple[float, int]:
+    """Returns the batch's loss, and the number of parts that it had to be split into."""
+    while True:
+        try:
+            return _gradients(model, device, batch, splits), splits
+        except (MemoryError, RuntimeError) as error:
+            if not _out_of_memory(error):
+                raise
+            if splits >= len(batch):
+                raise TrainerError(
+                    f"{device} has too little memory for one example: choose a smaller base model"
+                ) from error
+        model.zero_grad()
+        gc.collect()
+        if device.kind == "cuda":
+            torch.cuda.empty_cache()
+        splits *= 2
+        events.progress("train", f"out of memory: taking each batch in {splits} parts")
+
+
+def _out_of_memory(error: Exception) -> bool:
+    # Only CUDA's allocator has a type of its own.
+    said = any(words in str(error) for words in ("allocate memory", "out of memory", "bad_alloc"))
+    return said or isinstance(error, MemoryError | torch.OutOfMemoryError)
+
+
+def _gradients(model: Any, device: Device, batch: list[Example], splits: int) -> float:
+    """The parts' gradients add up to the whole batch's, so the plan and the rate stay as they are."""
+    size, total = math.ceil(len(batch) / splits), 0.0
+    for at in range(0, len(batch), size):
+        part = batch[at : at + size]
+        loss = _loss(model, device, part) * (batches.label_count(part) / batches.label_count(batch))
+        loss.backward()
+        total += loss.item()
+    return total
+
+
+def _update(model: Any, optimizer: Any, loss: float, step: int) -> None:
+    norm = torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM).item()
+    if not math.isfinite(loss + norm):
         raise TrainerError(
-            f"training diverged at step {step + 1} (loss {loss.item():g}, gradient norm {norm.item():g}): "
+            f"training diverged at step {step + 1} (loss {loss:g}, gradient norm {norm:g}): "
             "lower the learning rate"
         )
     optimizer.step()
     optimizer.zero_grad()
-    return loss.item()
 
 
 def _mean_loss(model: Any, device: Device, examples: list[Example], size: int) -> float:

@@ -1,0 +1,105 @@
+package httpapi
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/time/rate"
+
+	"github.com/idiolect/idiolect/internal/config"
+)
+
+// mostClients bounds the rate limiters that are remembered.
+const mostClients = 10_000
+
+// guard turns away the requests that a web page, a stranger or a runaway client would make.
+type guard struct {
+	token   string
+	hosts   []string
+	rate    float64
+	maxBody int64
+
+	mu      sync.Mutex
+	clients map[string]*rate.Limiter
+}
+
+func newGuard(settings config.Config) *guard {
+	g := &guard{token: settings.HTTPToken, rate: settings.HTTPRate, maxBody: int64(settings.HTTPMaxBody), clients: map[string]*rate.Limiter{}}
+	for _, host := range append([]string{"localhost", settings.HTTPAddr}, settings.HTTPHosts...) {
+		if name := hostName(host); name != "" {
+			g.hosts = append(g.hosts, name)
+		}
+	}
+	return g
+}
+
+func (g *guard) around(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		probe := r.URL.Path == healthPath || r.URL.Path == readyPath
+		switch {
+		case !g.knowsHost(r):
+			refuse(w, errorForbidden, fmt.Errorf("this server is not %.100q: add that name to http.hosts", r.Host))
+		case !sameOrigin(r):
+			refuse(w, errorForbidden, errors.New("requests from other sites' pages are refused"))
+		case !probe && !g.admits(r):
+			w.Header().Set("Retry-After", "1")
+			refuse(w, errorRateLimited, fmt.Errorf("more than %g requests a second: slow down, or raise http.rate", g.rate))
+		case !probe && !g.authorized(r):
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			refuse(w, errorUnauthorized, errors.New("send http.token in the header Authorization: Bearer"))
+		default:
+			w.Header().Set("X-Content-Type-Options", "nosniff")
+			http.MaxBytesHandler(next, g.maxBody).ServeHTTP(w, r)
+		}
+	})
+}
+
+// knowsHost stops a page whose own name has been pointed at this address.
+func (g *guard) knowsHost(r *http.Request) bool {
+	name := hostName(r.Host)
+	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	ip := net.ParseIP(name)
+	return slices.Contains(g.hosts, name) || ip.IsLoopback() || local != nil && local.IP.Equal(ip)
+}
+
+func hostName(address string) string {
+	return strings.ToLower(strings.TrimSuffix((&url.URL{Host: address}).Hostname(), "."))
+}
+
+func sameOrigin(r *http.Request) bool {
+	if r.Header.Get("Origin") == "" {
+		return r.Method == http.MethodGet || r.Header.Get("Sec-Fetch-Site") != "cross-site"
+	}
+	origin, err := url.Parse(r.Header.Get("Origin"))
+	return err == nil && strings.EqualFold(origin.Host, r.Host)
+}
+
+func (g *guard) admits(r *http.Request) bool {
+	if g.rate == 0 {
+		return true
+	}
+	client := hostName(r.RemoteAddr)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.clients[client] == nil {
+		if len(g.clients) >= mostClients {
+			clear(g.clients)
+		}
+		g.clients[client] = rate.NewLimiter(rate.Limit(g.rate), max(1, int(g.rate)))
+	}
+	return g.clients[client].Allow()
+}
+
+func (g *guard) authorized(r *http.Request) bool {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	got, want := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(g.token))
+	return g.token == "" || strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
+}

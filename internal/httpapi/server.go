@@ -1,0 +1,96 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/config"
+)
+
+const (
+	healthPath = "/healthz"
+	readyPath  = "/readyz"
+)
+
+// Server answers from the start of a process: that it is alive, and until Serve that it is not ready.
+type Server struct {
+	server   *http.Server
+	listener net.Listener
+	drain    time.Duration
+	routes   atomic.Pointer[http.Handler]
+	ended    chan error
+}
+
+// Listen refuses an address that others can reach unless there is a token.
+func Listen(settings config.Config) (*Server, error) {
+	address, err := net.ResolveTCPAddr("tcp", settings.HTTPAddr)
+	if err != nil {
+		return nil, fmt.Errorf("http.addr must be a host and a port (%w)", err)
+	}
+	if !address.IP.IsLoopback() && settings.HTTPToken == "" {
+		return nil, fmt.Errorf("http.addr %s is not a loopback address, so it needs a token: set http.token", settings.HTTPAddr)
+	}
+	s := &Server{drain: settings.ShutdownTimeout, ended: make(chan error, 1)}
+	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
+		return nil, fmt.Errorf("cannot serve HTTP (%w): set http.addr to a free address, or to nothing", err)
+	}
+	s.server = &http.Server{
+		Handler:           newGuard(settings).around(http.HandlerFunc(s.route)),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	go func() { s.ended <- s.server.Serve(s.listener) }()
+	return s, nil
+}
+
+// URL is where it listens.
+func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
+
+func (s *Server) route(w http.ResponseWriter, r *http.Request) {
+	routes := s.routes.Load()
+	switch {
+	case r.URL.Path == healthPath:
+		reply(w, http.StatusOK, map[string]bool{"ok": true})
+	case routes == nil:
+		w.Header().Set("Retry-After", "1")
+		refuse(w, errorUnavailable, errors.New("idiolect is starting"))
+	case r.Method == http.MethodPost:
+		ctx := propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
+		ctx, span := otel.Tracer("github.com/idiolect/idiolect/httpapi").Start(ctx, "POST", trace.WithSpanKind(trace.SpanKindServer))
+		defer span.End()
+		r = r.WithContext(ctx)
+		if (*routes).ServeHTTP(w, r); r.Pattern != "" {
+			span.SetName(r.Pattern)
+		}
+	default:
+		(*routes).ServeHTTP(w, r)
+	}
+}
+
+// Open starts answering for an app.
+func (s *Server) Open(a *app.App) { s.routes.Store(new(api{a}.routes())) }
+
+// Wait returns when ctx has ended and the requests under way have had the drain time to finish.
+func (s *Server) Wait(ctx context.Context) error {
+	select {
+	case err := <-s.ended:
+		return err
+	case <-ctx.Done():
+	}
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.drain)
+	defer cancel()
+	_ = s.server.Shutdown(draining) // Close sees to the rest
+	return nil
+}
+
+// Close drops every connection.
+func (s *Server) Close() error { return s.server.Close() }

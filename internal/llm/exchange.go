@@ -1,0 +1,101 @@
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+)
+
+const maxResponseBytes = 512 << 10
+
+// call is what go-openai cannot say or hear in one request: a temperature of 0, fields that it
+// does not know or would refuse, and whether the model reasoned.
+type call struct {
+	fields   map[string]any
+	reasoned bool
+}
+
+type callKey struct{}
+
+func (c *call) in(ctx context.Context, extra map[string]any) context.Context {
+	maps.Copy(c.fields, extra)
+	return context.WithValue(ctx, callKey{}, c)
+}
+
+// exchange completes each request, and bounds and inspects its answer.
+type exchange struct{ client *http.Client }
+
+func (e exchange) Do(request *http.Request) (*http.Response, error) {
+	c, _ := request.Context().Value(callKey{}).(*call)
+	if c != nil {
+		if err := c.amend(request); err != nil {
+			return nil, err
+		}
+	}
+	response, err := e.client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))
+	if err = errors.Join(err, response.Body.Close()); err != nil {
+		return nil, err
+	}
+	if response.Body = io.NopCloser(bytes.NewReader(body)); c != nil && response.StatusCode == http.StatusOK {
+		c.inspect(response, body)
+	}
+	return response, nil
+}
+
+func (c *call) amend(request *http.Request) error {
+	var fields map[string]any
+	if err := json.NewDecoder(request.Body).Decode(&fields); err != nil {
+		return err
+	}
+	maps.Copy(fields, c.fields)
+	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
+	body, err := json.Marshal(fields)
+	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return err
+}
+
+// inspect gives a 200 that carries an error the status that it should have had.
+func (c *call) inspect(response *http.Response, body []byte) {
+	var answer struct {
+		Error   any
+		Choices []struct {
+			Error   any
+			Message struct {
+				Reasoning        any
+				ReasoningContent any `json:"reasoning_content"`
+			}
+		}
+		Usage struct {
+			Details struct {
+				ReasoningTokens int `json:"reasoning_tokens"`
+			} `json:"completion_tokens_details"`
+		}
+	}
+	_ = json.Unmarshal(body, &answer) // go-openai reports what is not JSON
+	said := func(value any) bool { return value != nil && value != "" && value != false }
+	c.reasoned = answer.Usage.Details.ReasoningTokens > 0
+	for _, choice := range answer.Choices {
+		c.reasoned = c.reasoned || said(choice.Message.Reasoning) || said(choice.Message.ReasoningContent)
+		if said(choice.Error) {
+			answer.Error = choice.Error
+		}
+	}
+	if said(answer.Error) {
+		details, _ := answer.Error.(map[string]any)
+		code, _ := details["code"].(float64)
+		if code < 400 || code > 599 {
+			code = 0
+		}
+		response.StatusCode = cmp.Or(int(code), http.StatusInternalServerError)
+	}
+}

@@ -1,0 +1,93 @@
+package streams
+
+import (
+	"context"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+)
+
+// The headers of W3C Trace Context.
+const (
+	parentHeader = "traceparent"
+	stateHeader  = "tracestate"
+
+	maxTraceHeader = 512
+)
+
+// traceHeaders is a propagation.TextMapCarrier.
+type traceHeaders struct{ parent, state string }
+
+func (h *traceHeaders) Keys() []string { return []string{parentHeader, stateHeader} }
+
+func (h *traceHeaders) Get(key string) string {
+	if key == parentHeader {
+		return h.parent
+	}
+	return h.state
+}
+
+func (h *traceHeaders) Set(key, value string) {
+	switch {
+	case len(value) > maxTraceHeader:
+	case key == parentHeader:
+		h.parent = value
+	default:
+		h.state = value
+	}
+}
+
+func traceOf(ctx context.Context) (headers traceHeaders) {
+	propagation.TraceContext{}.Inject(ctx, &headers)
+	return headers
+}
+
+// spans has one span for each record of a batch, so that a record can be followed through the stages.
+type spans struct {
+	each  []trace.Span
+	byKey map[string]trace.Span
+}
+
+func startSpans(ctx context.Context, stage string, records []Record) spans {
+	tracer := otel.Tracer("github.com/idiolect/idiolect/streams")
+	s := spans{byKey: make(map[string]trace.Span, len(records))}
+	for _, record := range records {
+		_, span := tracer.Start(propagation.TraceContext{}.Extract(ctx, &record.trace), stage, trace.WithSpanKind(trace.SpanKindConsumer))
+		if span.IsRecording() {
+			span.SetAttributes(
+				attribute.String("messaging.system", "kafka"), attribute.String("messaging.destination.name", record.Topic),
+				attribute.Int("messaging.kafka.partition", record.Partition), attribute.Int64("messaging.kafka.offset", record.Offset),
+				attribute.Int("messaging.batch.message_count", len(records)))
+		}
+		s.each, s.byKey[string(record.Key)] = append(s.each, span), span
+	}
+	return s
+}
+
+// parentOf finds the input that one of a batch's outputs came from: that with its key, else that
+// in its place if each input gave one output, else the first.
+func (s spans) parentOf(output Record, place, outputs int) traceHeaders {
+	span, ok := s.byKey[string(output.Key)]
+	if !ok || len(output.Key) == 0 {
+		if outputs != len(s.each) {
+			place = 0
+		}
+		span = s.each[place]
+	}
+	if !span.SpanContext().IsValid() {
+		return traceHeaders{}
+	}
+	return traceOf(trace.ContextWithSpan(context.Background(), span))
+}
+
+func (s spans) end(err error) {
+	for _, span := range s.each {
+		if err != nil && span.IsRecording() {
+			span.SetStatus(codes.Error, err.Error())
+		}
+		span.End()
+	}
+}
