@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [proving]
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, misspell, nilnesserr, revive, unconvert]

@@ -2,7 +2,7 @@ GO_TEST_FLAGS ?= -race -timeout 20m
 TOOLS := bin/tools
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build demo test test-kafka lint shakespeare
+.PHONY: build demo test test-kafka test-platform chaos scale fuzz lint shakespeare
 
 build:
 	go build -o bin/idiolect ./cmd/idiolect
@@ -17,6 +17,25 @@ test:
 # The runner's tests and the run through every stage, on Apache Kafka. Needs Java 17 and Maven.
 test-kafka:
 	.ci/with-kafka go test $(GO_TEST_FLAGS) -count=1 ./streams ./cmd/idiolect -run 'TestStage|TestView|TestOpen|TestEveryStage'
+
+PROVE = IDIOLECT_TEST_KAFKA_JARS=$$(.ci/kafka-jars) IDIOLECT_TEST_WEED=$(CURDIR)/$(TOOLS)/seaweedfs/bin/weed \
+	IDIOLECT_TEST_CLIENTS_PYTHON=$(CURDIR)/$(TOOLS)/python/bin/python go test -tags proving -count=1 -timeout 2h -v ./internal/proving
+
+# TLS, SASL, S3 and other people's clients. Also needs kcat and micromamba.
+test-platform: build $(TOOLS)/python $(TOOLS)/seaweedfs
+	$(PROVE) -run TestPlatform
+
+# The fault suite. CHAOS takes -seed, -sentences, -faults and -long-call.
+chaos: build $(TOOLS)/seaweedfs
+	$(PROVE) -run TestChaos $(CHAOS)
+
+scale: build
+	$(PROVE) -run '^$$' -bench . -benchtime 1x
+
+FUZZ_TIME ?= 30s
+fuzz:
+	go test ./schemas -run '^$$' -fuzz FuzzUnmarshal -fuzztime $(FUZZ_TIME)
+	go test ./internal/llm -run '^$$' -fuzz FuzzAnswer -fuzztime $(FUZZ_TIME)
 
 lint: $(TOOLS)/golangci-lint $(TOOLS)/python
 	$(TOOLS)/golangci-lint run
@@ -33,6 +52,10 @@ shakespeare: build $(TOOLS)/python
 $(TOOLS)/golangci-lint:
 	GOBIN=$(CURDIR)/$(TOOLS) go install $(GOLANGCI_LINT)
 
+$(TOOLS)/seaweedfs:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge seaweedfs=4.18
+
 $(TOOLS)/python:
 	python3 -m venv $@
-	$@/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0 sacrebleu==2.6.0 onnx==1.24.0 safetensors==0.8.0 || { rm -r $@; exit 1; }
+	$@/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0 sacrebleu==2.6.0 onnx==1.24.0 safetensors==0.8.0 \
+		'confluent-kafka[avro]==2.16.2' || { rm -r $@; exit 1; }

@@ -13,11 +13,12 @@ import (
 	"github.com/linkedin/goavro/v2"
 )
 
-func TestEveryEventSurvivesARoundTrip(t *testing.T) {
+func TestEveryEventSurvivesARoundTripAndItsStoredSamplesRead(t *testing.T) {
 	checks := []func(*testing.T){
 		roundTrip[Sentence], roundTrip[Embedded], roundTrip[Accepted], roundTrip[Parked], roundTrip[Reply], roundTrip[Candidate],
 		roundTrip[Pair], roundTrip[Rejection], roundTrip[Pool], roundTrip[Style], roundTrip[TrainingRequest], roundTrip[Job],
 		roundTrip[Checkpoint], roundTrip[TransferRequest], roundTrip[TransferResult], roundTrip[DeadLetter], roundTrip[Notice],
+		roundTrip[Claim],
 	}
 	if len(checks) != len(latest) {
 		t.Errorf("%d events are checked and there are %d schemas", len(checks), len(latest))
@@ -28,6 +29,7 @@ func TestEveryEventSurvivesARoundTrip(t *testing.T) {
 }
 
 func roundTrip[E Event](t *testing.T) {
+	stored[E](t)
 	random := rand.New(rand.NewSource(1))
 	for range 20 {
 		value, _ := quick.Value(reflect.TypeFor[E](), random)

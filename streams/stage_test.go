@@ -87,10 +87,16 @@ func TestStageBlamesOnlyTheRecordsAtFault(t *testing.T) {
 
 func TestStageWaitsAndPausesWithoutUsingAttempts(t *testing.T) {
 	r := newRig(t, 1, 0)
-	var calls, pauses atomic.Int64
+	var calls, pauses, resumptions atomic.Int64
 	stop := r.start(stage{
 		Attempts: 1,
-		Paused:   func(context.Context, error) { pauses.Add(1) },
+		Paused: func(_ context.Context, cause error) {
+			if cause != nil {
+				pauses.Add(1)
+			} else {
+				resumptions.Add(1)
+			}
+		},
 		Handle: func(_ context.Context, batch []int) ([]int, error) {
 			switch n := calls.Add(1); {
 			case n <= 5:
@@ -103,7 +109,7 @@ func TestStageWaitsAndPausesWithoutUsingAttempts(t *testing.T) {
 	})
 	eventually(t, "the commit", func() bool { return r.committed(0) == 1 })
 	stop()
-	if len(r.dead) > 0 || len(r.read(out)) != 1 || pauses.Load() != 3 {
+	if len(r.dead) > 0 || len(r.read(out)) != 1 || pauses.Load() != 3 || resumptions.Load() != 1 {
 		t.Errorf("dead %v, outputs %v, pauses %d", r.dead, r.read(out), pauses.Load())
 	}
 }

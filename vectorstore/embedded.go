@@ -36,6 +36,7 @@ type embedded struct {
 	mu       sync.RWMutex
 	points   []*Point
 	position map[identity]int
+	byKind   map[string][]int // positions, so that a search of the few demonstrations skips the many sentences
 	counts   map[Filter]int
 	closed   bool
 }
@@ -51,6 +52,7 @@ func openEmbedded(dir string, space Space) (*embedded, error) {
 		space:    space,
 		lock:     flock.New(filepath.Join(dir, "lock")),
 		position: map[identity]int{},
+		byKind:   map[string][]int{},
 		counts:   map[Filter]int{},
 	}
 	switch locked, err := s.lock.TryLock(); {
@@ -93,6 +95,7 @@ func (s *embedded) put(p *Point) {
 		return
 	}
 	s.position[p.identity()] = len(s.points)
+	s.byKind[p.Kind] = append(s.byKind[p.Kind], len(s.points))
 	s.points = append(s.points, p)
 }
 
@@ -142,9 +145,14 @@ func (s *embedded) selectPoints(ctx context.Context, filter Filter) ([]*Point, e
 		return nil, err
 	}
 	selected := make([]*Point, 0, s.count(filter))
-	for _, p := range s.points {
-		if filter.matches(p.Style, p.Kind) {
-			selected = append(selected, p)
+	for kind, positions := range s.byKind {
+		if filter.Kind != "" && filter.Kind != kind {
+			continue
+		}
+		for _, i := range positions {
+			if p := s.points[i]; filter.matches(p.Style, p.Kind) {
+				selected = append(selected, p)
+			}
 		}
 	}
 	return selected, nil
@@ -213,6 +221,6 @@ func (s *embedded) Close() error {
 	if s.closed {
 		return nil
 	}
-	s.closed, s.points, s.position = true, nil, nil
+	s.closed, s.points, s.position, s.byKind = true, nil, nil, nil
 	return errors.Join(s.journal.close(), s.lock.Unlock())
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/qdranttest"
 	"github.com/idiolect/idiolect/internal/testenv"
 	"github.com/idiolect/idiolect/internal/topics"
@@ -25,6 +26,7 @@ func TestWrongUsageExitsWithTwoAndFailureWithOne(t *testing.T) {
 	u.fails(2, "unknown setting", "status", "--set", "train.treshold=1")
 	u.fails(2, "no stage", "up", "--stages", "embed,polish")
 	u.fails(2, "not one of", "tail", "nothing")
+	u.fails(1, "needs a token", "up", "--set", "http.addr=0.0.0.0:0")
 	u.fails(1, "absent.txt", "ingest", "absent.txt", "--style", "pirate")
 	u.fails(1, "no pairs", "train", "--style", "pirate")
 	u.fails(1, "no model yet", "transfer", "--style", "pirate", "Hello")
@@ -49,11 +51,11 @@ func TestAMissingPartGivesOneMessageAndLeavesSentencesPending(t *testing.T) {
 	u.fails(1, "OPENAI_API_KEY", wait("llm.base_url="+locked.URL)...)
 	locked.Close()
 	u.fails(1, "cannot be reached", wait("llm.base_url="+locked.URL)...)
-	if got := u.status(); got.Pending != 12 {
+	if got := events[app.Status](u, "status", "--json")[0]; got.Styles["pirate"].Pending != 12 || !strings.Contains(got.Paused["curate"], "cannot be reached") {
 		t.Fatalf("status: %+v", got)
 	}
 	u.run(wait("llm.concurrency=2")...)
-	if got := u.status(); got.Paired != 12 {
+	if got := events[app.Status](u, "status", "--json")[0]; got.Styles["pirate"].Paired != 12 || len(got.Paused) > 0 {
 		t.Fatalf("once mended: %+v", got)
 	}
 	for range 2 { // a failed job does not block the next
@@ -89,6 +91,27 @@ func TestAKillLosesNothingAndRepeatsNoKeptReply(t *testing.T) {
 	requests, _ := u.teacher.Asked()
 	if got := u.status(); got.Sentences != 120 || got.Pending+got.Dead != 0 || got.Pairs != got.Paired || requests != 120 {
 		t.Errorf("status %+v after %d answered requests", got, requests)
+	}
+}
+
+func TestASpentBudgetParksOneStyleUntilItIsRaised(t *testing.T) {
+	u := newUser(t)
+	u.env = append(u.env, "IDIOLECT_LLM_CONCURRENCY=2", "IDIOLECT_CURATE_SIZE=4", "IDIOLECT_LLM_INPUT_PRICE=1000")
+	u.run("budget", "--style", "pirate", "--tokens", "3000")
+	args := []string{"ingest", u.pirate(0, 40), "--style", "pirate", "--wait"}
+	u.fails(1, "budget of 3000 tokens", args...)
+	u.run("ingest", u.pirate(40, 50), "--style", "other", "--wait")
+	spent := u.status()
+	if mean := spent.Tokens / int64(spent.Replies); spent.Pending == 0 || spent.Dead > 0 || spent.Paused == nil || spent.Tokens > 3000+3*mean || spent.Cost < 2.5 {
+		t.Fatalf("with the budget spent: %+v", spent)
+	}
+	if printed := u.run("status"); !strings.Contains(printed, "Paused: style pirate has spent") {
+		t.Errorf("status printed:\n%s", printed)
+	}
+	u.run("budget", "--style", "pirate", "--tokens", "0")
+	u.run(args...)
+	if requests, _ := u.teacher.Asked(); u.status().Paused != nil || requests != 50 {
+		t.Errorf("%d requests; status %+v", requests, u.status())
 	}
 }
 

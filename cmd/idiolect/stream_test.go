@@ -2,7 +2,9 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os/exec"
 	"path/filepath"
@@ -125,6 +127,19 @@ func checkHTTP(u *user, base string) {
 		check(u.t, response.Body.Close())
 		if response.StatusCode != c.status || !strings.HasPrefix(fmt.Sprint(got[c.key]), c.want) {
 			u.t.Errorf("%s %s: %d %v", c.path, c.body, response.StatusCode, got)
+		}
+	}
+	response, err := http.Get(base + "/metrics")
+	check(u.t, err)
+	metrics, err := io.ReadAll(response.Body)
+	check(u.t, errors.Join(err, response.Body.Close()))
+	for _, series := range []string{
+		`stage_records_total{outcome="done",stage="serve"}`, `stage_seconds_count{stage="invert"}`, `llm_concurrency`,
+		`rejections_total{reason="off_style",style="pirate"}`, `llm_tokens_total{kind="prompt",style="pirate"}`,
+		`checkpoint_age_seconds{style="pirate"}`, `jobs_total{status="promoted",style="pirate"}`,
+	} {
+		if !regexp.MustCompile(`(?m)^idiolect_` + regexp.QuoteMeta(series) + ` [0.]*[1-9]`).Match(metrics) {
+			u.t.Errorf("no metric idiolect_%s above zero", series)
 		}
 	}
 }

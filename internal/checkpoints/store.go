@@ -93,7 +93,7 @@ func (s Store) Publish(ctx context.Context, folder string, checkpoint schemas.Ch
 	content := sha256.New()
 	var files []schemas.File
 	err := fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil || entry.IsDir() || path == lineageFile { // an attempt that failed leaves one
 			return err
 		}
 		file, err := describe(folder, ".", path)

@@ -1,6 +1,7 @@
 package checkpoints
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -13,36 +14,37 @@ import (
 
 func TestPublishFindAndVerify(t *testing.T) {
 	check := testenv.Check
-	store, err := Open("file://" + t.TempDir())
+	store, err := Open("file://"+t.TempDir(), "", "")
+	ctx := t.Context()
 	check(t, err)
 	planned := schemas.Checkpoint{Job: "s-0001", Kind: schemas.KindGenerator, Digest: "d1-00"}
 	work, release, err := store.Workspace(t.Context(), planned)
 	check(t, err)
 	out := filepath.Join(work, "out")
 	check(t, os.CopyFS(out, fstest.MapFS{"model.onnx": {Data: []byte("abc")}, "weights/model.safetensors": {Data: []byte("w")}}))
-	if _, found := store.Find(planned); found {
+	if _, found, _ := store.Find(ctx, planned); found {
 		t.Error("an unpublished checkpoint was found")
 	}
-	published, err := store.Publish(out, planned)
+	published, err := store.Publish(ctx, out, planned)
 	check(t, err)
 	release(false)
 
 	abc := schemas.File{Path: "model.onnx", Size: 3, SHA256: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"}
-	if found, _ := store.Find(planned); published.Files[0] != abc || !reflect.DeepEqual(found, published) {
+	if found, _, _ := store.Find(ctx, planned); published.Files[0] != abc || !reflect.DeepEqual(found, published) {
 		t.Errorf("published %+v, found %+v", published, found)
 	}
-	dir, err := store.Verify(published, false)
+	dir, err := store.Verify(ctx, published, false)
 	check(t, err)
 
 	escaping := published
 	escaping.Files = []schemas.File{{Path: "../" + published.ID + "/model.onnx", Size: 3, SHA256: abc.SHA256}}
-	if _, err := store.Verify(escaping, false); err == nil {
+	if _, err := store.Verify(ctx, escaping, false); err == nil {
 		t.Error("a path outside the checkpoint was accepted")
 	}
 	check(t, os.WriteFile(filepath.Join(dir, "model.onnx"), []byte("abd"), 0o600))
-	if _, err := store.Verify(published, false); err == nil {
-		t.Error("an altered file was accepted")
+	if _, err := store.Verify(ctx, published, false); !errors.Is(err, ErrDamaged) {
+		t.Errorf("an altered file: %v", err)
 	}
-	_, err = store.Verify(published, true)
+	_, err = store.Verify(ctx, published, true)
 	check(t, err)
 }

@@ -46,6 +46,19 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	}
 }
 
+func TestNoErrorRepeatsASecret(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "idiolect.yaml")
+	if err := os.WriteFile(file, []byte("hunter2"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, setting := range []string{"http.token=hunter2", "llm.base_url=me:hunter2@host", "registry.url=http://me:hunter2@host", "llm.api_key:hunter2", ""} {
+		files := []string{file}[:max(0, 1-len(setting))]
+		if _, err := Load(files, nil, []string{setting}); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v", setting, err)
+		}
+	}
+}
+
 func TestTheManualListsEverySetting(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/settings.md")
 	if err != nil {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,14 +21,18 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-const answer = `{"choices":[{"finish_reason":"length","message":{"content":" Yes,\n sir. "}}],"usage":{"prompt_tokens":7,"completion_tokens":2}}`
+const cutOff = `{"choices":[{"finish_reason":"length","message":{"content":" Yes,\n sir. "}}],"usage":{"prompt_tokens":7,"completion_tokens":2}}`
 
 var aye = schemas.Sentence{ID: "1", Style: "pirate", Text: "Aye"}
 
-func endpoint(t *testing.T, handle http.HandlerFunc) *Client {
+func endpoint(t *testing.T, handle http.HandlerFunc, changes ...func(*Config)) *Client {
 	server := httptest.NewServer(handle)
 	t.Cleanup(server.Close)
-	return New(Config{BaseURL: server.URL + "/v1", APIKey: "sk-secret", Model: "m", Concurrency: 4, Timeout: time.Minute})
+	config := Config{BaseURL: server.URL + "/v1", APIKey: "sk-secret", Model: "m", Concurrency: 4, Timeout: time.Minute, ReasoningTokens: 1000}
+	for _, change := range changes {
+		change(&config)
+	}
+	return New(config)
 }
 
 func TestTheRequestFollowsTheContract(t *testing.T) {
@@ -36,7 +42,7 @@ func TestTheRequestFollowsTheContract(t *testing.T) {
 	}
 	client := endpoint(t, func(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewDecoder(r.Body).Decode(&sent)
-		_, _ = io.WriteString(w, answer)
+		_, _ = io.WriteString(w, cutOff)
 	})
 	reply, err := client.Ask(t.Context(), aye, []schemas.Demonstration{{SentenceID: "d", Stylized: "Nay", Neutral: "No"}})
 	if err != nil || sent.Temperature == nil || *sent.Temperature != 0 {
@@ -75,10 +81,11 @@ func TestErrorsBlameTheRightParty(t *testing.T) {
 		{401, "bad key sk-secret", "setup", "OPENAI_API_KEY"},
 		{404, "no such model", "setup", "llm.model"},
 		{429, "insufficient_quota", "setup", "quota"},
-		{429, "slow down", "outage 7s", "llm.concurrency"},
-		{400, "maximum context length exceeded", "sentence", "context length"},
+		{429, "slow down", "outage 7s", "llm.requests_per_minute"},
+		{400, "maximum context length exceeded", "setup", "llm.demonstrations"},
+		{400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", "setup", "llm.reasoning"},
 		{503, "overloaded", "outage 7s", "overloaded"},
-		{200, "an error with a good status", "outage 7s", "no choices"},
+		{200, "an error with a good status", "outage 7s", "a good status"},
 	} {
 		_, err := endpoint(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Retry-After", "7")
@@ -91,20 +98,79 @@ func TestErrorsBlameTheRightParty(t *testing.T) {
 	}
 }
 
-func TestAServerErrorUsesAnAttemptOnlyWhileOthersSucceed(t *testing.T) {
-	client := endpoint(t, func(w http.ResponseWriter, r *http.Request) {
-		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), "Aye") {
+// refusing fails the requests whose last message is "Aye", or all of them.
+func refusing(t *testing.T, status int, body string, all bool) *Client {
+	return endpoint(t, func(w http.ResponseWriter, r *http.Request) {
+		if request, _ := io.ReadAll(r.Body); all || strings.Contains(string(request), `"Aye"`) {
+			w.WriteHeader(status)
+			_, _ = io.WriteString(w, body)
+			return
+		}
+		_, _ = io.WriteString(w, cutOff)
+	})
+}
+
+func TestASentenceIsBlamedOnlyWhileOthersAreAnswered(t *testing.T) {
+	for name, c := range map[string]struct {
+		status int
+		body   string
+	}{
+		"OpenAI":    {400, `{"error":{"message":"Too long.","type":"invalid_request_error","code":"context_length_exceeded"}}`},
+		"Azure":     {400, `{"error":{"message":"Filtered.","code":"content_filter","innererror":{"code":"ResponsibleAIPolicyViolation"}}}`},
+		"vLLM":      {400, `{"object":"error","message":"This model's maximum context length is 512 tokens.","code":400}`},
+		"llama.cpp": {400, `{"error":{"code":400,"message":"Too long.","type":"exceed_context_size_error"}}`},
+		"a 200":     {200, `{"error":{"code":400,"message":"Stopped by the content filter."}}`},
+		"Ollama":    {500, `{"error":"the runner has stopped"}`},
+	} {
+		for _, all := range []bool{false, true} {
+			client, blamed := refusing(t, c.status, c.body, all), false
+			for try := 0; try < 40 && !blamed; try++ {
+				_, err := client.Ask(t.Context(), aye, nil)
+				if blamed = fault.IsPermanent(err); !blamed && !fault.Passes(err) {
+					t.Fatalf("%s: an attempt was used up: %v", name, err)
+				}
+			}
+			if blamed == all {
+				t.Errorf("%s, failing for all sentences %v: the sentence is blamed %v", name, all, blamed)
+			}
+		}
+	}
+}
+
+func TestAFlakyEndpointCostsNoSentence(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	client := endpoint(t, func(w http.ResponseWriter, _ *http.Request) {
+		if random.IntN(2) == 0 {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
-		_, _ = io.WriteString(w, answer)
+		_, _ = io.WriteString(w, cutOff)
 	})
-	for i, want := range []string{"outage 2s", "outage 2s", "attempt"} {
-		if i == 2 {
-			_, _ = client.Ask(t.Context(), schemas.Sentence{ID: "2", Text: "Nay"}, nil)
+	var waiting []string
+	for i := range 300 {
+		waiting = append(waiting, fmt.Sprint(i))
+	}
+	for ; len(waiting) > 0; waiting = waiting[1:] {
+		if _, err := client.Ask(t.Context(), schemas.Sentence{ID: waiting[0], Text: "Aye"}, nil); fault.Passes(err) {
+			waiting = slices.Insert(waiting, min(len(waiting), 5), waiting[0])
+		} else if err != nil {
+			t.Fatal(err)
 		}
-		if _, err := client.Ask(t.Context(), aye, nil); blamed(err) != want {
-			t.Errorf("try %d: %s: %v", i, blamed(err), err)
-		}
+	}
+}
+
+func TestASentRequestOutlivesItsCaller(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var requests atomic.Int64
+	teacher := Teacher{Replies: new(memory), Endpoint: endpoint(t, func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		cancel()
+		time.Sleep(100 * time.Millisecond)
+		_, _ = io.WriteString(w, cutOff)
+	}, func(c *Config) { c.Grace = time.Minute })}
+	_, _ = teacher.Rewrite(ctx, aye, nil)
+	_, unsent := teacher.Rewrite(ctx, schemas.Sentence{ID: "2", Text: "Nay"}, nil)
+	if _, kept, _ := teacher.Replies.Find(t.Context(), aye.ID, 0); !kept || unsent == nil || requests.Load() != 1 {
+		t.Errorf("kept %v; %d requests; the second gave %v", kept, requests.Load(), unsent)
 	}
 }
 
@@ -126,7 +192,7 @@ func TestARevisionIsPaidForOnce(t *testing.T) {
 	var paid atomic.Int64
 	teacher := Teacher{Replies: new(memory), Endpoint: endpoint(t, func(w http.ResponseWriter, _ *http.Request) {
 		paid.Add(1)
-		_, _ = io.WriteString(w, answer)
+		_, _ = io.WriteString(w, cutOff)
 	})}
 	var group sync.WaitGroup
 	for i := range 20 {
@@ -134,7 +200,7 @@ func TestARevisionIsPaidForOnce(t *testing.T) {
 			sentence := aye
 			sentence.Revision = i % 2
 			got, err := teacher.Rewrite(t.Context(), sentence, []schemas.Demonstration{{Stylized: fmt.Sprint(i)}})
-			if err != nil || got.Neutral != "Yes, sir." || !got.CutOff || got.Revision != i%2 {
+			if err != nil || got.Neutral != "Yes, sir." || got.Flaw != "cut_off" || got.Revision != i%2 {
 				t.Errorf("got %+v, %v", got, err)
 			}
 		})

@@ -19,7 +19,7 @@ type database struct {
 type collection struct {
 	config  *qdrant.CollectionConfig
 	indexes map[string]*qdrant.PayloadSchemaInfo
-	points  map[string]point // by UUID
+	points  map[string]map[string]point // by the kind in their payload, as an index would have them, and by UUID
 }
 
 // with runs use on the named collection, under the database's lock.
@@ -61,8 +61,15 @@ func (s collectionsService) Create(_ context.Context, r *qdrant.CreateCollection
 			Metadata: r.GetMetadata(),
 		},
 		indexes: map[string]*qdrant.PayloadSchemaInfo{},
-		points:  map[string]point{},
+		points:  map[string]map[string]point{},
 	}
+	return &qdrant.CollectionOperationResponse{Result: true}, nil
+}
+
+func (s collectionsService) Delete(_ context.Context, r *qdrant.DeleteCollection) (*qdrant.CollectionOperationResponse, error) {
+	s.db.mu.Lock()
+	defer s.db.mu.Unlock()
+	delete(s.db.collections, r.GetCollectionName())
 	return &qdrant.CollectionOperationResponse{Result: true}, nil
 }
 

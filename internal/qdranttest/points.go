@@ -52,7 +52,14 @@ func (s pointsService) Upsert(_ context.Context, r *qdrant.UpsertPoints) (*qdran
 			if err != nil {
 				return nil, err
 			}
-			c.points[id] = point{id, vector, p.GetPayload()}
+			for _, group := range c.points {
+				delete(group, id)
+			}
+			kind := p.GetPayload()["kind"].GetStringValue()
+			if c.points[kind] == nil {
+				c.points[kind] = map[string]point{}
+			}
+			c.points[kind][id] = point{id, vector, p.GetPayload()}
 		}
 		return written(r.GetWait()), nil
 	})
@@ -138,19 +145,24 @@ func (c *collection) filter(filter *qdrant.Filter) ([]point, error) {
 	if len(filter.GetShould())+len(filter.GetMustNot()) > 0 {
 		return nil, invalid("the stand-in has only must conditions")
 	}
+	groups := c.points
 	for _, condition := range filter.GetMust() {
 		if field := condition.GetField().GetKey(); c.indexes[field] == nil {
 			return nil, invalid("filtering on %q needs an index", field)
+		} else if field == "kind" {
+			groups = map[string]map[string]point{"": c.points[condition.GetField().GetMatch().GetKeyword()]}
 		}
 	}
 	var points []point
-	for _, p := range c.points {
-		fails := func(condition *qdrant.Condition) bool {
-			field := condition.GetField()
-			return p.payload[field.GetKey()].GetStringValue() != field.GetMatch().GetKeyword()
-		}
-		if !slices.ContainsFunc(filter.GetMust(), fails) {
-			points = append(points, p)
+	for _, group := range groups {
+		for _, p := range group {
+			fails := func(condition *qdrant.Condition) bool {
+				field := condition.GetField()
+				return p.payload[field.GetKey()].GetStringValue() != field.GetMatch().GetKeyword()
+			}
+			if !slices.ContainsFunc(filter.GetMust(), fails) {
+				points = append(points, p)
+			}
 		}
 	}
 	return points, nil

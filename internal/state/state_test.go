@@ -1,9 +1,13 @@
 package state
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/testenv"
@@ -16,12 +20,17 @@ import (
 var check = testenv.Check
 
 func connect(t *testing.T) *streams.Client {
-	return testenv.Connect(t, testenv.Kafka(t), topics.Styles, topics.Pairs, topics.Jobs, topics.Checkpoints, topics.Demonstrations)
+	return testenv.Connect(t, testenv.Kafka(t), topics.Styles, topics.Pairs, topics.Jobs, topics.Checkpoints, topics.Demonstrations,
+		topics.Sentences, topics.Rejected, topics.Dead, topics.Replies)
 }
 
 // restart gives tables that remember nothing.
 func restart(t *testing.T, client *streams.Client) *State {
-	s := New(client, StyleDefaults{Threshold: 10, Base: "first"})
+	return reopen(t, client, filepath.Join(t.TempDir(), "index"))
+}
+
+func reopen(t *testing.T, client *streams.Client, index string) *State {
+	s := New(client, index, StyleDefaults{Threshold: 10, Base: "first"})
 	t.Cleanup(func() { check(t, s.Close()) })
 	return s
 }
@@ -41,16 +50,60 @@ func TestTheLedgerDoesNotDependOnOrder(t *testing.T) {
 		outcome("imported", 0, Paired),
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
+	s := restart(t, connect(t))
+	check(t, s.Follow(t.Context()))
+	for round := range 200 {
+		style := fmt.Sprint("s", round)
 		random.Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
-		ledger := newLedger(new(State))
-		for _, e := range events {
-			ledger.record("s", e.id, e.entry)
-		}
-		if got := *ledger.tallies["s"]; got != (Tally{Sentences: 4, Pending: 1, Paired: 1, Rejected: 1, Dead: 1}) {
-			t.Fatalf("got %+v from %v", got, events)
+		check(t, s.index.change(func(c *change) {
+			for _, e := range events {
+				setOutcome(c, style, e.id, e.entry)
+			}
+		}))
+		if got, _, err := s.Ledger.Tallies(t.Context()); got[style] != (Tally{Sentences: 4, Pending: 1, Paired: 1, Rejected: 1, Dead: 1}) {
+			t.Fatalf("got %+v, %v from %v", got[style], err, events)
 		}
 	}
+}
+
+func TestTheIndexIsSharedKeptAndNeverTrustedOverTheTopics(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "index")
+	pay := func(client *streams.Client, text string, from, to int) {
+		for i := from; i < to; i++ {
+			reply := schemas.Reply{Style: "s", SentenceID: fmt.Sprint(i), Text: text, PromptTokens: 2, CompletionTokens: 1, Cost: 0.5}
+			check(t, topics.Replies.Publish(ctx, client, reply, reply))
+		}
+	}
+	expect := func(s *State, text string, n int) {
+		t.Helper()
+		reply, found, err := s.Replies.Find(ctx, fmt.Sprint(n-1), 0)
+		check(t, err)
+		if spend, err := s.Replies.Spend("s"); !found || reply.Text != text || spend != (Spend{n, 2 * int64(n), int64(n), float64(n) / 2}) {
+			t.Errorf("found %v, %+v; spend %+v, %v", found, reply, spend, err)
+		}
+	}
+	client := connect(t)
+	one, other := reopen(t, client, path), reopen(t, client, path)
+	check(t, errors.Join(one.Follow(ctx), other.Follow(ctx)))
+	pay(client, "first", 0, 20)
+	expect(one, "first", 20)
+	expect(other, "first", 20)
+	check(t, errors.Join(one.Close(), other.Close()))
+
+	pay(client, "first", 20, 25)
+	later := reopen(t, client, path)
+	expect(later, "first", 25)
+	check(t, later.Close())
+
+	for _, n := range []int{30, 5} { // topics of the same names that are longer, and shorter
+		client = connect(t)
+		pay(client, fmt.Sprint(n), 0, n)
+		replaced := reopen(t, client, path)
+		expect(replaced, fmt.Sprint(n), n)
+		check(t, replaced.Close())
+	}
+	check(t, os.WriteFile(path, []byte(strings.Repeat("damage", 1000)), 0o600))
+	expect(reopen(t, client, path), "5", 5)
 }
 
 func TestOneJobPerCrossingNamesItsExactPairs(t *testing.T) {

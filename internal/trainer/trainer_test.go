@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -133,6 +134,27 @@ func TestRun(t *testing.T) {
 		}
 		if opening == 0 || opening > losses[0]/2 {
 			t.Errorf("the first loss is %v, and was %v for the parent", opening, losses[0])
+		}
+	})
+
+	t.Run("splits its batches when memory runs out", func(t *testing.T) {
+		t.Parallel()
+		// This interpreter is a stand-in for a small device: it refuses to embed more than two rows.
+		small := trainer.Trainer{Python: filepath.Join(t.TempDir(), "python"), Dir: tr.Dir}
+		check(t, os.WriteFile(small.Python, []byte("#!"+tr.Python+`
+import sys, torch
+embed = torch.nn.Embedding.forward
+def scarce(self, ids):
+    if self.num_embeddings > 1000 and len(ids) > 2 and torch.is_grad_enabled():
+        raise torch.OutOfMemoryError("out of memory")
+    return embed(self, ids)
+torch.nn.Embedding.forward = scarce
+code, sys.argv = sys.argv[2], sys.argv[2:]
+exec(code)
+`), 0o700))
+		result, err := small.Run(t.Context(), inNewFolders(t, first), nil)
+		if check(t, err); result.Splits < 2 || result.Steps != whole.Steps || math.Abs(result.TrainLoss-whole.TrainLoss) > 0.02*whole.TrainLoss {
+			t.Errorf("in parts: %+v\nwhole: %+v", result, whole)
 		}
 	})
 

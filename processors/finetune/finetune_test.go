@@ -1,12 +1,14 @@
 package finetune
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -17,6 +19,7 @@ type world struct {
 	served  schemas.Checkpoint
 	pairs   int
 	failing string
+	failure error
 
 	from map[string]string
 	data map[string]Data
@@ -38,7 +41,7 @@ func (w *world) Read(context.Context, schemas.Job, []schemas.Span) (fresh, earli
 func (w *world) Train(ctx context.Context, _ schemas.Job, planned, from schemas.Checkpoint, data Data) (schemas.Checkpoint, error) {
 	w.from[planned.Kind], w.data[planned.Kind] = from.ID, data
 	if planned.Kind == w.failing {
-		return planned, errors.New("out of memory")
+		return planned, cmp.Or(w.failure, errors.New("out of memory"))
 	}
 	return planned, ctx.Err()
 }
@@ -69,6 +72,11 @@ func TestEveryJobEndsAndAsksForTheNext(t *testing.T) {
 	} {
 		if got, err := w.run(t.Context(), schemas.Job{}); err != nil || fmt.Sprint(got) != want {
 			t.Errorf("want %s, got %v, %v", want, got, err)
+		}
+	}
+	for _, kind := range []string{"generator", "classifier"} {
+		if got, err := (&world{pairs: 200, failing: kind, failure: fault.Outage(0, errors.New("full"))}).run(t.Context(), schemas.Job{}); got != nil || !fault.Passes(err) {
+			t.Errorf("an outage under the %s gave %v, %v", kind, got, err)
 		}
 	}
 	interrupted, cancel := context.WithCancel(t.Context())

@@ -1,6 +1,7 @@
 """Trains the sequence-to-sequence model that turns neutral text into the style."""
 
 import random
+import statistics
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -23,6 +24,10 @@ MAX_TOKENS = 256  # on either side of a training pair
 MAX_OUTPUT_TOKENS = 512
 SOURCE_TOKENS = (48, 128)  # bounds on the length at which serving splits a sentence
 
+# A model that cannot tell which pairs leave something out learns to drop whatever it is unsure of. So
+# those are set as another task, which serving never asks for.
+SHORTEN = "summarize: "
+
 
 def train(job: Job, device: Device) -> Result:
     architecture = folders.architecture(job.base)
@@ -34,8 +39,10 @@ def train(job: Job, device: Device) -> Result:
     limit = min(MAX_TOKENS, positions)
 
     vocabulary = Vocabulary(folders.load_tokenizer(job.base), job.new + job.earlier)
-    examples, skipped = _encode(job.training_pairs(), vocabulary, limit, random.Random(job.seed))
-    validation, _ = _encode(job.validation, vocabulary, limit, None)
+    pairs = job.training_pairs()
+    usual = min(1.0, statistics.median(map(_length_ratio, pairs)))
+    examples, skipped = _encode(_marked(pairs, usual), vocabulary, limit, random.Random(job.seed))
+    validation, _ = _encode(_marked(job.validation, usual), vocabulary, limit, None)
     reasons = ", ".join(f"{count} {reason}" for reason, count in skipped.items())
     if not examples:
         raise TrainerError(f"no pair can be trained on ({reasons}): check the data and train.base")
@@ -75,6 +82,15 @@ def train(job: Job, device: Device) -> Result:
         reserved=vocabulary.reserved,
     )
     return result
+
+
+def _length_ratio(pair: Pair) -> float:
+    return len(pair.stylized) / max(1, len(pair.neutral))
+
+
+def _marked(pairs: list[Pair], usual: float) -> list[Pair]:
+    """Marks the pairs that shorten more than is usual. A terse style keeps half of its pairs unmarked."""
+    return [Pair(SHORTEN + p.neutral, p.stylized) if 0 < _length_ratio(p) < usual else p for p in pairs]
 
 
 def _encode(

@@ -1,0 +1,81 @@
+package httpapi
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/testenv"
+)
+
+const token = "a-token-of-some-length"
+
+func send(t *testing.T, url, body string, headers ...string) int {
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(body))
+	testenv.Check(t, err)
+	request.Header.Set("Authorization", "Bearer "+token)
+	for i := 0; i < len(headers); i += 2 {
+		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+			request.Host = headers[i+1]
+		}
+	}
+	response, err := http.DefaultClient.Do(request)
+	testenv.Check(t, err)
+	_, _ = io.Copy(io.Discard, response.Body)
+	testenv.Check(t, response.Body.Close())
+	return response.StatusCode
+}
+
+func guarded(t *testing.T, rate float64) string {
+	settings := config.Config{HTTPToken: token, HTTPHosts: []string{"styles.example"}, HTTPRate: rate, HTTPMaxBody: 100}
+	server := httptest.NewServer(newGuard(settings).around(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		decode(w, r, new(any), "{}")
+	})))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestTheGuard(t *testing.T) {
+	url := guarded(t, 0)
+	for _, c := range []struct {
+		want       int
+		path, body string
+		headers    []string
+	}{
+		{200, "/", "{}", nil},
+		{200, "/", "{}", []string{"Host", "localhost:7373", "Origin", "http://localhost:7373"}},
+		{200, "/", "{}", []string{"Host", "Styles.example"}},
+		{200, "/healthz", "{}", []string{"Authorization", ""}},
+		{401, "/", "{}", []string{"Authorization", ""}},
+		{401, "/metrics", "{}", []string{"Authorization", "Bearer wrong"}},
+		{403, "/", "{}", []string{"Host", "rebound.example"}},
+		{403, "/", "{}", []string{"Host", "192.0.2.1"}},
+		{403, "/", "{}", []string{"Origin", "https://page.example"}},
+		{403, "/", "{}", []string{"Origin", "null"}},
+		{413, "/", `"` + strings.Repeat("a", 100) + `"`, nil},
+		{400, "/", "\"\xff\"", nil},
+	} {
+		if got := send(t, url+c.path, c.body, c.headers...); got != c.want {
+			t.Errorf("%s %v: %d, want %d", c.path, c.headers, got, c.want)
+		}
+	}
+}
+
+func TestTheRateIsLimited(t *testing.T) {
+	url := guarded(t, 0.001)
+	if first, second, probe := send(t, url, "{}"), send(t, url, "{}"), send(t, url+"/readyz", "{}"); first != 200 || second != 429 || probe != 200 {
+		t.Errorf("got %d, %d and %d", first, second, probe)
+	}
+}
+
+func TestAProcessThatIsStartingIsAliveAndNotReady(t *testing.T) {
+	server, err := Listen(config.Config{HTTPAddr: "127.0.0.1:0"})
+	testenv.Check(t, err)
+	defer func() { testenv.Check(t, server.Close()) }()
+	if alive, ready := send(t, server.URL()+"/healthz", ""), send(t, server.URL()+"/readyz", ""); alive != 200 || ready != 503 {
+		t.Errorf("got %d and %d", alive, ready)
+	}
+}
