@@ -1,6 +1,6 @@
 GO_TEST_FLAGS ?= -race -timeout 20m
 TOOLS := bin/tools
-GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+CONDA = micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge
 
 .PHONY: build demo test test-kafka test-platform chaos scale fuzz lint shakespeare
 
@@ -37,8 +37,8 @@ fuzz:
 	go test ./schemas -run '^$$' -fuzz FuzzUnmarshal -fuzztime $(FUZZ_TIME)
 	go test ./internal/llm -run '^$$' -fuzz FuzzAnswer -fuzztime $(FUZZ_TIME)
 
-lint: $(TOOLS)/golangci-lint $(TOOLS)/python
-	$(TOOLS)/golangci-lint run
+lint: $(TOOLS)/lint $(TOOLS)/python
+	$(TOOLS)/lint/bin/golangci-lint run
 	$(TOOLS)/python/bin/ruff check .
 	$(TOOLS)/python/bin/ruff format --check .
 	$(TOOLS)/python/bin/mypy --config-file internal/trainer/python/pyproject.toml \
@@ -49,11 +49,11 @@ shakespeare: build $(TOOLS)/python
 	go build -o $(TOOLS)/replayteacher ./internal/replay/replayteacher
 	examples/shakespeare.sh $(DATA)
 
-$(TOOLS)/golangci-lint:
-	GOBIN=$(CURDIR)/$(TOOLS) go install $(GOLANGCI_LINT)
+$(TOOLS)/lint:
+	$(CONDA) golangci-lint=2.12.2
 
 $(TOOLS)/seaweedfs:
-	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge seaweedfs=4.18
+	$(CONDA) seaweedfs=4.18
 
 $(TOOLS)/python:
 	python3 -m venv $@

@@ -36,7 +36,7 @@ func newMetrics(registerer prometheus.Registerer) metrics {
 			Name: "idiolect_stage_lag", Help: "Offsets from the oldest unfinished record to the end, over this process's partitions.",
 		}, stage),
 		paused: with.NewGaugeVec(prometheus.GaugeOpts{
-			Name: "idiolect_stage_paused", Help: "1 from a stage's pause until its next success.",
+			Name: "idiolect_stage_paused", Help: "1 from a stage's pause until it is at work again.",
 		}, stage),
 	}
 }

@@ -1,6 +1,9 @@
 package streams
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // pause holds back new calls, and reports whether the stage was not held back already.
 func (w *workers[In, Out]) pause(delay time.Duration) bool {
@@ -16,16 +19,18 @@ func (w *workers[In, Out]) pause(delay time.Duration) bool {
 	return began
 }
 
-// endPause reports whether a successful call is the first to have begun after the start or a pause.
-func (w *workers[In, Out]) endPause(began time.Time) bool {
+// endPause takes the time since which all has been well. It counts only if that is after the last pause.
+func (w *workers[In, Out]) endPause(ctx context.Context, since time.Time) {
 	w.pauseMu.Lock()
-	defer w.pauseMu.Unlock()
-	if w.working || began.Before(w.resume) {
-		return false
+	ends := !w.working && since.After(w.resume)
+	if ends {
+		w.working = true
+		w.client.metrics.paused.WithLabelValues(w.Name).Set(0)
 	}
-	w.working = true
-	w.client.metrics.paused.WithLabelValues(w.Name).Set(0)
-	return true
+	w.pauseMu.Unlock()
+	if ends && w.Paused != nil {
+		w.Paused(ctx, nil)
+	}
 }
 
 // awaitResume reports whether the stage is still running once no pause is in force.

@@ -28,7 +28,8 @@ type Stage[In, Out any] struct {
 	Handle func(context.Context, []In) ([]Out, error)
 	// Dead stores a record that the stage gave up on. The stage calls it until it succeeds.
 	Dead func(context.Context, Failure) error
-	// Paused, if set, is told the cause of each pause, and nil at the first success after the start or a pause.
+	// Paused, if set, is told the cause of each pause, and nil once the stage, after the start
+	// or a pause, has succeeded or has nothing to do.
 	Paused func(context.Context, error)
 	// Lane, if set, names the kind of each event. Lanes take turns and share no batch, and one
 	// with a backlog does not hold up the records that lie behind it in a partition.
@@ -89,7 +90,13 @@ func (s Stage[In, Out]) consume(ctx context.Context, c *Client) (stalled string,
 		close(drained)
 	}()
 	go func() {
-		if what := watch.run(work, c, s.Name, s.In.Name, member); what != "" {
+		what := watch.run(work, c, s.In.Name, func(ends []int64) {
+			lag := member.lag(ends)
+			if c.metrics.lag.WithLabelValues(s.Name).Set(float64(lag)); lag == 0 { // what it paused on may have gone to another process
+				pool.endPause(work, time.Now())
+			}
+		})
+		if what != "" {
 			stalls <- what
 		}
 	}()

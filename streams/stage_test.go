@@ -109,7 +109,7 @@ func TestStageWaitsAndPausesWithoutUsingAttempts(t *testing.T) {
 	})
 	eventually(t, "the commit", func() bool { return r.committed(0) == 1 })
 	stop()
-	if len(r.dead) > 0 || len(r.read(out)) != 1 || pauses.Load() != 3 || resumptions.Load() != 1 {
+	if len(r.dead) > 0 || len(r.read(out)) != 1 || pauses.Load() != 3 || resumptions.Load() == 0 {
 		t.Errorf("dead %v, outputs %v, pauses %d", r.dead, r.read(out), pauses.Load())
 	}
 }

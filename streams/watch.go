@@ -40,9 +40,9 @@ func (w *watch) begin(what string, limit time.Duration) (end func()) {
 	}
 }
 
-// run keeps the stage's lag metric current. It returns what has stalled, or nothing when ctx ends.
+// run keeps reporting the topic's end offsets. It returns what has stalled, or nothing when ctx ends.
 // The time of an outage does not count, since rebuilding would not help.
-func (w *watch) run(ctx context.Context, c *Client, stage, topic string, m *member) string {
+func (w *watch) run(ctx context.Context, c *Client, topic string, report func(ends []int64)) string {
 	answeredAt, answeringSince := time.Now(), time.Now()
 	for sleep(ctx, watchInterval) {
 		ends, err := c.tryOffsets(ctx, topic, kafka.LastOffsetOf)
@@ -57,7 +57,7 @@ func (w *watch) run(ctx context.Context, c *Client, stage, topic string, m *memb
 			continue
 		}
 		answeredAt = time.Now()
-		c.metrics.lag.WithLabelValues(stage).Set(float64(m.lag(ends)))
+		report(ends)
 		if what := w.overdue(time.Since(answeringSince)); what != "" {
 			return what
 		}

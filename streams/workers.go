@@ -31,7 +31,7 @@ type workers[In, Out any] struct {
 
 	pauseMu sync.Mutex
 	resume  time.Time
-	working bool // a call has succeeded since the start or the last pause
+	working bool // the start, or the last pause, is over
 }
 
 // run returns when the stage has been told to stop and the calls under way have ended.
@@ -70,9 +70,7 @@ func (w *workers[In, Out]) process(batch []*task[In]) {
 	}
 	w.client.metrics.seconds.WithLabelValues(w.Name).Observe(time.Since(began).Seconds())
 	w.client.metrics.records.WithLabelValues(w.Name, outcomeDone).Add(float64(len(batch)))
-	if w.endPause(began) && w.Paused != nil {
-		w.Paused(ctx, nil)
-	}
+	w.endPause(ctx, began)
 }
 
 // whileOwned returns a context that ends when none of a batch's partitions is owned any more.

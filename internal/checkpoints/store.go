@@ -90,6 +90,7 @@ func (s Store) unusable(err error) error {
 
 // Publish sums the files of a folder in a workspace and moves it into the store, whole or not at all.
 func (s Store) Publish(ctx context.Context, folder string, checkpoint schemas.Checkpoint) (schemas.Checkpoint, error) {
+	s.trimCache(checkpoint)
 	content := sha256.New()
 	var files []schemas.File
 	err := fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
@@ -167,6 +168,7 @@ func (s Store) Verify(ctx context.Context, checkpoint schemas.Checkpoint, weight
 	if !safeName.MatchString(checkpoint.ID) || len(checkpoint.Files) == 0 {
 		return "", fmt.Errorf("%q names no checkpoint", checkpoint.ID)
 	}
+	s.trimCache(checkpoint)
 	dir := filepath.Join(s.dir, checkpoint.ID)
 	for _, want := range checkpoint.Files {
 		if !fs.ValidPath(want.Path) || want.Path == "." {

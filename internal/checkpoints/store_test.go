@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 	"testing/fstest"
 
@@ -47,4 +48,21 @@ func TestPublishFindAndVerify(t *testing.T) {
 	}
 	_, err = store.Verify(ctx, published, true)
 	check(t, err)
+}
+
+func TestOnlyABucketsCacheIsTrimmed(t *testing.T) {
+	kept := []string{"s-0002-0000abcd", "s-0001-0001-0000abcd", "t-0001-0000abcd"}
+	old := []string{"s-0001-0000abcd", ".work/s-0001-generator-d1-00"}
+	for _, b := range []*bucket{nil, new(bucket)} {
+		store := Store{t.TempDir(), b}
+		for _, name := range slices.Concat(kept, old) {
+			testenv.Check(t, os.MkdirAll(filepath.Join(store.dir, name), 0o700))
+		}
+		store.trimCache(schemas.Checkpoint{Model: "s", Job: "s-0004"})
+		for _, name := range slices.Concat(kept, old) {
+			if _, err := os.Stat(filepath.Join(store.dir, name)); (err == nil) != (b == nil || slices.Contains(kept, name)) {
+				t.Errorf("with a bucket %v, %s: %v", b != nil, name, err)
+			}
+		}
+	}
 }

@@ -31,7 +31,7 @@ const (
 	usualDelay  = 50 * time.Millisecond
 )
 
-// chaos is a site under attack by faults. Nine sentences in ten are of the style flood, and the rest of trickle.
+// chaos is a site that faults are caused in. Nine sentences in ten are of the style flood, and the rest of trickle.
 type chaos struct {
 	*site
 	random     *rand.Rand

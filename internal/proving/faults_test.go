@@ -50,9 +50,7 @@ var (
 		{"kill -9 of all brokers", func(c *chaos) bool { return c.killBrokers(c.cluster.nodes...) }},
 		{"Qdrant is down", func(c *chaos) bool { return c.cutFor(c.qdrant, 4*time.Second) }},
 		{"Qdrant's collection is deleted", (*chaos).wipeVectors},
-		{"the checkpoint store is down during training", func(c *chaos) bool {
-			return c.duringTraining(func(int) bool { return c.cutFor(c.store, 20*time.Second) })
-		}},
+		{"the checkpoint store is down during training", func(c *chaos) bool { return c.duringTraining(c.cutStore) }},
 		{"poison between good records", (*chaos).poison},
 	}
 )
@@ -115,6 +113,7 @@ func (c *chaos) duringTraining(cause func(worker int) bool) bool {
 }
 
 func (c *chaos) killTrainer(worker int) (killed bool) {
+	time.Sleep(time.Duration(c.random.Int64N(int64(10 * time.Second)))) // past its imports, sometimes
 	for _, pid := range c.workers[worker].children() {
 		killed = syscall.Kill(pid, syscall.SIGKILL) == nil
 	}
@@ -144,6 +143,18 @@ func (c *chaos) cutFor(l *link, outage time.Duration) bool {
 	time.Sleep(outage)
 	l.cut(false)
 	return true
+}
+
+// cutStore lasts until the job has met the outage, or has turned out not to need the store any more.
+func (c *chaos) cutStore(int) (met bool) {
+	pauses := func() int { return strings.Count(c.run("tail", "notices"), "cannot use the checkpoint store") }
+	before := pauses()
+	c.store.cut(true)
+	defer c.store.cut(false)
+	for until := time.Now().Add(90 * time.Second); !met && time.Now().Before(until); time.Sleep(2 * time.Second) {
+		met = pauses() > before
+	}
+	return met
 }
 
 func (c *chaos) vectors() *qdrant.Client {
