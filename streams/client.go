@@ -74,6 +74,7 @@ type Client struct {
 	writer    *kafka.Writer
 
 	partitions map[string]int // by topic, fixed at Open
+	traffic    sync.Map       // topic to *traffic
 
 	warnMu sync.Mutex
 	warned time.Time
@@ -104,7 +105,7 @@ func Open(ctx context.Context, config Config, topics ...AnyTopic) (*Client, erro
 		Balancer:     kafka.Murmur2Balancer{}, // agrees with Java's producer
 		RequiredAcks: kafka.RequireAll,
 		Compression:  kafka.Snappy,
-		BatchSize:    1000, BatchBytes: maxRecordBytes, BatchTimeout: 2 * time.Millisecond,
+		BatchSize:    1000, BatchBytes: maxRecordBytes, BatchTimeout: time.Millisecond,
 		MaxAttempts: 3,
 	}
 	if err := c.createTopics(ctx, topics); err != nil {

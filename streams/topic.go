@@ -130,7 +130,7 @@ func (c *Client) Write(ctx context.Context, records ...Record) error {
 		}
 	}
 	for chunk := range slices.Chunk(messages, 5000) {
-		if err := c.persist(ctx, "write to Kafka's "+chunk[0].Topic, func() error { return c.send(ctx, &chunk) }); err != nil {
+		if err := c.persist(ctx, "write to Kafka's "+chunk[0].Topic, func() error { return c.send(ctx, records[0].Topic, &chunk) }); err != nil {
 			return err
 		}
 	}
@@ -138,16 +138,17 @@ func (c *Client) Write(ctx context.Context, records ...Record) error {
 }
 
 // send leaves in messages those that may not have been stored.
-func (c *Client) send(ctx context.Context, messages *[]kafka.Message) error {
+func (c *Client) send(ctx context.Context, topic string, messages *[]kafka.Message) error {
 	if c.embedded != nil {
 		if err := c.embedded.checkRoom(); err != nil {
 			return err
 		}
 	}
-	err := c.writer.WriteMessages(ctx, *messages...)
+	_, first, err := c.trafficOf(topic).writes.join(ctx, *messages...)
 	if each, ok := errors.AsType[kafka.WriteErrors](err); ok {
 		var failed []kafka.Message
-		for i, cause := range each {
+		err = nil
+		for i, cause := range each[first : first+len(*messages)] {
 			if cause != nil {
 				failed, err = append(failed, (*messages)[i]), cause
 			}

@@ -27,7 +27,7 @@ var (
 )
 
 const (
-	concurrency = 32
+	concurrency = 64
 	usualDelay  = 50 * time.Millisecond
 )
 
@@ -96,9 +96,11 @@ func (c *chaos) unleash(kinds []mishap) {
 		plan = append(plan, round...)
 	}
 	for i, fault := range plan[:*faults] {
-		before := c.teacher.sentences()
+		share := *sentences / *faults
+		// Keeping within two shares of the input spreads the faults over the whole stream.
+		goal := max(c.teacher.sentences(), share*(i-1))
 		c.feed(*sentences * (i + 1) / *faults)
-		eventually(c.t, "the teacher to be asked again", func() bool { return c.teacher.sentences() > before })
+		eventually(c.t, "the stream to move", func() bool { return c.teacher.sentences() > goal })
 		time.Sleep(time.Duration(c.random.Int64N(int64(400 * time.Millisecond))))
 		c.t.Logf("%4.0fs, %6d sentences asked about: %s", time.Since(began).Seconds(), c.teacher.sentences(), fault.name)
 		if fault.cause(c) {

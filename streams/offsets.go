@@ -1,0 +1,50 @@
+package streams
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/segmentio/kafka-go"
+)
+
+// Ends returns, for each partition, the offset after the last record that can be read.
+func (t Topic[T]) Ends(ctx context.Context, c *Client) ([]int64, error) { return c.ends(ctx, t.Name) }
+
+func (c *Client) ends(ctx context.Context, topic string) (ends []int64, err error) {
+	if c.partitions[topic] == 0 {
+		return nil, fmt.Errorf("topic %s was not given to Open", topic)
+	}
+	err = c.persist(ctx, "list the offsets of Kafka's "+c.config.Prefix+topic, func() (err error) {
+		ends, _, err = c.trafficOf(topic).ends.join(ctx)
+		return err
+	})
+	return slices.Clone(ends), err
+}
+
+// tryOffsets asks once for the first or the end offset of each partition of a topic.
+func (c *Client) tryOffsets(ctx context.Context, topic string, which func(int) kafka.OffsetRequest) ([]int64, error) {
+	name := c.config.Prefix + topic
+	requests := make([]kafka.OffsetRequest, c.partitions[topic])
+	for partition := range requests {
+		requests[partition] = which(partition)
+	}
+	response, err := c.kafka.ListOffsets(ctx, &kafka.ListOffsetsRequest{
+		Topics: map[string][]kafka.OffsetRequest{name: requests}, IsolationLevel: kafka.ReadCommitted,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(response.Topics[name]) != len(requests) {
+		return nil, errors.New("partitions are missing from the answer")
+	}
+	offsets := make([]int64, len(requests))
+	for _, p := range response.Topics[name] {
+		if p.Error != nil {
+			return nil, p.Error
+		}
+		offsets[p.Partition] = max(p.FirstOffset, p.LastOffset) // the one not asked for is not positive
+	}
+	return offsets, nil
+}
