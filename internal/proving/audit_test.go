@@ -34,12 +34,13 @@ func (c *chaos) audit() {
 	})
 	eventually(c.t, "the last job", func() bool {
 		time.Sleep(time.Second)
-		status = c.status()
 		covered := map[string]int{}
 		for _, job := range read(c.t, c.client, topics.Jobs) {
 			covered[job.Model] = max(covered[job.Model], job.Pairs)
+			c.demanded = slices.DeleteFunc(c.demanded, func(id string) bool { return id == job.Request })
 		}
-		return !slices.ContainsFunc([]string{"flood", "trickle"}, func(style string) bool {
+		status = c.status()
+		return len(c.demanded) == 0 && !slices.ContainsFunc([]string{"flood", "trickle"}, func(style string) bool {
 			s := status.Styles[style]
 			return s.Training != nil || s.Pairs-covered[style] >= c.thresholds[style]
 		})

@@ -40,6 +40,7 @@ type chaos struct {
 	thresholds map[string]int
 	ingested   map[string]int // by style; sentences are numbered from 1
 	poisons    int
+	demanded   []string // the ids of the requests for a job
 	caused     map[string]int
 
 	cluster       *cluster // these are nil on the embedded broker

@@ -106,10 +106,15 @@ func (c *chaos) duringTraining(cause func(worker int) bool) bool {
 			check(c.t, err)
 			defer func() { check(c.t, client.Close()) }()
 		}
-		check(c.t, topics.TrainingRequests.Publish(c.t.Context(), client, schemas.TrainingRequest{Model: "trickle", ID: fmt.Sprint(c.random.Uint64())}))
-		eventually(c.t, "a trainer", func() bool { i = find(); return i >= 0 })
+		if status := c.status(); status.Styles["flood"].Training == nil && status.Styles["trickle"].Training == nil {
+			c.demanded = append(c.demanded, fmt.Sprint("demand-", len(c.demanded)))
+			check(c.t, topics.TrainingRequests.Publish(c.t.Context(), client, schemas.TrainingRequest{Model: "trickle", ID: c.demanded[len(c.demanded)-1]}))
+		}
+		for until := time.Now().Add(time.Minute); i < 0 && time.Now().Before(until); time.Sleep(50 * time.Millisecond) {
+			i = find()
+		}
 	}
-	return cause(i)
+	return i >= 0 && cause(i)
 }
 
 func (c *chaos) killTrainer(worker int) (killed bool) {
