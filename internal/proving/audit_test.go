@@ -129,8 +129,8 @@ func (c *chaos) auditBill() {
 		}
 	})
 	for _, w := range c.lives {
-		// One life may be frozen several times, and killed as well.
-		if n := repeats[w.key]; n > 0 && !w.killed || n > concurrency*(1+c.caused["a worker is frozen past its session"]) {
+		// Invert and curate each have requests under way. One life may be frozen several times, and killed as well.
+		if n := repeats[w.key]; n > 0 && !w.killed || n > (concurrency+poolSize)*(1+c.caused["a worker is frozen past its session"]) {
 			c.t.Errorf("%d requests of the worker with the log %s were repeated; killed: %v", n, filepath.Base(w.log), w.killed)
 		}
 	}

@@ -156,10 +156,12 @@ func (c *chaos) expectNoSecrets() {
 
 // damageACheckpoint cuts the newest one short in the store. A worker that starts then must serve the one before.
 func (c *chaos) damageACheckpoint() {
-	newest := *c.status().Styles["flood"].Checkpoint
-	if got := c.workers[0].transfer(c.t, "flood"); got.Checkpoint != newest {
-		eventually(c.t, "the newest checkpoint to be served", func() bool { return c.workers[0].transfer(c.t, "flood").Checkpoint == newest })
+	c.workers[0].url(c.t)
+	if s := c.status().Styles["flood"]; s.Training != nil || strings.HasPrefix(*s.Checkpoint, "flood-0001-") {
+		c.run("train", "--style", "flood")
 	}
+	newest := *c.status().Styles["flood"].Checkpoint
+	eventually(c.t, "the newest checkpoint to be served", func() bool { return c.workers[0].transfer(c.t, "flood").Checkpoint == newest })
 	home := c.home
 	if c.cluster == nil {
 		c.workers[0].kill()
