@@ -20,4 +20,4 @@ ENV IDIOLECT_HOME=/data/home IDIOLECT_CACHE=/data/cache IDIOLECT_ONNX_LIBRARY=/u
 USER 65532:65532
 VOLUME /data
 ENTRYPOINT ["idiolect"]
-CMD ["up", "--stages", "embed,filter,curate,invert,gate,accumulate,serve"]
+CMD ["up", "--stages", "embed,filter,curate,invert,gate,accumulate,synthesize,serve"]

@@ -1,6 +1,7 @@
 package processors_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/onnx"
 	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/trainer/trainertest"
 	"github.com/idiolect/idiolect/processors/curate"
 	"github.com/idiolect/idiolect/processors/embed"
 	"github.com/idiolect/idiolect/processors/gate"
@@ -50,7 +52,7 @@ type teacher struct {
 	shown []schemas.Demonstration
 }
 
-func (s *teacher) Rewrite(_ context.Context, sentence schemas.Sentence, shown []schemas.Demonstration) (schemas.Candidate, error) {
+func (s *teacher) Rewrite(_ context.Context, sentence schemas.Sentence, _ string, shown []schemas.Demonstration) (schemas.Candidate, error) {
 	s.Lock()
 	defer s.Unlock()
 	s.shown = shown
@@ -61,6 +63,11 @@ type pool []schemas.Demonstration
 
 func (p pool) Pool(context.Context, string) ([]schemas.Demonstration, bool, error) {
 	return p, p != nil, nil
+}
+
+// Whole has been drafted from nine sentences.
+func (p pool) Whole(context.Context, string) (schemas.Pool, error) {
+	return schemas.Pool{Demonstrations: p, Sentences: 9}, nil
 }
 
 func TestEmbedPassesARedeliveryAndRefusesABadSentence(t *testing.T) {
@@ -90,25 +97,38 @@ func TestCurateDraftsOneSentenceOfEachTopicAndReleasesTheParked(t *testing.T) {
 		parked = append(parked, schemas.Parked{Accepted: schemas.Accepted{Embedded: s}, At: time.Now().UnixMilli()})
 	}
 	judge := gate.Processor{Embedder: embedder, MinSimilarity: 0.25, MaxLengthRatio: 2}
-	p := curate.Processor{Pools: pool(nil), Store: store, Teacher: new(teacher), Judge: judge.Process, Size: 3, Sentences: 10, Wait: time.Hour}
+	p := curate.Processor{Pools: pool(nil), Store: store, Embedder: embedder, Teacher: new(teacher), Judge: judge.Process, Size: 3, Sentences: 10, Wait: time.Hour, Growth: 4}
+	p.Standing = func(context.Context, string, string) (int, bool, error) { return 0, true, nil }
 	var budget error
 	p.Allow = func(context.Context, string) error { return budget }
-	if _, err := p.Process(t.Context(), parked); err == nil || !strings.Contains(err.Error(), "waiting") {
+	if _, err := p.Release(t.Context(), parked); err == nil || !strings.Contains(err.Error(), "waiting") {
 		t.Fatalf("with too few sentences: %v", err)
 	}
 	p.Sentences = 9
-	events, err := p.Process(t.Context(), parked)
+	events, err := p.Release(t.Context(), parked)
 	check(t, err)
 	drafts := fmt.Sprint(events[0].(schemas.Pool).Demonstrations)
 	if len(events) != 10 || strings.Count(drafts, "soup is") != 1 || strings.Count(drafts, "printer is") != 1 || strings.Contains(drafts, "rain") {
 		t.Errorf("%d events; want a draft on soup and one on printers, and not the copy on rain: %s", len(events), drafts)
 	}
-	p.Pools = pool{}
-	if events, _ := p.Process(t.Context(), parked); len(events) != 9 {
+	first := pool(events[0].(schemas.Pool).Demonstrations)
+	first[0].Status, p.Pools, p.Size = schemas.ReviewApproved, first, 4
+	embedded(t, embedder, store, "The cat be asleep.", "The cat be hungry.", "The cat be purring.")
+	if events, err := p.Refresh(t.Context(), "s"); len(events) != 0 || err != nil {
+		t.Errorf("too soon, a refresh gave %v, %v", events, err)
+	}
+	embedded(t, embedder, store, "The cat be outside.")
+	events, err = p.Refresh(t.Context(), "s")
+	check(t, err)
+	if now := events[0].(schemas.Pool); len(now.Demonstrations) != 2 || now.Demonstrations[0] != first[1] || !strings.Contains(now.Demonstrations[1].Neutral, "cat is") ||
+		now.Sentences != 13 || now.Silhouettes["4"] <= 0 {
+		t.Errorf("want the draft that is still good, and one on cats: %+v", now)
+	}
+	if events, _ := p.Release(t.Context(), parked); len(events) != 9 {
 		t.Errorf("with a pool: %d events", len(events))
 	}
 	budget = fault.ErrBudget
-	if events, err := p.Process(t.Context(), parked); len(events) != 0 || !fault.Passes(err) {
+	if events, err := p.Release(t.Context(), parked); len(events) != 0 || !fault.Passes(err) {
 		t.Errorf("with the budget spent: %d events, %v", len(events), err)
 	}
 }
@@ -132,29 +152,55 @@ func TestInvertShowsTheNearestLastAndParksWithoutAPool(t *testing.T) {
 	if !slices.Equal(asked.shown, pool{demonstrations[3], demonstrations[0]}) || events[0].(schemas.Candidate).Neutral != "The soup is hot." {
 		t.Errorf("shown %v, emitted %v", asked.shown, events)
 	}
+	p.Pools = demonstrations[1:]
+	if _, err = p.Process(t.Context(), sentence); err != nil || len(asked.shown) != 2 || asked.shown[1] != demonstrations[3] {
+		t.Errorf("without the nearest: %v, %v", asked.shown, err)
+	}
+	p.Pools, p.Fixed, demonstrations[4].Status = demonstrations, true, schemas.ReviewApproved
+	for i := range 4 {
+		demonstrations[i].Status = schemas.ReviewDraft
+	}
+	if _, err = p.Process(t.Context(), sentence); err != nil || len(asked.shown) != 2 || asked.shown[0] != demonstrations[4] {
+		t.Errorf("fixed: %v, %v", asked.shown, err)
+	}
 }
 
 func TestGate(t *testing.T) {
 	embedder, _ := realParts(t)
-	const text = "Arr, me old printer be out o' ink again, and the big report be due afore noon, matey!"
-	const sound = "My old printer is out of ink again, and the big report is due before noon."
+	inference, err := onnx.LoadInference(trainertest.Graph(t, "cross-encoder/nli-MiniLM2-L6-H768", "logits"))
+	check(t, err)
+	defer func() { check(t, inference.Close()) }()
+	p := gate.Processor{
+		Embedder: embedder, Inference: inference, MinSimilarity: 0.25, MaxLengthRatio: 2, MaxContradiction: 0.95, MaxNegated: 0.1, MinEntailment: 0.3,
+		MinNeutrality: 0.05, Names: true, Numbers: true, Retry: true,
+		Classify: func(_ context.Context, texts []string) ([]float64, error) { // a stand-in
+			return []float64{float64(strings.Count(texts[0], "matey"))}, nil
+		},
+	}
+	const text = "Arr, me old printer be out o' ink again, and three reports for Matilda be due afore noon, matey!"
+	const sound = "My old printer is out of ink again, and 3 reports for Matilda are due before noon."
 	for want, candidate := range map[string]schemas.Candidate{
-		"pair":            {Neutral: sound},
+		"pass":            {Neutral: sound},
 		"cut_off":         {Neutral: sound[:60], Flaw: "cut_off"},
 		"empty":           {Neutral: "..."},
 		"too_short":       {Neutral: "No ink."},
 		"too_long":        {Neutral: strings.Repeat(sound, 3)},
 		"meaning_changed": {Neutral: "Penguins huddle together through the long Antarctic winter to stay warm."},
+		"number_changed":  {Neutral: strings.Replace(sound, "3", "four", 1)},
+		"name_changed":    {Neutral: strings.Replace(sound, "Matilda", "her", 1)},
+		"still_stylized":  {Neutral: text},
+		"contradicted":    {Neutral: strings.Replace(sound, "is out", "is not out", 1)},
+		"not_entailed":    {Neutral: sound + " She will fire me next winter."},
 	} {
 		candidate.Text = text
-		events, err := gate.Processor{Embedder: embedder, MinSimilarity: 0.25, MaxLengthRatio: 2}.Process(t.Context(), []schemas.Candidate{candidate})
+		second := candidate
+		second.Attempt = 1
+		first, err := p.Process(t.Context(), []schemas.Candidate{candidate})
 		check(t, err)
-		got := "pair"
-		if rejection, ok := events[0].(schemas.Rejection); ok {
-			got = rejection.Reason
-		}
-		if got != want {
-			t.Errorf("want %s, got %+v", want, events[0])
+		last, err := p.Process(t.Context(), []schemas.Candidate{second})
+		check(t, err)
+		if again, _ := first[0].(schemas.Accepted); outcomes(last)[0] != want || cmp.Or(again.Objection, "pass") != want {
+			t.Errorf("want %s, got %+v and then %+v", want, first[0], last[0])
 		}
 	}
 }

@@ -18,7 +18,7 @@ func TestEveryEventSurvivesARoundTripAndItsStoredSamplesRead(t *testing.T) {
 		roundTrip[Sentence], roundTrip[Embedded], roundTrip[Accepted], roundTrip[Parked], roundTrip[Reply], roundTrip[Candidate],
 		roundTrip[Pair], roundTrip[Rejection], roundTrip[Pool], roundTrip[Style], roundTrip[TrainingRequest], roundTrip[Job],
 		roundTrip[Checkpoint], roundTrip[TransferRequest], roundTrip[TransferResult], roundTrip[DeadLetter], roundTrip[Notice],
-		roundTrip[Claim],
+		roundTrip[Claim], roundTrip[Synthesis], roundTrip[SynthesisRequest],
 	}
 	if len(checks) != len(latest) {
 		t.Errorf("%d events are checked and there are %d schemas", len(checks), len(latest))
@@ -123,7 +123,7 @@ func TestStoredFormats(t *testing.T) {
 	if got := SentenceID("pirate", "Cafe\u0301"); got != "s1-8eae7b6b6957c9c899c927ef029399f9" || got != SentenceID("pirate", "Café") {
 		t.Errorf("id %s", got)
 	}
-	data, _ := hex.DecodeString("c301cb03ac2c87d86418000c7069726174650841686f790002")
+	data, _ := hex.DecodeString("c301c9e411385bd32d4a000c7069726174650841686f7900020000")
 	if got, err := Unmarshal[Sentence](data, ""); err != nil || got != (Sentence{Style: "pirate", Text: "Ahoy", Revision: 1}) {
 		t.Errorf("got %+v, %v", got, err)
 	}

@@ -9,20 +9,22 @@ package schemas
 // Event is one of this package's event types.
 type Event interface{ event() }
 
-func (Sentence) event()        {}
-func (Reply) event()           {}
-func (Pool) event()            {}
-func (Pair) event()            {}
-func (Rejection) event()       {}
-func (Style) event()           {}
-func (TrainingRequest) event() {}
-func (Job) event()             {}
-func (Checkpoint) event()      {}
-func (TransferRequest) event() {}
-func (TransferResult) event()  {}
-func (DeadLetter) event()      {}
-func (Notice) event()          {}
-func (Claim) event()           {}
+func (Sentence) event()         {}
+func (Reply) event()            {}
+func (Pool) event()             {}
+func (Pair) event()             {}
+func (Rejection) event()        {}
+func (Style) event()            {}
+func (TrainingRequest) event()  {}
+func (Job) event()              {}
+func (Checkpoint) event()       {}
+func (TransferRequest) event()  {}
+func (TransferResult) event()   {}
+func (DeadLetter) event()       {}
+func (Notice) event()           {}
+func (Synthesis) event()        {}
+func (SynthesisRequest) event() {}
+func (Claim) event()            {}
 
 // The topics that other programs write or read. The kafka.prefix setting goes in front of each.
 const (

@@ -22,7 +22,7 @@ type DeadLetter struct {
 type Claim struct {
 	Worker   string   `json:"worker"`   // a name that the process has made up for itself
 	Sequence int64    `json:"sequence"` // counts the worker's claims, so that a repeated record is ignored
-	Keys     []string `json:"keys"`     // sentence ids, each with a slash and its revision
+	Keys     []string `json:"keys"`     // sentence ids, each with its revision and attempt after slashes
 	Complete bool     `json:"complete"` // whether these are all of the worker's, or add to them
 }
 

@@ -1,30 +1,45 @@
 package schemas
 
-// Who wrote the neutral side of a pair or demonstration.
+// Where a pair or a pool event comes from.
 const (
-	OriginTeacher  = "teacher"
-	OriginImported = "imported"
+	OriginTeacher   = "teacher"   // the author's sentence, with a teacher's rewrite
+	OriginSynthetic = "synthetic" // a teacher's sentence and rewrite
+	OriginImported  = "imported"
+)
+
+// Why a pair was retracted.
+const (
+	RetractedForgotten = "forgotten"
+	RetractedRedone    = "redone"
+)
+
+// What a person has made of a demonstration.
+const (
+	ReviewDraft    = "model-written" // nothing yet
+	ReviewApproved = "approved"
+	ReviewRejected = "rejected"
 )
 
 // Pair is a training example, identified by sentence id and origin. It is keyed by the model that learns from it.
 type Pair struct {
 	SentenceID     string             `json:"sentence_id"`    // the id of the stylized side
 	Style          string             `json:"style"`          // its style
-	Origin         string             `json:"origin"`         // who wrote the neutral side: teacher or imported
+	Origin         string             `json:"origin"`         // teacher, synthetic or imported
 	Revision       int                `json:"revision"`       // a higher revision supersedes a lower; of equal ones the first stands
+	Retracted      string             `json:"retracted"`      // forgotten or redone if this revision only withdraws the pair, and has no text
 	Neutral        string             `json:"neutral"`        // the model's input
 	Stylized       string             `json:"stylized"`       // the model's target
 	Source         string             `json:"source"`         // where the sentence came from
 	Teacher        string             `json:"teacher"`        // the model that wrote the neutral side, if one did
 	Demonstrations []string           `json:"demonstrations"` // the ids of the demonstrations that it was shown
-	Scores         map[string]float64 `json:"scores"`         // what filter and gate measured: style, similarity, length_ratio
+	Scores         map[string]float64 `json:"scores"`         // what filter and gate measured: style, similarity, length_ratio, entailment, contradiction, neutrality
 }
 
 // Rejection is a verdict that a sentence makes no pair. It is keyed by sentence id.
 type Rejection struct {
 	Sentence
 	Stage   string             `json:"stage"`   // the stage that decided: filter or gate
-	Reason  string             `json:"reason"`  // off_style, empty, cut_off, refused, rambling, too_short, too_long or meaning_changed
+	Reason  string             `json:"reason"`  // off_style, unscored, empty, cut_off, refused, rambling, too_short, too_long, meaning_changed, number_changed, name_changed, contradicted, not_entailed or still_stylized
 	Neutral string             `json:"neutral"` // the rewrite that was judged, if there was one
 	Model   string             `json:"model"`   // the classifier that scored the sentence, or the teacher that rewrote it
 	Scores  map[string]float64 `json:"scores"`  // what was measured
@@ -35,12 +50,17 @@ type Demonstration struct {
 	SentenceID string `json:"sentence_id"` // the id of the stylized side
 	Stylized   string `json:"stylized"`    // the question
 	Neutral    string `json:"neutral"`     // the answer
-	Teacher    string `json:"teacher"`     // the model that drafted the answer; empty if it was imported
+	Teacher    string `json:"teacher"`     // the model that drafted the answer; empty if a person's file gave it
+	Status     string `json:"status"`      // model-written, approved or rejected
 }
 
-// Pool adds demonstrations to a style. An imported one overrides a draft of the same sentence. It is keyed by style.
+// Pool changes a style's demonstrations. A teacher's replace all earlier drafts, and never what a person has reviewed. It is keyed by style.
 type Pool struct {
-	Style          string          `json:"style"`          // the style that they belong to
-	Origin         string          `json:"origin"`         // teacher for model-written drafts, or imported
-	Demonstrations []Demonstration `json:"demonstrations"` // the demonstrations
+	Style          string             `json:"style"`          // the style that they belong to
+	Origin         string             `json:"origin"`         // teacher for model-written drafts, or imported
+	Demonstrations []Demonstration    `json:"demonstrations"` // the demonstrations
+	Removed        []string           `json:"removed"`        // the ids of demonstrations to take out, whatever their status
+	Sentences      int                `json:"sentences"`      // the style's sentences when these were drafted
+	Clusters       int                `json:"clusters"`       // the number of clusters that was chosen
+	Silhouettes    map[string]float64 `json:"silhouettes"`    // the silhouette coefficient for each number that was tried
 }

@@ -346,3 +346,21 @@ func TestRefusesAnotherSpace(t *testing.T) {
 		wantPoints(t, mustOpen(t, reopen), Filter{}, points(0, 3))
 	})
 }
+
+func TestDeletedPointsStayDeleted(t *testing.T) {
+	eachStore(t, func(t *testing.T, s Store, reopen opener) {
+		all := points(0, 12)
+		check(t, s.Upsert(t.Context(), all))
+		for range 2 {
+			check(t, s.Delete(t.Context(), "sentence", []string{all[0].ID, all[1].ID, all[2].ID, "absent"}))
+		}
+		if err := s.Delete(t.Context(), "sentence", []string{all[4].ID, ""}); !errors.Is(err, ErrInvalid) {
+			t.Errorf("an empty id gave %v", err)
+		}
+		check(t, s.Upsert(t.Context(), points(12, 14)))
+		want := append([]Point{all[1]}, points(3, 14)...) // the second is of another kind
+		wantPoints(t, s, Filter{}, want)
+		check(t, s.Close())
+		wantPoints(t, mustOpen(t, reopen), Filter{}, want)
+	})
+}

@@ -1,6 +1,7 @@
 package vectorstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,7 @@ func OpenEmbedded(dir string, space Space) (Store, error) {
 
 type embedded struct {
 	space Space
+	path  string // of the journal
 	lock  *flock.Flock
 
 	// writing orders writers, so that readers need not wait for the disk.
@@ -49,42 +51,56 @@ func openEmbedded(dir string, space Space) (*embedded, error) {
 		return nil, err
 	}
 	s := &embedded{
-		space:    space,
-		lock:     flock.New(filepath.Join(dir, "lock")),
-		position: map[identity]int{},
-		byKind:   map[string][]int{},
-		counts:   map[Filter]int{},
+		space: space,
+		lock:  flock.New(filepath.Join(dir, "lock")),
+		path:  filepath.Join(dir, journalName),
 	}
+	s.hold(nil)
 	switch locked, err := s.lock.TryLock(); {
 	case err != nil:
 		return nil, err
 	case !locked:
 		return nil, errors.New("another process has it open; stop that process, or use Qdrant to share vectors between processes")
 	}
-	if err := s.load(filepath.Join(dir, journalName)); err != nil {
+	if err := s.load(); err != nil {
 		return nil, errors.Join(err, s.lock.Unlock())
 	}
 	return s, nil
 }
 
 // load reads the journal, and writes it afresh if most of it is superseded.
-func (s *embedded) load(path string) (err error) {
+func (s *embedded) load() (err error) {
 	records := 0
-	s.journal, err = openJournal(path, s.space, func(p *Point) {
+	s.journal, err = openJournal(s.path, s.space, func(p *Point) {
 		s.put(p)
 		records++
 	})
 	if err != nil || records <= 2*len(s.points) {
 		return err
 	}
-	if err := s.journal.close(); err != nil {
-		return err
+	if err = s.rewrite(s.points); err != nil {
+		err = errors.Join(err, s.journal.close())
 	}
-	if err := writeJournal(path, s.space, s.points); err != nil {
-		return err
-	}
-	s.journal, err = openJournal(path, s.space, func(*Point) {})
 	return err
+}
+
+// rewrite replaces the journal with one of these points. If that fails, the journal is whichever the folder holds.
+func (s *embedded) rewrite(points []*Point) error {
+	err := writeJournal(s.path, s.space, points)
+	fresh, reopening := openJournal(s.path, s.space, func(*Point) {})
+	closing := s.journal.close() // also if there is no other: its file may be gone, and writes to it must fail
+	if reopening == nil {
+		s.journal = fresh
+	}
+	return errors.Join(err, reopening, closing)
+}
+
+// hold replaces the points in memory.
+func (s *embedded) hold(points []*Point) {
+	s.points, s.position, s.byKind, s.counts = nil, map[identity]int{}, map[string][]int{}, map[Filter]int{}
+	for _, p := range points {
+		s.put(p)
+	}
 }
 
 func (s *embedded) put(p *Point) {
@@ -131,6 +147,32 @@ func (s *embedded) Upsert(ctx context.Context, points []Point) error {
 		}
 		s.mu.Unlock()
 	}
+	return nil
+}
+
+// Delete writes the whole file again, so that no copy of the points stays in it.
+func (s *embedded) Delete(ctx context.Context, kind string, ids []string) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if err := cmp.Or(checkIdentities(kind, ids), s.ready(ctx)); err != nil {
+		return err
+	}
+	doomed := map[*Point]bool{}
+	for _, id := range ids {
+		if i, ok := s.position[identity{kind, id}]; ok {
+			doomed[s.points[i]] = true
+		}
+	}
+	if len(doomed) == 0 {
+		return nil
+	}
+	kept := slices.DeleteFunc(slices.Clone(s.points), func(p *Point) bool { return doomed[p] })
+	if err := s.rewrite(kept); err != nil {
+		return fmt.Errorf("write to the vector store: %w", err)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.hold(kept)
 	return nil
 }
 

@@ -7,6 +7,8 @@ import (
 	"sort"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/idiolect/idiolect/internal/kmeans"
 )
 
 // queriesPerPass is how many queries share one pass over the points: enough
@@ -43,7 +45,7 @@ func nearest(ctx context.Context, points []*Point, queries [][]float32, limit in
 func rank(points []*Point, queries [][]float32, results [][]Match, limit int) {
 	for _, p := range points {
 		for q, query := range queries {
-			score, best := dot(query, p.Vector), results[q]
+			score, best := kmeans.Dot(query, p.Vector), results[q]
 			if len(best) == limit {
 				if score <= best[limit-1].Score {
 					continue
@@ -54,21 +56,4 @@ func rank(points []*Point, queries [][]float32, results [][]Match, limit int) {
 			results[q] = slices.Insert(best, at, Match{ID: p.ID, Text: p.Text, Score: score})
 		}
 	}
-}
-
-// dot keeps four sums so that the additions need not wait for each other.
-func dot(a, b []float32) float32 {
-	var s0, s1, s2, s3 float32
-	i := 0
-	for ; i+8 <= len(a); i += 8 {
-		x, y := a[i:i+8:i+8], b[i:i+8:i+8]
-		s0 += x[0]*y[0] + x[4]*y[4]
-		s1 += x[1]*y[1] + x[5]*y[5]
-		s2 += x[2]*y[2] + x[6]*y[6]
-		s3 += x[3]*y[3] + x[7]*y[7]
-	}
-	for ; i < len(a); i++ {
-		s0 += a[i] * b[i]
-	}
-	return s0 + s1 + s2 + s3
 }

@@ -1,6 +1,7 @@
 package vectorstore
 
 import (
+	"cmp"
 	"context"
 	"crypto/x509"
 	"errors"
@@ -112,6 +113,26 @@ func (s *qdrantStore) Upsert(ctx context.Context, points []Point) error {
 		}
 		if err != nil {
 			return s.failed(ctx, "store points", err)
+		}
+	}
+	return nil
+}
+
+func (s *qdrantStore) Delete(ctx context.Context, kind string, ids []string) error {
+	if err := cmp.Or(checkIdentities(kind, ids), s.ready(ctx)); err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(ids, 16*pointsPerRequest) {
+		points := make([]*qdrant.PointId, len(batch))
+		for i, id := range batch {
+			points[i] = qdrant.NewID(identity{kind, id}.uuid())
+		}
+		reply, err := s.client.Points().Delete(ctx, &qdrant.DeletePoints{CollectionName: s.collection, Wait: new(true), Points: qdrant.NewPointsSelectorIDs(points)})
+		if err == nil {
+			err = completed(reply)
+		}
+		if err != nil {
+			return s.failed(ctx, "delete points", err)
 		}
 	}
 	return nil

@@ -52,6 +52,10 @@ type Store interface {
 	// is safe to repeat.
 	Upsert(ctx context.Context, points []Point) error
 
+	// Delete removes the points of a kind that have these ids, where there are any. Like
+	// Upsert it is durable when it returns nil, and safe to repeat.
+	Delete(ctx context.Context, kind string, ids []string) error
+
 	// Search returns up to limit matches for each vector, nearest first. The
 	// order of equal scores is not defined.
 	Search(ctx context.Context, filter Filter, vectors [][]float32, limit int) ([][]Match, error)

@@ -61,6 +61,15 @@ func checkText(p *Point) error {
 	return nil
 }
 
+func checkIdentities(kind string, ids []string) error {
+	for _, id := range ids {
+		if err := checkText(&Point{ID: id, Kind: kind}); err != nil {
+			return fmt.Errorf("%w: point %.80q: %w", ErrInvalid, id, err)
+		}
+	}
+	return nil
+}
+
 // prepareSearch checks a search and returns its vectors as unit vectors.
 func (s Space) prepareSearch(filter Filter, vectors [][]float32, limit int) ([][]float32, error) {
 	err := filter.check()

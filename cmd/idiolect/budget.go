@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -32,13 +31,9 @@ func (c *cli) budget() *cobra.Command {
 				return err
 			}
 		}
-		status, err := a.Status(ctx)
+		s, err := c.styleStatus(ctx, a)
 		if err != nil {
 			return err
-		}
-		s, known := status.Styles[c.style]
-		if !known {
-			return fmt.Errorf("there is no style %s: `idiolect status` lists them", c.style)
 		}
 		return printTable([][]any{{"", "SPENT", "BUDGET"}, {"tokens", s.Tokens, orNone(s.BudgetTokens)}, {"cost", money(s.Cost), orNone(s.BudgetCost)}})
 	})

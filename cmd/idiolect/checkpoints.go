@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -12,24 +13,67 @@ import (
 )
 
 func (c *cli) checkpoints() *cobra.Command {
+	command, list := c.listCheckpoints(), c.listCheckpoints()
+	command.Use, command.Short = "checkpoints", "List checkpoints, promote one, or roll back"
+	promote := &cobra.Command{
+		Use:   "promote ID",
+		Short: "Serve a checkpoint, whatever its verdict was",
+		Args:  cobra.ExactArgs(1),
+		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
+			return printID(a.Promote(ctx, c.style, args[0]))
+		}),
+	}
+	rollback := &cobra.Command{
+		Use:   "rollback --style S",
+		Short: "Serve the generator that was served before this one",
+		Args:  cobra.NoArgs,
+		RunE:  c.connected(func(ctx context.Context, a *app.App, _ []string) error { return printID(a.RollBack(ctx, c.style)) }),
+	}
+	c.styleFlag(promote, false)
+	c.styleFlag(rollback, true)
+	command.AddCommand(list, promote, rollback)
+	return command
+}
+
+func printID(checkpoint schemas.Checkpoint, err error) error {
+	if err == nil {
+		_, err = fmt.Println(checkpoint.ID)
+	}
+	return err
+}
+
+func (c *cli) listCheckpoints() *cobra.Command {
+	type listed struct {
+		schemas.Checkpoint
+		Served bool `json:"served"`
+	}
 	var asJSON bool
 	command := &cobra.Command{
-		Use:       "checkpoints list",
-		Short:     "List checkpoints, and jobs that failed",
-		ValidArgs: []string{"list"},
-		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		Use:   "list",
+		Short: "List checkpoints with their verdicts, and jobs that failed",
+		Args:  cobra.NoArgs,
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
 			all, err := a.State.Jobs.Checkpoints(ctx)
 			if err != nil {
 				return err
 			}
-			all = slices.DeleteFunc(all, func(k schemas.Checkpoint) bool { return c.style != "" && k.Model != c.style })
-			if asJSON {
-				return printJSON(all)
+			var items []listed
+			rows := [][]any{{"JOB", "KIND", "STATUS", "CHECKPOINT", "IN USE", "PAIRS", "SCORE", "BASE", "REASON"}}
+			for _, k := range slices.DeleteFunc(all, func(k schemas.Checkpoint) bool { return c.style != "" && k.Model != c.style }) {
+				history := a.State.Jobs.Promoted(k.Model, k.Kind)
+				item, use, score := listed{k, len(history) > 0 && history[len(history)-1].ID == k.ID}, "-", "-"
+				if item.Served {
+					use = "yes"
+				}
+				for _, name := range []string{"joint", "accuracy"} {
+					if value, ok := k.Scores[name]; ok {
+						score = fmt.Sprintf("%s %.3f", name, value)
+					}
+				}
+				items, rows = append(items, item), append(rows, []any{k.Job, k.Kind, k.Status, cmp.Or(k.ID, "-"), use, k.Pairs, score, cmp.Or(k.Base, "-"), k.Reason})
 			}
-			rows := [][]any{{"JOB", "KIND", "STATUS", "CHECKPOINT", "PAIRS", "BASE", "REASON"}}
-			for _, k := range all {
-				rows = append(rows, []any{k.Job, k.Kind, k.Status, cmp.Or(k.ID, "-"), k.Pairs, cmp.Or(k.Base, "-"), k.Reason})
+			if asJSON {
+				return printJSON(items)
 			}
 			return printTable(rows)
 		}),

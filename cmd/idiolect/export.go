@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -27,35 +29,29 @@ func (c *cli) export() *cobra.Command {
 			return nil
 		}),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
-			status, err := a.Status(ctx)
-			if err != nil {
+			if _, err := c.styleStatus(ctx, a); err != nil {
 				return err
-			}
-			if _, known := status.Styles[c.style]; !known {
-				return fmt.Errorf("there is no style %s: `idiolect status` lists them", c.style)
 			}
 			switch args[0] {
 			case "pairs":
 				pairs, err := a.State.Pairs.Current(ctx, c.style)
-				return write(pairs, err, format, "origin", func(p schemas.Pair) [3]string { return [3]string{p.Neutral, p.Stylized, p.Origin} })
+				return write(pairs, err, format, "origin", func(p schemas.Pair) []string { return []string{p.Neutral, p.Stylized, p.Origin} })
 			case "demos":
-				demos, err := a.Demonstrations(ctx, c.style)
-				return write(demos, err, format, "teacher", func(d schemas.Demonstration) [3]string { return [3]string{d.Neutral, d.Stylized, d.Teacher} })
+				pool, err := a.State.Pools.Whole(ctx, c.style)
+				return write(pool.Demonstrations, err, format, "status\tteacher", func(d schemas.Demonstration) []string { return []string{d.Neutral, d.Stylized, d.Status, d.Teacher} })
 			default:
 				rejections, err := a.Rejections(ctx, c.style)
-				return write(rejections, err, format, "reason", func(r schemas.Rejection) [3]string { return [3]string{r.Neutral, r.Text, r.Reason} })
+				return write(rejections, err, format, "reason", func(r schemas.Rejection) []string { return []string{r.Neutral, r.Text, r.Reason} })
 			}
 		}),
 	}
 	c.styleFlag(command, true)
-	command.Flags().StringVar(&format, "format", "jsonl", "jsonl, or tsv, which import reads")
+	command.Flags().StringVar(&format, "format", "jsonl", "jsonl or tsv; import reads both")
 	return command
 }
 
-var oneCell = strings.NewReplacer("\t", " ", "\r", " ", "\n", " ")
-
-// write prints items unless err is set. As TSV each is its neutral side, its stylized side and one more column.
-func write[T any](items []T, err error, format, third string, cells func(T) [3]string) error {
+// write prints items unless err is set. As TSV each is its neutral side, its stylized side and further columns.
+func write[T any](items []T, err error, format, further string, cells func(T) []string) error {
 	if err != nil {
 		return err
 	}
@@ -63,10 +59,9 @@ func write[T any](items []T, err error, format, third string, cells func(T) [3]s
 		return printJSON(items)
 	}
 	out := bufio.NewWriter(os.Stdout)
-	_, _ = fmt.Fprintf(out, "neutral\tstylized\t%s\n", third)
+	_, _ = fmt.Fprintf(out, "neutral\tstylized\t%s\n", further)
 	for _, item := range items {
-		row := cells(item)
-		_, _ = fmt.Fprintf(out, "%s\t%s\t%s\n", oneCell.Replace(row[0]), oneCell.Replace(row[1]), oneCell.Replace(row[2]))
+		_, _ = fmt.Fprintln(out, strings.Join(prose.Each(cells(item), corpus.Cell), "\t"))
 	}
 	return out.Flush() // reports any failed write
 }

@@ -12,26 +12,26 @@ import (
 func (c *cli) importCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:       "import pairs|demos FILE --style S",
-		Short:     "Add training pairs or demonstrations from a TSV file with the columns neutral and stylized",
+		Short:     "Add training pairs or demonstrations from TSV or JSON Lines with the columns neutral and stylized",
 		Example:   "  idiolect import pairs examples/pirate/pairs.tsv --style pirate",
 		ValidArgs: []string{"pairs", "demos"},
 		Args:      kindThen(1),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
+			reader, publish := corpus.Pairs, a.ImportPairs
+			if args[0] == "demos" {
+				reader, publish = corpus.Demonstrations, a.ImportDemonstrations
+			}
 			var rows []corpus.Row
-			read, skipped, err := readRows(ctx, args[1:], corpus.Pairs, func(row corpus.Row) error {
+			read, skipped, err := readRows(ctx, args[1:], reader, func(row corpus.Row) error {
 				rows = append(rows, row)
 				return nil
 			})
 			if err != nil {
 				return err
 			}
-			publish := a.ImportPairs
-			if args[0] == "demos" {
-				publish = a.ImportDemonstrations
-			}
 			added, err := publish(ctx, c.style, rows)
 			if err == nil {
-				say("Read %d %s: %d new or changed, %d already imported or repeating an earlier row's stylized side. Skipped %d lines.",
+				say("Read %d %s: %d new or changed, %d unchanged or repeating an earlier row's stylized side. Skipped %d lines.",
 					read, args[0], added, read-added, skipped)
 			}
 			return err

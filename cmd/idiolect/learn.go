@@ -39,7 +39,7 @@ func (c *cli) learn() *cobra.Command {
 			if err := printPairs(ctx, a, c.style, pairs); err != nil {
 				return err
 			}
-			checkpoint, err := a.Train(ctx, c.style, false)
+			checkpoint, err := trainAndSynthesize(ctx, a, c.style)
 			if err != nil {
 				return err
 			}
@@ -52,6 +52,36 @@ func (c *cli) learn() *cobra.Command {
 	}
 	c.styleFlag(command, true)
 	return command
+}
+
+// trainAndSynthesize trains twice if the style has a target and no classifier yet, which synthesis needs. It returns the served checkpoint.
+func trainAndSynthesize(ctx context.Context, a *app.App, style string) (checkpoint schemas.Checkpoint, err error) {
+	train := func() {
+		if checkpoint, err = a.Train(ctx, style, false); err == nil {
+			sayVerdict(checkpoint)
+		}
+	}
+	wanted := *a.State.Styles.Known(style).SynthesisTarget > 0
+	ready, err := a.HasClassifier(ctx, style)
+	if err == nil && wanted && !ready {
+		if train(); err == nil {
+			ready, err = a.HasClassifier(ctx, style)
+		}
+	}
+	if end := ""; err == nil && wanted && ready {
+		if end, err = a.Synthesize(ctx, style); err == nil {
+			say("The %s.", end)
+		}
+	} else if err == nil && wanted {
+		say("Nothing is synthesized, because the style has no classifier: that takes 100 pairs whose sides differ.")
+	}
+	if err == nil {
+		train()
+	}
+	if err != nil {
+		return checkpoint, err
+	}
+	return a.State.Jobs.Served(ctx, style)
 }
 
 func printPairs(ctx context.Context, a *app.App, style string, pairs []schemas.Pair) error {
@@ -71,7 +101,7 @@ func printPairs(ctx context.Context, a *app.App, style string, pairs []schemas.P
 		}
 	}
 	for _, r := range rejections {
-		if reasons[r.Reason]++; r.Stage == "gate" {
+		if reasons[r.Reason]++; r.Stage == "gate" && !r.Synthetic {
 			gated++
 		}
 	}
@@ -79,7 +109,7 @@ func printPairs(ctx context.Context, a *app.App, style string, pairs []schemas.P
 	fmt.Printf("Sentences: %d = %d paired + %d rejected%s + %d dead.\n", ledger.Sentences, ledger.Paired, ledger.Rejected, breakdown(reasons), ledger.Dead)
 	fmt.Printf("Pairs: %d%s.\n", len(pairs), breakdown(origins))
 	if passed := origins[schemas.OriginTeacher]; passed > 0 {
-		fmt.Printf("Gate pass rate: %d%% of %d rewrites.\n", 100*passed/(passed+gated), passed+gated)
+		fmt.Printf("Gate pass rate: %d%% of %d sentences.\n", 100*passed/(passed+gated), passed+gated)
 		fmt.Printf("Copy rate of the teacher: %d%% of its pairs have the same words on both sides.\n", 100*copies/passed)
 	}
 	if ledger.Dead > 0 {
@@ -101,7 +131,9 @@ func breakdown(counts map[string]int) string {
 
 func printSamples(ctx context.Context, a *app.App, style string, pairs []schemas.Pair) error {
 	heading := "Held-out sentences, restyled:"
-	shown := slices.DeleteFunc(slices.Clone(pairs), func(pair schemas.Pair) bool { return !prose.HeldOut(pair.Stylized) })
+	shown := slices.DeleteFunc(slices.Clone(pairs), func(pair schemas.Pair) bool {
+		return !prose.HeldOut(pair.Stylized) || pair.Origin == schemas.OriginSynthetic
+	})
 	if len(shown) == 0 {
 		heading, shown = "Training sentences, restyled (none was held out):", pairs
 	}

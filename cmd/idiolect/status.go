@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/corpus"
 )
 
 func (c *cli) status() *cobra.Command {
@@ -31,11 +32,14 @@ func (c *cli) status() *cobra.Command {
 			}
 			rows := [][]any{{"STYLE", "SENTENCES", "PENDING", "PAIRED", "REJECTED", "DEAD", "PAIRS", "TOKENS", "COST", "CHECKPOINT", "TRAINING"}}
 			none := new("-")
-			var pauses []string
+			var pauses, notes []string
 			for _, name := range slices.Sorted(maps.Keys(status.Styles)) {
 				s := status.Styles[name]
 				rows = append(rows, []any{name, s.Sentences, s.Pending, s.Paired, s.Rejected, s.Dead, s.Pairs,
 					s.Tokens, money(s.Cost), *cmp.Or(s.Checkpoint, none), *cmp.Or(s.Training, none)})
+				if s.Synthesis != nil {
+					notes = append(notes, *s.Synthesis)
+				}
 				if s.Paused != nil {
 					pauses = append(pauses, *s.Paused)
 				}
@@ -50,6 +54,9 @@ func (c *cli) status() *cobra.Command {
 			for _, pause := range pauses {
 				fmt.Println("Paused:", pause)
 			}
+			for _, note := range notes {
+				fmt.Printf("The %s.\n", note)
+			}
 			return err
 		}),
 	}
@@ -57,14 +64,24 @@ func (c *cli) status() *cobra.Command {
 	return command
 }
 
+// styleStatus fails for a style that has never been heard of.
+func (c *cli) styleStatus(ctx context.Context, a *app.App) (app.StyleStatus, error) {
+	status, err := a.Status(ctx)
+	s, known := status.Styles[c.style]
+	if err == nil && !known {
+		err = fmt.Errorf("there is no style %s: `idiolect status` lists them", c.style)
+	}
+	return s, err
+}
+
 func money(amount float64) string { return fmt.Sprintf("%.4f", amount) }
 
-func printTable(rows [][]any) error {
+func printTable[T any](rows [][]T) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = oneCell.Replace(fmt.Sprint(cell))
+			cells[i] = corpus.Cell(fmt.Sprint(cell))
 		}
 		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}

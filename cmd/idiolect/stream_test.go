@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -22,21 +23,22 @@ import (
 // TestEveryStage is the main job on real models: learn a style, serve it, and swap in a second checkpoint.
 func TestEveryStage(t *testing.T) {
 	u := newUser(t)
+	u.env = append(u.env, "IDIOLECT_GATE_NLI_MODEL=", "IDIOLECT_GATE_RETRY=true", "IDIOLECT_QDRANT_URL="+os.Getenv("IDIOLECT_TEST_QDRANT_URL"))
 	sentences := u.pirate(0, 130)
 	if printed := u.run("learn", sentences, "--style", "pirate"); !strings.Contains(printed, "Gate pass rate") || !strings.Contains(printed, " -> ") {
 		t.Errorf("learn printed:\n%s", printed)
 	}
 	first := u.status()
-	if first.Sentences != 130 || first.Pending != 0 || first.Paired < 120 || first.Pairs != first.Paired || first.Checkpoint == nil {
+	if first.Sentences != 130 || first.Pending != 0 || first.Paired < 115 || first.Pairs != first.Paired || first.Checkpoint == nil {
 		t.Fatalf("after learn: %+v", first)
 	}
 	u.run("learn", sentences, "--style", "pirate")
-	if requests, distinct := u.teacher.Asked(); requests != 130 || distinct != 130 {
+	if requests, distinct := u.teacher.Asked(); requests != 130+first.Rejected || distinct != 130 {
 		t.Errorf("%d requests for %d sentences", requests, distinct)
 	}
 	pairs := events[schemas.Pair](u, "export", "pairs", "--style", "pirate")
 	if !slices.ContainsFunc(pairs, func(p schemas.Pair) bool {
-		return p.Origin == "teacher" && p.Teacher == "replay" && len(p.Demonstrations) == 8 && strings.HasPrefix(p.Source, "lines.txt:")
+		return p.Origin == "teacher" && p.Teacher == "replay" && len(p.Demonstrations) == 8 && p.Scores["entailment"] > 0 && strings.HasPrefix(p.Source, "lines.txt:")
 	}) {
 		t.Errorf("no pair has its lineage: %+v", pairs[0])
 	}
@@ -98,7 +100,7 @@ func checkSwap(u *user, brokers, first string) {
 		})
 	}
 	requestUntil(first)
-	u.run("ingest", u.pirate(130, 160), "--style", "pirate")
+	u.run("ingest", u.pirate(130, 170), "--style", "pirate")
 	requestUntil("pirate-0002-")
 	testenv.Eventually(t, "a result for each request", func() bool { return strings.Count(results.String(), "\n") >= sent })
 	for line := range strings.Lines(results.String()) {

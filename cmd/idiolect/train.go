@@ -2,11 +2,11 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/schemas"
 )
 
 func (c *cli) train() *cobra.Command {
@@ -18,11 +18,19 @@ func (c *cli) train() *cobra.Command {
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
 			checkpoint, err := a.Train(ctx, c.style, true)
 			if err == nil {
-				_, err = fmt.Println(checkpoint.ID)
+				sayVerdict(checkpoint)
 			}
-			return err
+			return printID(checkpoint, err)
 		}),
 	}
 	c.styleFlag(command, true)
 	return command
+}
+
+func sayVerdict(checkpoint schemas.Checkpoint) {
+	if checkpoint.Status == schemas.StatusDeclined {
+		say("Declined %s (%s). The served checkpoint stays; `idiolect checkpoints promote %[1]s` overrules that.", checkpoint.ID, checkpoint.Reason)
+	} else if checkpoint.Reason != "" {
+		say("Promoted %s (%s).", checkpoint.ID, checkpoint.Reason)
+	}
 }

@@ -16,15 +16,14 @@ import (
 const transferBatch = 256
 
 func (c *cli) transfer() *cobra.Command {
-	var beams int
+	var request schemas.TransferRequest
 	command := &cobra.Command{
 		Use:     "transfer --style S [TEXT]",
 		Short:   "Restyle the text, or each line of standard input",
 		Example: "  idiolect transfer --style bard \"Where are you going?\"\n  idiolect transfer --style bard < lines.txt",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
-			request := schemas.TransferRequest{Style: c.style, Beams: beams}
-			if len(args) == 1 {
+			if request.Style = c.style; len(args) == 1 {
 				request.Text = args[0]
 			}
 			// Without an argument the text is empty, which loads the model or says why not.
@@ -37,19 +36,28 @@ func (c *cli) transfer() *cobra.Command {
 			case len(args) == 0:
 				return transferLines(ctx, a, request)
 			}
-			return printResult(1, results[0])
+			return printResult(1, results[0], request.Scores)
 		}),
 	}
 	c.styleFlag(command, true)
-	command.Flags().IntVar(&beams, "beams", 0, "the width of the search; 1 is greedy (default: the checkpoint's)")
+	searchFlags(command, &request.Beams, &request.Candidates)
+	command.Flags().BoolVar(&request.Scores, "scores", false, "print each result as JSON, with its scores for style and meaning")
 	return command
 }
 
-func printResult(line int, result schemas.TransferResult) error {
+func searchFlags(command *cobra.Command, beams, candidates *int) {
+	command.Flags().IntVar(beams, "beams", 0, "the width of the search; 1 is greedy (default: the checkpoint's)")
+	command.Flags().IntVar(candidates, "candidates", 0, "the rewrites to rerank by style and meaning; 1 is no reranking (default: the checkpoint's)")
+}
+
+func printResult(line int, result schemas.TransferResult, asJSON bool) error {
 	if result.Error != "" {
 		say("line %d: %s", line, result.Message)
 	} else if result.Skipped > 0 {
 		say("line %d: the model had no usable rewrite for %d of its sentences, which stay as they were", line, result.Skipped)
+	}
+	if asJSON {
+		return jsonLines().Encode(result)
 	}
 	_, err := fmt.Println(result.Text)
 	return err
@@ -91,7 +99,7 @@ func transferLines(ctx context.Context, a *app.App, request schemas.TransferRequ
 			if line++; result.Error != "" {
 				failed++
 			}
-			if err := printResult(line, result); err != nil {
+			if err := printResult(line, result, request.Scores); err != nil {
 				return err
 			}
 		}

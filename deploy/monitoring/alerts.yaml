@@ -18,7 +18,7 @@ groups:
           summary: "Stage {{ $labels.stage }} has paused. idiolect status says why."
       - alert: IdiolectStageStuck
         expr: >-
-          sum by (stage) (idiolect_stage_lag{stage!~"finetune|curate|accumulate.schedule"}) > 0
+          sum by (stage) (idiolect_stage_lag{stage!~"finetune|curate.*|synthesize|accumulate.schedule"}) > 0
           and sum by (stage) (rate(idiolect_stage_records_total[10m])) == 0
         for: 10m
         labels: { severity: critical }

@@ -59,12 +59,13 @@ func open(ctx context.Context, home string, settings config.Config, progress io.
 	if err := prepareHome(home); err != nil {
 		return nil, err
 	}
-	if err := a.connect(ctx, service); err != nil {
+	if err := a.connect(ctx); err != nil {
 		return nil, err
 	}
 	a.State = state.New(a.Kafka, a.indexPath(), state.StyleDefaults{
 		Base: a.config.TrainBase, ClassifierBase: a.config.TrainClassifier, Threshold: int64(settings.TrainThreshold),
 		BudgetTokens: int64(settings.BudgetTokens), BudgetCost: settings.BudgetCost,
+		Language: settings.StyleLanguage, SynthesisTarget: int64(settings.SynthesizeTarget), ExtendVocabulary: settings.TrainExtendVocabulary,
 	})
 	a.onClose(a.State.Close)
 	a.openShelves()

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,16 +20,22 @@ const (
 )
 
 // budgets remembers when each spent budget was last announced.
-type budgets struct{ announced sync.Map }
+type budgets struct {
+	announced sync.Map
+	unfit     sync.Map // by style and base: why the base cannot write it, or nothing
+}
 
-// allow fails with fault.ErrBudget while a style may not spend any more. The replies must have been read just before.
+// allow fails with fault.ErrBudget while a style may not spend any more, or its base could not use the pairs. The replies must have been read just before.
 func (a *App) allow(ctx context.Context, name string) error {
 	style := a.State.Styles.Known(name)
 	if *style.BudgetCost > 0 && a.config.LLMInputPrice+a.config.LLMOutputPrice == 0 && a.endpoint() != "" {
 		return fault.Setup(fmt.Errorf("style %s has a budget in money, and this worker has no prices: set llm.input_price and llm.output_price", name))
 	}
-	var reason string
-	if *style.BudgetTokens > 0 || *style.BudgetCost > 0 {
+	reason, err := a.unfitBase(ctx, style)
+	if err != nil {
+		return err
+	}
+	if reason == "" && (*style.BudgetTokens > 0 || *style.BudgetCost > 0) {
 		spend, err := a.State.Replies.Spend(name)
 		if err != nil {
 			return err
@@ -58,18 +65,11 @@ func (a *App) allowNow(ctx context.Context, name string) error {
 
 // SetBudget gives a style its own budgets, of which 0 is no limit and nil leaves one as it is. A larger one releases its parked sentences.
 func (a *App) SetBudget(ctx context.Context, name string, tokens *int64, cost *float64) error {
-	declared, err := a.State.Styles.Declared(ctx)
+	_, err := a.changeStyle(ctx, name, func(style *schemas.Style) error {
+		style.BudgetTokens, style.BudgetCost = cmp.Or(tokens, style.BudgetTokens), cmp.Or(cost, style.BudgetCost)
+		return nil
+	})
 	if err != nil {
-		return err
-	}
-	style := orNew(declared, name)
-	if tokens != nil {
-		style.BudgetTokens = tokens
-	}
-	if cost != nil {
-		style.BudgetCost = cost
-	}
-	if err := topics.Styles.Publish(ctx, a.Kafka, style); err != nil {
 		return err
 	}
 	return topics.Notices.Publish(ctx, a.Kafka, schemas.Notice{Stage: budgetStage, Model: name})

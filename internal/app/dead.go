@@ -23,7 +23,7 @@ func (a *App) bury(ctx context.Context, stage string, failure streams.Failure) e
 	if !letter.Truncated {
 		letter.Key, letter.Value, letter.Schema = failure.Key, failure.Value, strings.ToValidUTF8(failure.Schema, "?")
 	}
-	if s := sentenceIn(failure.Event); schemas.CheckStyle(s.Style) == nil {
+	if s := sentenceIn(failure.Event); schemas.CheckStyle(s.Style) == nil && !s.Retracted {
 		letter.Style, letter.SentenceID, letter.Revision = s.Style, schemas.SentenceID(s.Style, s.Text), s.Revision
 	}
 	return topics.Dead.Publish(ctx, a.Kafka, letter)

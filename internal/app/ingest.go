@@ -2,19 +2,15 @@ package app
 
 import (
 	"context"
-	"slices"
 
 	"github.com/idiolect/idiolect/internal/corpus"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// poolChunk keeps an event of the longest demonstrations under Kafka's size limit.
-const poolChunk = 50
-
 // Ingest enqueues the sentences that a style does not have yet, and returns how many those are.
 func (a *App) Ingest(ctx context.Context, style string, rows []corpus.Row) (int, error) {
-	if err := a.declareStyle(ctx, style); err != nil {
+	if err := a.declareStyle(ctx, style, textsOf(rows)); err != nil {
 		return 0, err
 	}
 	if err := a.State.Ledger.Sync(ctx); err != nil {
@@ -22,10 +18,10 @@ func (a *App) Ingest(ctx context.Context, style string, rows []corpus.Row) (int,
 	}
 	var sentences []schemas.Sentence
 	for id, row := range distinct(style, rows) {
-		if _, collected, err := a.State.Ledger.Find(ctx, style, id); err != nil {
+		if standing, err := a.State.Ledger.Find(ctx, style, id); err != nil {
 			return 0, err
-		} else if !collected {
-			sentences = append(sentences, schemas.Sentence{ID: id, Style: style, Text: row.Stylized, Source: row.Source()})
+		} else if !standing.Collected {
+			sentences = append(sentences, schemas.Sentence{ID: id, Style: style, Text: row.Stylized, Source: row.Source(), Revision: standing.Next()})
 		}
 	}
 	return len(sentences), topics.Sentences.Publish(ctx, a.Kafka, sentences...)
@@ -33,10 +29,13 @@ func (a *App) Ingest(ctx context.Context, style string, rows []corpus.Row) (int,
 
 // ImportPairs publishes the pairs that are new, or whose neutral side has changed, and returns how many those are.
 func (a *App) ImportPairs(ctx context.Context, style string, rows []corpus.Row) (int, error) {
-	if err := a.declareStyle(ctx, style); err != nil {
+	if err := a.declareStyle(ctx, style, textsOf(rows)); err != nil {
 		return 0, err
 	}
 	current, err := a.State.Pairs.Current(ctx, style)
+	if err == nil {
+		err = a.State.Ledger.Sync(ctx)
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -49,37 +48,28 @@ func (a *App) ImportPairs(ctx context.Context, style string, rows []corpus.Row) 
 	var pairs []schemas.Pair
 	for id, row := range distinct(style, rows) {
 		pair := schemas.Pair{SentenceID: id, Style: style, Origin: schemas.OriginImported, Neutral: row.Neutral, Stylized: row.Stylized, Source: row.Source()}
-		if old, known := imported[id]; known {
-			if old.Neutral == pair.Neutral {
-				continue
-			}
-			pair.Revision = old.Revision + 1
+		old, known := imported[id]
+		if known && old.Neutral == pair.Neutral {
+			continue
+		}
+		standing, err := a.State.Ledger.Find(ctx, style, id)
+		if err != nil {
+			return 0, err
+		}
+		if pair.Revision = standing.Next(); known {
+			pair.Revision = standing.Revision + 1
 		}
 		pairs = append(pairs, pair)
 	}
 	return len(pairs), topics.Pairs.Publish(ctx, a.Kafka, pairs...)
 }
 
-// ImportDemonstrations publishes the demonstrations that are new or replace a draft, and returns how many those are.
-func (a *App) ImportDemonstrations(ctx context.Context, style string, rows []corpus.Row) (int, error) {
-	if err := a.declareStyle(ctx, style); err != nil {
-		return 0, err
+func textsOf(rows []corpus.Row) []string {
+	texts := make([]string, len(rows))
+	for i, row := range rows {
+		texts[i] = row.Stylized
 	}
-	current, err := a.Demonstrations(ctx, style)
-	if err != nil {
-		return 0, err
-	}
-	var changed []schemas.Demonstration
-	for id, row := range distinct(style, rows) {
-		if d := (schemas.Demonstration{SentenceID: id, Stylized: row.Stylized, Neutral: row.Neutral}); !slices.Contains(current, d) {
-			changed = append(changed, d)
-		}
-	}
-	var events []schemas.Pool
-	for chunk := range slices.Chunk(changed, poolChunk) {
-		events = append(events, schemas.Pool{Style: style, Origin: schemas.OriginImported, Demonstrations: chunk})
-	}
-	return len(changed), topics.Demonstrations.Publish(ctx, a.Kafka, events...)
+	return texts
 }
 
 // distinct yields the first row of each stylized sentence, with its id.

@@ -22,11 +22,11 @@ import (
 	"github.com/idiolect/idiolect/streams"
 )
 
-// connect opens Kafka. A patient process waits for a cluster or a registry that is not up yet.
-func (a *App) connect(ctx context.Context, patient bool) (err error) {
+// connect opens Kafka. A service waits for a cluster or a registry that is not up yet.
+func (a *App) connect(ctx context.Context) (err error) {
 	c := a.config
 	kafka := streams.Config{
-		Brokers: c.KafkaBrokers, Patient: patient, Dir: filepath.Join(a.home, "broker"), Listen: c.KafkaListen,
+		Brokers: c.KafkaBrokers, Patient: a.service, Dir: filepath.Join(a.home, "broker"), Listen: c.KafkaListen,
 		Prefix: c.KafkaPrefix, Partitions: c.KafkaPartitions, Metrics: a.Metrics,
 	}
 	if a.onCluster() {
@@ -38,7 +38,7 @@ func (a *App) connect(ctx context.Context, patient bool) (err error) {
 	if kafka.SASL, err = kafkaSASL(c); err != nil {
 		return err
 	}
-	if kafka.Wire, err = kafkaWire(ctx, c, patient); err != nil {
+	if kafka.Wire, err = kafkaWire(ctx, c, a.service); err != nil {
 		return err
 	}
 	all := make([]streams.AnyTopic, len(topics.All))
@@ -113,9 +113,7 @@ func kafkaWire(ctx context.Context, c config.Config, patient bool) (_ streams.Wi
 			return w, err
 		}
 		slog.Warn("waiting for the Schema Registry", "cause", err)
-		select {
-		case <-time.After(10 * time.Second):
-		case <-ctx.Done():
+		if fault.Sleep(ctx, 10*time.Second); ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 	}

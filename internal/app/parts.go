@@ -6,19 +6,19 @@ import (
 	"os/exec"
 	"sync"
 
-	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/onnx"
 	"github.com/idiolect/idiolect/internal/training"
 )
 
 // parts are what stages share.
 type parts struct {
-	runtimePart  lazy[struct{}]
-	embedderPart lazy[*onnx.Embedder]
-	vectorsPart  lazy[*patientStore]
-	teacherPart  lazy[*teacher]
-	classifiers  classifiers
-	generators   generators
+	runtimePart lazy[struct{}]
+	embedders   lazies[*onnx.Embedder]
+	inferences  lazies[*onnx.Inference]
+	spaces      lazies[space]
+	teacherPart lazy[*teacher]
+	classifiers classifiers
+	generators  generators
 }
 
 // lazy opens a part once. A failure is not remembered, so it can be mended while the process runs.
@@ -39,11 +39,26 @@ func (l *lazy[T]) get(open func() (T, error)) (T, error) {
 	return l.value, err
 }
 
-// peek returns the zero value if the part has not been opened.
-func (l *lazy[T]) peek() T {
+// peek opens nothing.
+func (l *lazy[T]) peek() (value T, opened bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.value
+	return l.value, l.opened
+}
+
+// lazies is a lazy part for each name.
+type lazies[T any] struct{ all sync.Map }
+
+func (l *lazies[T]) get(name string, open func() (T, error)) (T, error) {
+	part, _ := l.all.LoadOrStore(name, new(lazy[T]))
+	return part.(*lazy[T]).get(open)
+}
+
+func (l *lazies[T]) peek(name string) (value T, opened bool) {
+	if part, ok := l.all.Load(name); ok {
+		return part.(*lazy[T]).peek()
+	}
+	return value, false
 }
 
 func (a *App) python(ctx context.Context) (string, error) {
@@ -75,24 +90,6 @@ func (a *App) runtime(ctx context.Context) error {
 	return err
 }
 
-func (a *App) embedder(ctx context.Context) (*onnx.Embedder, error) {
-	return a.embedderPart.get(func() (*onnx.Embedder, error) {
-		if err := a.runtime(ctx); err != nil {
-			return nil, err
-		}
-		dir, err := a.cache.Model(ctx, a.config.EmbedModel, assets.ONNX)
-		if err != nil {
-			return nil, err
-		}
-		embedder, err := onnx.LoadEmbedder(dir)
-		if err != nil {
-			return nil, fmt.Errorf("cannot load the embedder %s (%w): check embed.model", a.config.EmbedModel, err)
-		}
-		a.onClose(embedder.Close)
-		return embedder, nil
-	})
-}
-
 func (a *App) training() training.Service {
-	return training.Service{Config: a.config, Cache: a.cache, Store: a.store, Python: a.python, Runtime: a.runtime, Notify: a.notify}
+	return training.Service{Config: a.config, Cache: a.cache, Store: a.store, Python: a.python, Runtime: a.runtime, Notify: a.notify, Embed: a.embedFor}
 }

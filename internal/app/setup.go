@@ -7,6 +7,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/language"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -48,11 +49,13 @@ func Setup(ctx context.Context, home string, settings config.Config, progress io
 	if err != nil {
 		return "", err
 	}
-	if _, err = a.embedder(ctx); err == nil {
-		err = a.checkTraining(ctx, settings.TrainBase, schemas.Checkpoint{}, settings.TrainClassifier)
+	style := schemas.Style{Language: cmp.Or(settings.StyleLanguage, language.English)}
+	usual := language.Of(style.Language)
+	if _, err = a.Gate(ctx, style); err == nil {
+		err = a.checkTraining(ctx, cmp.Or(settings.TrainBase, usual.Base), schemas.Checkpoint{}, cmp.Or(settings.TrainClassifier, usual.Classifier))
 	}
 	if err == nil && a.endpoint() == "" {
-		_, _, err = a.locateTeacher(ctx)
+		_, _, err = a.locateTeacher(ctx, cmp.Or(settings.LLMModel, usual.Teacher))
 	}
 	return a.cache.Dir, cmp.Or(err, a.Close())
 }

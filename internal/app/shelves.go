@@ -1,15 +1,14 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/hotswap"
 	"github.com/idiolect/idiolect/internal/onnx"
+	"github.com/idiolect/idiolect/internal/training"
 	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -21,8 +20,9 @@ func (a *App) openShelves() {
 		_, err := c.Score(ctx, warmUp)
 		return err
 	})
+	a.generators.app = a
 	a.generators.Shelf = shelf(a, schemas.KindGenerator, onnx.LoadGenerator, func(ctx context.Context, g *onnx.Generator) error {
-		_, _, err := g.Restyle(ctx, warmUp, 1)
+		_, _, err := g.Restyle(ctx, warmUp, onnx.Search{})
 		return err
 	})
 }
@@ -30,15 +30,8 @@ func (a *App) openShelves() {
 // shelf verifies, loads and warms each checkpoint before it is used.
 func shelf[M io.Closer](a *App, kind string, load func(string) (M, error), warm func(context.Context, M) error) *hotswap.Shelf[M] {
 	s := hotswap.New(a.State.Jobs, kind, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
-		if err := a.runtime(ctx); err != nil {
+		if model, err = training.Load(ctx, a.training(), checkpoint, load); err != nil {
 			return model, err
-		}
-		dir, err := a.store.Verify(ctx, checkpoint, false)
-		if err != nil {
-			return model, err
-		}
-		if model, err = load(dir); err != nil {
-			return model, fmt.Errorf("cannot load checkpoint %s: %w", checkpoint.ID, err)
 		}
 		if err := warm(ctx, model); err != nil {
 			return model, errors.Join(err, model.Close())
@@ -65,15 +58,32 @@ func (c classifiers) Score(ctx context.Context, style string, texts []string) (s
 	return scores, checkpoint, err
 }
 
-type generators struct {
-	*hotswap.Shelf[*onnx.Generator]
+// of is Score for one style.
+func (c classifiers) of(style string) func(context.Context, []string) ([]float64, error) {
+	return func(ctx context.Context, texts []string) ([]float64, error) {
+		scores, _, err := c.Score(ctx, style, texts)
+		return scores, err
+	}
 }
 
-func (g generators) Restyle(ctx context.Context, style string, texts []string, beams int) (restyled serve.Restyled, _ error) {
-	checkpoint, err := g.Use(ctx, style, func(model *onnx.Generator, checkpoint schemas.Checkpoint) (err error) {
-		restyled.Texts, restyled.Skipped, err = model.Restyle(ctx, texts, cmp.Or(beams, checkpoint.Beams))
+type generators struct {
+	*hotswap.Shelf[*onnx.Generator]
+	app *App
+}
+
+func (g generators) Restyle(ctx context.Context, manner serve.Manner, texts []string) (restyled serve.Restyled, _ error) {
+	checkpoint, err := g.Use(ctx, manner.Style, func(model *onnx.Generator, checkpoint schemas.Checkpoint) (err error) {
+		restyled.Texts, restyled.Skipped, err = model.Restyle(ctx, texts, g.app.search(checkpoint, manner.Beams, manner.Candidates))
 		return err
 	})
-	restyled.Checkpoint = checkpoint.ID
+	if restyled.Checkpoint = checkpoint.ID; err != nil || checkpoint.ID == "" || !manner.Scores {
+		return restyled, err
+	}
+	style, similarity, err := g.app.judges(manner.Style).Scores(ctx, texts, restyled.Texts)
+	for i := range similarity {
+		if restyled.Scores = append(restyled.Scores, map[string]float64{"similarity": similarity[i]}); style != nil {
+			restyled.Scores[i]["style"] = style[i]
+		}
+	}
 	return restyled, err
 }

@@ -21,6 +21,9 @@ type Status struct {
 // StyleStatus is one style's ledger and model.
 type StyleStatus struct {
 	state.Tally
+	Language   string  `json:"language"`
+	Synthetic  int     `json:"synthetic"` // how many of the sentences a teacher wrote
+	Synthesis  *string `json:"synthesis"` // why that is over, or null
 	Pairs      int     `json:"pairs"`
 	Checkpoint *string `json:"checkpoint"` // null until one is served
 	Training   *string `json:"training"`   // the job that has yet to end, or null
@@ -74,7 +77,7 @@ func (a *App) ledger(ctx context.Context) (styles map[string]StyleStatus, undeco
 	styles = map[string]StyleStatus{}
 	for name, tally := range tallies {
 		settings := a.State.Styles.Known(name)
-		style := StyleStatus{Tally: tally, BudgetTokens: *settings.BudgetTokens, BudgetCost: *settings.BudgetCost}
+		style := StyleStatus{Tally: tally, Language: settings.Language, BudgetTokens: *settings.BudgetTokens, BudgetCost: *settings.BudgetCost}
 		if style.Pairs, err = a.State.Pairs.Since(ctx, name, nil); err == nil {
 			style.Spend, err = a.State.Replies.Spend(name)
 		}
@@ -84,6 +87,14 @@ func (a *App) ledger(ctx context.Context) (styles map[string]StyleStatus, undeco
 		style.Tokens = style.PromptTokens + style.CompletionTokens
 		if reason := style.Exceeds(settings); reason != "" && tally.Pending > 0 {
 			style.Paused = &reason
+		}
+		round, err := a.State.Rounds.Last(ctx, name)
+		if err != nil {
+			return nil, 0, err
+		}
+		style.Synthetic = round.Written
+		if end := synthesisEnd(round, int(*settings.SynthesisTarget), tally.Sentences-round.Written); end != "" {
+			style.Synthesis = &end
 		}
 		job, running, err := a.State.Jobs.Last(ctx, name)
 		if err != nil {
@@ -100,15 +111,6 @@ func (a *App) ledger(ctx context.Context) (styles map[string]StyleStatus, undeco
 	return styles, undecodable, nil
 }
 
-// Demonstrations returns a style's pool as it is now.
-func (a *App) Demonstrations(ctx context.Context, style string) ([]schemas.Demonstration, error) {
-	if err := a.State.Pools.Sync(ctx); err != nil {
-		return nil, err
-	}
-	demonstrations, _, err := a.State.Pools.Pool(ctx, style)
-	return demonstrations, err
-}
-
 // Rejections returns one verdict for each of a style's sentences whose outcome is rejected.
 func (a *App) Rejections(ctx context.Context, style string) ([]schemas.Rejection, error) {
 	if err := a.State.Ledger.Sync(ctx); err != nil {
@@ -117,7 +119,10 @@ func (a *App) Rejections(ctx context.Context, style string) ([]schemas.Rejection
 	var rejections []schemas.Rejection
 	index := map[string]int{}
 	err := topics.Rejected.Scan(ctx, a.Kafka, func(r schemas.Rejection, _ streams.Record) error {
-		if outcome, _, err := a.State.Ledger.Find(ctx, style, r.ID); r.Style != style || outcome != state.Rejected {
+		if r.Style != style {
+			return nil
+		}
+		if s, err := a.State.Ledger.Find(ctx, style, r.ID); !s.Collected || s.Outcome != state.Rejected {
 			return err
 		}
 		if i, seen := index[r.ID]; !seen {

@@ -53,6 +53,10 @@ func styleOf(event any) string {
 		return e.Style
 	case schemas.TransferRequest:
 		return e.Style
+	case schemas.SynthesisRequest:
+		return e.Style
+	case schemas.Synthesis:
+		return e.Style
 	case schemas.TrainingRequest:
 		return e.Model
 	case schemas.Job:

@@ -1,43 +1,116 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"reflect"
 
+	"github.com/idiolect/idiolect/internal/language"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// declareStyle publishes a new style, or the settings that the user has given for a known one.
-func (a *App) declareStyle(ctx context.Context, name string) error {
+// style is a style with its defaults filled in. It asks the broker only until it has seen the style's language.
+func (a *App) style(ctx context.Context, name string) (schemas.Style, error) {
+	if a.State.Styles.HasLanguage(name) {
+		return a.State.Styles.Known(name), nil
+	}
+	return a.State.Styles.Style(ctx, name)
+}
+
+// eachStyle visits the styles that have text, or else one that a new style would be like.
+func (a *App) eachStyle(visit func(schemas.Style) error) error {
+	names := a.State.Styles.WithLanguage()
+	if len(names) == 0 {
+		names = []string{""}
+	}
+	for _, name := range names {
+		if err := visit(a.State.Styles.Known(name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// changeStyle publishes a style if the change makes it new or different, and reports whether it did.
+func (a *App) changeStyle(ctx context.Context, name string, change func(*schemas.Style) error) (bool, error) {
 	if err := schemas.CheckStyle(name); err != nil {
-		return err
+		return false, err
 	}
 	declared, err := a.State.Styles.Declared(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
-	style := orNew(declared, name)
-	if a.config.Given("train.threshold") {
-		style.Threshold = new(int64(a.config.TrainThreshold))
+	style := declared[name]
+	style.Name = name
+	if err := change(&style); err != nil || reflect.DeepEqual(style, declared[name]) {
+		return false, err
 	}
-	if a.config.Given("train.base") {
-		style.Base = a.config.TrainBase
+	if err := topics.Styles.Publish(ctx, a.Kafka, style); err != nil {
+		return false, err
 	}
-	if a.config.Given("train.classifier") {
-		style.ClassifierBase = a.config.TrainClassifier
-	}
-	if reflect.DeepEqual(style, declared[name]) {
-		return nil
-	}
-	return topics.Styles.Publish(ctx, a.Kafka, style)
+	return true, a.State.Styles.Sync(ctx)
 }
 
-func orNew(declared map[string]schemas.Style, name string) schemas.Style {
-	if style, known := declared[name]; known {
-		return style
+// settleLanguage gives a style a language if it has none.
+func (a *App) settleLanguage(ctx context.Context, name string, texts []string) (err error) {
+	if !a.State.Styles.HasLanguage(name) {
+		_, err = a.changeStyle(ctx, name, func(style *schemas.Style) error {
+			style.Language = cmp.Or(style.Language, a.config.StyleLanguage, language.Detect(texts))
+			return nil
+		})
 	}
-	return schemas.Style{Name: name, Language: "en"}
+	return err
+}
+
+// declareStyle publishes a new style, or the settings that the user has given for a known one. The texts are what is about to be added.
+func (a *App) declareStyle(ctx context.Context, name string, texts []string) error {
+	c := a.config
+	changed, err := a.changeStyle(ctx, name, func(style *schemas.Style) error {
+		if c.Given("train.threshold") {
+			style.Threshold = new(int64(c.TrainThreshold))
+		}
+		if c.Given("train.base") {
+			style.Base = c.TrainBase
+		}
+		if c.Given("train.extend_vocabulary") {
+			style.ExtendVocabulary = c.TrainExtendVocabulary
+		}
+		if c.Given("train.classifier") {
+			style.ClassifierBase = c.TrainClassifier
+		}
+		if c.Given("synthesize.target") {
+			style.SynthesisTarget = new(int64(c.SynthesizeTarget))
+		}
+		return a.chooseLanguage(ctx, style, texts)
+	})
+	if changed && err == nil && c.SynthesizeTarget > 0 {
+		err = topics.SynthesisRequests.Publish(ctx, a.Kafka, schemas.SynthesisRequest{Style: name})
+	}
+	return err
+}
+
+// chooseLanguage lets a style's language change only while it has no text, whose vectors would be of another embedder.
+func (a *App) chooseLanguage(ctx context.Context, style *schemas.Style, texts []string) error {
+	chosen := cmp.Or(a.config.StyleLanguage, language.Detect(texts))
+	if len(texts) == 0 || chosen == style.Language {
+		return nil
+	}
+	if style.Language != "" {
+		styles, _, err := a.ledger(ctx)
+		if err != nil {
+			return err
+		}
+		if s := styles[style.Name]; s.Sentences+s.Pairs > 0 && a.config.StyleLanguage == "" {
+			return nil
+		} else if s.Sentences+s.Pairs > 0 {
+			return fmt.Errorf("style %s has text in the language %s, and style.language is %s: unset it, use another style, or run `idiolect forget --style %[1]s` first",
+				style.Name, style.Language, chosen)
+		}
+	}
+	style.Language = chosen
+	return nil
 }
 
 // redeclareStyles lets a setting given to up replace one that an earlier command gave.
@@ -47,7 +120,7 @@ func (a *App) redeclareStyles(ctx context.Context) error {
 		return err
 	}
 	for name := range declared {
-		if err := a.declareStyle(ctx, name); err != nil {
+		if err := a.declareStyle(ctx, name, nil); err != nil {
 			return err
 		}
 	}

@@ -5,24 +5,40 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/claims"
+	"github.com/idiolect/idiolect/internal/language"
 	"github.com/idiolect/idiolect/internal/llm"
 	"github.com/idiolect/idiolect/internal/localllm"
+	"github.com/idiolect/idiolect/schemas"
 )
 
-const (
-	localModel = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-	openAIURL  = "https://api.openai.com/v1"
-)
+const openAIURL = "https://api.openai.com/v1"
 
 type teacher struct {
 	llm.Teacher
 	concurrency int
-	local       *localllm.Server // nil with an endpoint
+	local       *localTeachers // nil with an endpoint
+}
+
+// localTeachers runs the local model that suits each question's language.
+type localTeachers struct {
+	app     *App
+	servers sync.Map // by model
+}
+
+func (l *localTeachers) Ask(ctx context.Context, q llm.Question) (schemas.Reply, error) {
+	c := l.app.config
+	name := cmp.Or(c.LLMModel, language.Of(q.Language).Teacher)
+	server, _ := l.servers.LoadOrStore(name, &localllm.Server{
+		Name: name, Timeout: c.LLMTimeout, Grace: c.ShutdownTimeout,
+		Locate: func(ctx context.Context) (string, string, error) { return l.app.locateTeacher(ctx, name) },
+	})
+	return server.(*localllm.Server).Ask(ctx, q)
 }
 
 // endpoint is empty for the local teacher. A key alone, which many users have exported for
@@ -39,6 +55,7 @@ func (a *App) teacher(ctx context.Context) (*teacher, error) {
 	return a.teacherPart.get(func() (*teacher, error) {
 		c := a.config
 		t := &teacher{Teacher: llm.Teacher{Replies: a.State.Replies, Allow: a.allow, Grace: c.ShutdownTimeout}, concurrency: c.LLMConcurrency}
+		t.Identity, t.Language = a.endpoint()+" "+c.LLMModel, func(style string) string { return a.State.Styles.Known(style).Language }
 		if a.onCluster() { // on the embedded broker no partition ever moves
 			board, err := claims.Open(ctx, a.Kafka)
 			if err != nil {
@@ -48,8 +65,8 @@ func (a *App) teacher(ctx context.Context) (*teacher, error) {
 			t.Claim = board.Claim
 		}
 		if a.endpoint() == "" {
-			server := &localllm.Server{Name: cmp.Or(c.LLMModel, localModel), Locate: a.locateTeacher, Timeout: c.LLMTimeout, Grace: c.ShutdownTimeout}
-			t.Endpoint, t.concurrency, t.local = server, 1, server
+			t.local = &localTeachers{app: a}
+			t.Endpoint, t.concurrency = t.local, 1
 			return t, nil
 		}
 		endpoint := llm.Config{
@@ -71,14 +88,16 @@ func (a *App) teacher(ctx context.Context) (*teacher, error) {
 
 // restTeacher frees the local server's memory.
 func (a *App) restTeacher() {
-	if t := a.teacherPart.peek(); t != nil && t.local != nil {
-		t.local.Close()
+	if t, opened := a.teacherPart.peek(); opened && t.local != nil {
+		for _, server := range t.local.servers.Range {
+			server.(*localllm.Server).Close()
+		}
 	}
 }
 
-func (a *App) locateTeacher(ctx context.Context) (python, model string, err error) {
+func (a *App) locateTeacher(ctx context.Context, name string) (python, model string, err error) {
 	if python, err = a.python(ctx); err == nil {
-		model, err = a.cache.Model(ctx, cmp.Or(a.config.LLMModel, localModel), assets.Safetensors)
+		model, err = a.cache.Model(ctx, name, assets.Safetensors)
 	}
 	return python, model, err
 }

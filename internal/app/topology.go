@@ -10,11 +10,14 @@ var topology = []step{
 	stage("embed", t.Sentences, (*App).embed, t.Embedded),
 	stage("filter", t.Embedded, (*App).filter, t.Accepted, t.Rejected),
 	stage("curate", t.Parked, (*App).curate, t.Demonstrations, t.Accepted),
+	stage("curate.refresh", t.Pairs, (*App).refresh, t.Demonstrations),
 	stage("invert", t.Accepted, (*App).invert, t.Candidates, t.Parked),
-	stage("gate", t.Candidates, (*App).gate, t.Pairs, t.Rejected),
+	stage("gate", t.Candidates, (*App).gate, t.Pairs, t.Rejected, t.Accepted),
 	stage("accumulate", t.Pairs, (*App).count, t.TrainingRequests),
 	stage("accumulate.schedule", t.TrainingRequests, (*App).schedule, t.Jobs),
-	stage("finetune", t.Jobs, (*App).finetune, t.Checkpoints, t.TrainingRequests),
+	stage("finetune", t.Jobs, (*App).finetune, t.Checkpoints, t.TrainingRequests, t.SynthesisRequests),
+	stage("synthesize", t.SynthesisRequests, (*App).synthesize, t.Synthesis),
+	stage("synthesize.release", t.Synthesis, (*App).release, t.Sentences, t.SynthesisRequests),
 	stage("serve", t.TransferRequests, (*App).serve, t.TransferResults),
 }
 

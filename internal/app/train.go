@@ -10,9 +10,9 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// Train has a style's model trained on all its pairs, and returns the promoted checkpoint.
+// Train has a style's model trained on all its pairs, and returns the checkpoint, promoted or declined.
 // A job that is under way on those very pairs is waited for, or resumed, in place of a new one.
-// Unless again is set, a served checkpoint that has seen them all is enough.
+// Unless again is set, a checkpoint that has seen them all is enough.
 func (a *App) Train(ctx context.Context, style string, again bool) (ending schemas.Checkpoint, err error) {
 	_, pairs, digest, err := a.State.Pairs.Snapshot(ctx, style)
 	if err != nil {
@@ -22,7 +22,7 @@ func (a *App) Train(ctx context.Context, style string, again bool) (ending schem
 		return ending, fmt.Errorf("style %s has no pairs to train on: ingest sentences with --wait, or import pairs; "+
 			"`idiolect export rejected --style %[1]s` shows what was turned away", style)
 	}
-	if err := a.declareStyle(ctx, style); err != nil {
+	if err := a.declareStyle(ctx, style, nil); err != nil {
 		return ending, err
 	}
 	request := schemas.TrainingRequest{Model: style, ID: rand.Text(), Base: a.config.TrainBase, Epochs: a.config.TrainEpochs}
@@ -37,10 +37,17 @@ func (a *App) Train(ctx context.Context, style string, again bool) (ending schem
 	if err != nil {
 		return ending, err
 	}
+	last, _, err := a.State.Jobs.Ending(ctx, job)
+	if err != nil {
+		return ending, err
+	}
 	switch {
 	case running && job.Digest == digest && cmp.Or(request.Base, job.Base) == job.Base:
 	case !again && served.Digest == digest && cmp.Or(request.Base, served.Base) == served.Base:
+		served.Status, served.Reason = schemas.StatusPromoted, ""
 		return served, nil
+	case !again && last.Digest == digest && last.ID != "" && last.Status == schemas.StatusDeclined && last.Parent == served.ID && cmp.Or(request.Base, last.Base) == last.Base:
+		return last, nil
 	default:
 		job = schemas.Job{}
 		if err := topics.TrainingRequests.Publish(ctx, a.Kafka, request); err != nil {
@@ -55,7 +62,7 @@ func (a *App) Train(ctx context.Context, style string, again bool) (ending schem
 		ending, ended, err = a.State.Jobs.Ending(ctx, job)
 		return ended, err
 	})
-	if err == nil && ending.Status != schemas.StatusPromoted {
+	if err == nil && (ending.Status == schemas.StatusFailed || ending.ID == "") {
 		err = fmt.Errorf("job %s %s: %s", job.ID, ending.Status, ending.Reason)
 	}
 	return ending, err

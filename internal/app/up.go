@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -36,7 +37,7 @@ func (a *App) Up(ctx context.Context, stages []string, alongside func(context.Co
 	return alongside(crew.ctx)
 }
 
-// catchUp starts the index, and asks whether each model is due: a threshold may have been lowered past pairs that were counted long ago.
+// catchUp starts the index, and asks whether each model is due: a threshold may have been lowered past pairs that were counted long ago, or a target raised.
 func (a *App) catchUp(ctx context.Context, accumulating bool) error {
 	if err := a.State.Follow(ctx); err != nil || !accumulating {
 		return err
@@ -44,6 +45,9 @@ func (a *App) catchUp(ctx context.Context, accumulating bool) error {
 	models, err := a.State.Pairs.Models(ctx)
 	for i := 0; err == nil && i < len(models); i++ {
 		err = topics.TrainingRequests.Publish(ctx, a.Kafka, schemas.TrainingRequest{Model: models[i]})
+		if err == nil && *a.State.Styles.Known(models[i]).SynthesisTarget > 0 {
+			err = topics.SynthesisRequests.Publish(ctx, a.Kafka, schemas.SynthesisRequest{Style: models[i]})
+		}
 	}
 	return err
 }
@@ -51,10 +55,7 @@ func (a *App) catchUp(ctx context.Context, accumulating bool) error {
 func (a *App) keepTrying(ctx context.Context, try func() error) {
 	for err := try(); err != nil && ctx.Err() == nil; err = try() {
 		a.log(schemas.Notice{Stage: "the index", Message: err.Error(), Paused: true})
-		select {
-		case <-time.After(2 * time.Second):
-		case <-ctx.Done():
-		}
+		fault.Sleep(ctx, 2*time.Second)
 	}
 }
 

@@ -1,48 +1,15 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"regexp"
 	"sync"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/vectorstore"
 )
-
-var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-
-// vectors opens the embedder's own collection. A server that is down is no error here: stages pause until it is back.
-func (a *App) vectors(ctx context.Context) (*patientStore, error) {
-	return a.vectorsPart.get(func() (*patientStore, error) {
-		embedder, err := a.embedder(ctx)
-		if err != nil {
-			return nil, err
-		}
-		c := a.config
-		space := vectorstore.Space{Embedder: c.EmbedModel, Dimensions: embedder.Dimensions()}
-		name := notInName.ReplaceAllString(c.KafkaPrefix+space.Embedder, "-")
-		qdrant := vectorstore.QdrantConfig{URL: c.QdrantURL, APIKey: c.QdrantAPIKey, Collection: cmp.Or(c.QdrantCollection, name)}
-		if qdrant.RootCAs, err = authorities("qdrant.ca_file", c.QdrantCAFile); err != nil {
-			return nil, err
-		}
-		store := &patientStore{open: func(ctx context.Context) (vectorstore.Store, error) {
-			if qdrant.URL == "" {
-				return vectorstore.OpenEmbedded(filepath.Join(a.home, "vectors", name), space)
-			}
-			return vectorstore.OpenQdrant(ctx, qdrant, space)
-		}}
-		if store.current, err = store.open(ctx); err != nil && (!a.service || !errors.Is(err, vectorstore.ErrUnavailable)) {
-			return nil, err
-		}
-		a.onClose(store.Close)
-		return store, nil
-	})
-}
 
 // patientStore makes a failing vector store pause a stage, so that an outage dead-letters nothing.
 // It opens the store again after a failure, which creates a collection that has been deleted.
@@ -79,6 +46,10 @@ func (s *patientStore) use(ctx context.Context, call func(vectorstore.Store) err
 
 func (s *patientStore) Upsert(ctx context.Context, points []vectorstore.Point) error {
 	return s.use(ctx, func(store vectorstore.Store) error { return store.Upsert(ctx, points) })
+}
+
+func (s *patientStore) Delete(ctx context.Context, kind string, ids []string) error {
+	return s.use(ctx, func(store vectorstore.Store) error { return store.Delete(ctx, kind, ids) })
 }
 
 func (s *patientStore) Search(ctx context.Context, filter vectorstore.Filter, vectors [][]float32, limit int) (matches [][]vectorstore.Match, err error) {

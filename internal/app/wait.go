@@ -54,7 +54,7 @@ func (a *App) Drain(ctx context.Context, style string) error {
 			return false, err
 		}
 		spend, err := a.State.Replies.Spend(style)
-		if done := max(tally.Sentences-pending, min(spend.Replies, tally.Sentences)) - already; done != shown && tally.Sentences > already {
+		if done := max(tally.Sentences-pending, min(spend.Answered, tally.Sentences)) - already; done != shown && tally.Sentences > already {
 			shown = done
 			l.advance("sentences", done, tally.Sentences-already)
 		}

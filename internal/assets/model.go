@@ -2,6 +2,7 @@ package assets
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -18,7 +19,11 @@ type Format string
 const (
 	Safetensors Format = "safetensors"
 	ONNX        Format = "onnx"
+	Vocabulary  Format = "vocabulary" // no weights at all
 )
+
+// errNoWeights is wrapped when a model is not published in a format.
+var errNoWeights = errors.New("choose a model that has")
 
 var hubName = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)?$`)
 
@@ -27,7 +32,7 @@ func (f Format) weights(file string) bool {
 	if f == ONNX {
 		return file == "onnx/model.onnx"
 	}
-	return path.Dir(file) == "." && path.Ext(file) == ".safetensors"
+	return f == Safetensors && path.Dir(file) == "." && path.Ext(file) == ".safetensors"
 }
 
 // describes reports whether a repository's file is configuration or vocabulary.
@@ -64,10 +69,12 @@ func (c Cache) fetchModel(ctx context.Context, name string, format Format, dir s
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(files, func(f hubFile) bool { return format.weights(f.Path) }) {
-		return fmt.Errorf("it has no %s weights, so choose a model that has", format)
+	if format != Vocabulary && !slices.ContainsFunc(files, func(f hubFile) bool { return format.weights(f.Path) }) {
+		return fmt.Errorf("it has no %s weights, so %w", format, errNoWeights)
 	}
-	c.say("Fetching %s", name)
+	if format != Vocabulary {
+		c.say("Fetching %s", name)
+	}
 	for _, file := range files {
 		if !format.weights(file.Path) && !describes(file.Path) {
 			continue

@@ -38,21 +38,24 @@ type Config struct {
 	HTTPRate    float64  `key:"http.rate" default:"200" min:"0" doc:"Requests a second from one client address. 0 is no limit."`
 	HTTPMaxBody int      `key:"http.max_body" default:"4194304" min:"1024" doc:"The largest request body, in bytes."`
 
-	EmbedModel      string   `key:"embed.model" default:"Xenova/all-MiniLM-L6-v2" match:".+" doc:"A mean-pooled Sentence-BERT model with onnx/model.onnx: a Hugging Face name or a folder."`
+	StyleLanguage   string   `key:"style.language" match:"([A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*)?" doc:"A new style's language, as a tag such as en or zh. Empty tells by the script of its first sentences."`
+	EmbedModel      string   `key:"embed.model" doc:"A mean-pooled Sentence-BERT model, by Hugging Face name or folder. Empty chooses by language."`
 	FilterThreshold *float64 `key:"filter.threshold" min:"0" max:"1" doc:"The least style score that passes. Empty uses each classifier's own; 0 passes all."`
 
-	CurateSize      int           `key:"curate.size" default:"40" min:"1" max:"200" doc:"The most demonstrations to draft for a style."`
+	CurateSize      int           `key:"curate.size" default:"80" min:"1" max:"200" doc:"The most clusters, and so drafts, in a pool. The silhouette coefficient chooses up to that."`
 	CurateSentences int           `key:"curate.sentences" default:"2000" min:"1" doc:"A style's pool is built once it has this many sentences."`
 	CurateWait      time.Duration `key:"curate.wait" default:"5s" min:"0" doc:"Or once a sentence has waited this long for it."`
+	CurateRefresh   int           `key:"curate.refresh" default:"500" min:"0" doc:"A pool is refreshed when its style has grown by half, and by this many sentences. 0 is never."`
 
 	LLMBaseURL           string        `key:"llm.base_url" secret:"yes" match:"(https?://.+)?" doc:"An OpenAI-compatible endpoint, starting with http:// or https://. Empty runs the local teacher."`
 	LLMAPIKey            string        `key:"llm.api_key" secret:"yes" doc:"The endpoint's key."`
 	LLMAPIVersion        string        `key:"llm.api_version" doc:"Azure's api-version. With it, llm.model is a deployment and llm.base_url the resource."`
-	LLMModel             string        `key:"llm.model" doc:"The teacher. Empty takes an endpoint's only model, or locally HuggingFaceTB/SmolLM2-1.7B-Instruct."`
+	LLMModel             string        `key:"llm.model" doc:"The teacher. Empty takes an endpoint's only model, or a local model by language."`
 	LLMConcurrency       int           `key:"llm.concurrency" default:"16" min:"1" max:"4096" doc:"The most requests in flight from one process; 429s lower it for a while. The local teacher takes one."`
 	LLMPack              int           `key:"llm.pack" default:"1" min:"1" max:"1" doc:"Sentences in a request. Only 1 is supported."`
 	LLMTimeout           time.Duration `key:"llm.timeout" default:"5m" min:"0.001" doc:"The deadline of one request."`
 	LLMDemonstrations    int           `key:"llm.demonstrations" default:"8" min:"1" max:"64" doc:"Demonstrations in a request."`
+	LLMSelection         string        `key:"llm.selection" default:"nearest" match:"nearest|fixed" doc:"Which demonstrations a sentence gets: its nearest, or fixed ones that are the same for all."`
 	LLMRequestsPerMinute int           `key:"llm.requests_per_minute" default:"0" min:"0" doc:"The most that one process sends. 0 is no limit."`
 	LLMTokensPerMinute   int           `key:"llm.tokens_per_minute" default:"0" min:"0" doc:"The most that one process uses. 0 is no limit."`
 	LLMReasoning         string        `key:"llm.reasoning" default:"auto" match:"auto|on|off" doc:"on sends the parameters of OpenAI's reasoning models, off never does, and auto goes by the model's name."`
@@ -64,19 +67,40 @@ type Config struct {
 	BudgetTokens int     `key:"budget.tokens" default:"0" min:"0" doc:"The tokens that a style may use, unless the budget command gave it its own. 0 is no limit."`
 	BudgetCost   float64 `key:"budget.cost" default:"0" min:"0" doc:"The money that a style may cost, likewise."`
 
-	GateMinSimilarity  float64 `key:"gate.min_similarity" default:"0.25" min:"-1" max:"1" doc:"The least cosine similarity between a sentence and its rewrite."`
-	GateMaxLengthRatio float64 `key:"gate.max_length_ratio" default:"2" min:"1" doc:"How many times longer than the other either side may be."`
+	GateMinSimilarity    *float64 `key:"gate.min_similarity" min:"-1" max:"1" doc:"The least cosine similarity between a sentence and its rewrite. Empty chooses by language."`
+	GateMaxLengthRatio   *float64 `key:"gate.max_length_ratio" min:"1" doc:"How many times longer than the other either side may be. Empty chooses by language."`
+	GateNLIModel         string   `key:"gate.nli_model" doc:"A BERT or RoBERTa model of natural language inference, by name or folder, or none. Empty chooses by language."`
+	GateMaxContradiction float64  `key:"gate.max_contradiction" default:"0.95" min:"0" max:"1" doc:"That model's greatest probability that the rewrite contradicts the sentence."`
+	GateMaxNegated       float64  `key:"gate.max_negated" default:"0.1" min:"0" max:"1" doc:"The same, where the two differ in their number of negations."`
+	GateMinEntailment    float64  `key:"gate.min_entailment" default:"0" min:"0" max:"1" doc:"Its least probability that the rewrite follows from the sentence."`
+	GateMinNeutrality    float64  `key:"gate.min_neutrality" default:"0.05" min:"0" max:"1" doc:"The style classifier's least confidence that the rewrite is neutral."`
+	GateNames            bool     `key:"gate.names" default:"true" doc:"Whether names must survive."`
+	GateNumbers          bool     `key:"gate.numbers" default:"true" doc:"Whether numbers must survive."`
+	GateRetry            bool     `key:"gate.retry" default:"true" doc:"Whether a rewrite that fails is asked for once more."`
 
-	TrainThreshold    int     `key:"train.threshold" default:"2000" min:"0" doc:"New pairs that start a job. 0 turns automatic training off."`
-	TrainBase         string  `key:"train.base" doc:"A BART or T5 model, by name or folder. Empty takes facebook/bart-base on a GPU and google-t5/t5-small on a CPU."`
-	TrainClassifier   string  `key:"train.classifier" default:"sentence-transformers/all-MiniLM-L6-v2" match:".+" doc:"The encoder that style classifiers start from."`
-	TrainEpochs       int     `key:"train.epochs" default:"0" min:"0" doc:"The generator's epochs. 0 chooses by device and data size."`
-	TrainLearningRate float64 `key:"train.learning_rate" default:"0" min:"0" max:"1" doc:"The generator's peak learning rate; for T5, relative to each tensor's size. 0 chooses by architecture."`
-	TrainBatchSize    int     `key:"train.batch_size" default:"0" min:"0" doc:"The generator's batch size, in examples of average length. 0 chooses by device."`
-	TrainDevice       string  `key:"train.device" default:"auto" match:"auto|cuda|mps|cpu" doc:"auto, cuda, mps or cpu. Only auto falls back to the CPU."`
-	TrainBeams        int     `key:"train.beams" default:"1" min:"1" max:"16" doc:"The beams that new checkpoints are served with. 1 is greedy."`
+	TrainThreshold        int     `key:"train.threshold" default:"2000" min:"0" doc:"New pairs that start a job. 0 turns automatic training off."`
+	TrainBase             string  `key:"train.base" doc:"A BART or T5 model, by name or folder. Empty chooses by language and device."`
+	TrainExtendVocabulary bool    `key:"train.extend_vocabulary" default:"false" doc:"Whether to give a T5 base the characters of the corpus that it lacks."`
+	TrainClassifier       string  `key:"train.classifier" doc:"The encoder that style classifiers start from. Empty chooses by language."`
+	TrainEpochs           int     `key:"train.epochs" default:"0" min:"0" doc:"The generator's epochs. 0 chooses by device and data size."`
+	TrainLearningRate     float64 `key:"train.learning_rate" default:"0" min:"0" max:"1" doc:"The generator's peak learning rate; for T5, relative to each tensor's size. 0 chooses by architecture."`
+	TrainBatchSize        int     `key:"train.batch_size" default:"0" min:"0" doc:"The generator's batch size, in examples of average length. 0 chooses by device."`
+	TrainDevice           string  `key:"train.device" default:"auto" match:"auto|cuda|mps|cpu" doc:"auto, cuda, mps or cpu. Only auto falls back to the CPU."`
+	TrainBeams            int     `key:"train.beams" default:"1" min:"1" max:"16" doc:"The beams that new checkpoints are served with. 1 is greedy."`
+	TrainCandidates       int     `key:"train.candidates" default:"1" min:"1" max:"16" doc:"The rewrites that new checkpoints rerank by style and meaning. 1 is no reranking."`
 
-	SynthesizeTarget int `key:"synthesize.target" default:"0" min:"0" max:"0" doc:"Synthetic sentences to write. Only 0, which is off, is supported."`
+	PromoteConfidence float64 `key:"promote.confidence" default:"0.9" min:"0" max:"1" doc:"A checkpoint is declined if it is worse than the served one in more than this share of resamples. 1 promotes all."`
+	PromoteMinPairs   int     `key:"promote.min_pairs" default:"20" min:"1" doc:"With fewer held-out pairs, a checkpoint is declined only if it scores under half of the served one."`
+
+	SynthesizeTarget        int      `key:"synthesize.target" default:"0" min:"0" doc:"The synthetic sentences to write for a style, in all. 0 is off."`
+	SynthesizeMinStyle      float64  `key:"synthesize.min_style" default:"0.5" min:"0" max:"1" doc:"The least style score that passes a synthetic sentence."`
+	SynthesizeMaxSimilarity float64  `key:"synthesize.max_similarity" default:"0.9" min:"0" max:"0.999" doc:"A synthetic sentence that is nearer than this to any other of its style is dropped."`
+	SynthesizeDeny          []string `key:"synthesize.deny" doc:"Words that no synthetic sentence may hold, separated by commas."`
+	SynthesizeDenyFile      string   `key:"synthesize.deny_file" doc:"A file of more such words or phrases, one a line."`
+
+	EvalLanguageModel  string `key:"eval.language_model" default:"distilbert/distilgpt2" match:".+" doc:"The GPT-2 model that is tuned on a style to measure perplexity."`
+	EvalBERTScoreModel string `key:"eval.bertscore_model" doc:"The encoder of BERTScore. Empty chooses by language."`
+	EvalBERTScoreLayer int    `key:"eval.bertscore_layer" default:"0" min:"0" doc:"The layer of that encoder. 0 takes the usual one of a default encoder, and the last of any other."`
 
 	ONNXLibrary       string        `key:"onnx.library" doc:"The path of libonnxruntime, 1.24 or newer. Empty fetches it."`
 	PythonInterpreter string        `key:"python.interpreter" doc:"A Python that has PyTorch, transformers and onnx. Empty builds an environment."`

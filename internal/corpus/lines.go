@@ -1,4 +1,4 @@
-// Package corpus reads users' files: plain text with one sentence a line, and tab-separated pairs.
+// Package corpus reads users' files: plain text with one sentence a line, and pairs as TSV or JSON Lines.
 package corpus
 
 import (
@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -69,18 +70,24 @@ func Check(path string) error {
 
 // eachLine visits the lines of a file that are not blank. The path "-" is standard input.
 func eachLine(path string, visit func(Place, string) error) error {
+	_, err := scanLines(path, visit)
+	return err
+}
+
+// scanLines is eachLine, and also counts the lines, blank or not.
+func scanLines(path string, visit func(Place, string) error) (int, error) {
 	place, file := Place{File: "stdin"}, os.Stdin
 	if path != "-" {
 		var err error
 		if file, err = os.Open(path); err != nil {
-			return err
+			return 0, err
 		}
 		defer func() { _ = file.Close() }()
 		place.File = path
 	}
 	buffered := bufio.NewReader(file)
 	if start, _ := buffered.Peek(512); binary(start) {
-		return fmt.Errorf("%s is not a text file, or is UTF-16 without a byte order mark: save it as UTF-8 text", place.File)
+		return 0, fmt.Errorf("%s is not a text file, or is UTF-16 without a byte order mark: save it as UTF-8 text", place.File)
 	}
 	scanner := Lines(buffered)
 	for scanner.Scan() {
@@ -88,14 +95,35 @@ func eachLine(path string, visit func(Place, string) error) error {
 		// Joined files have byte order marks in the middle, and DOS ends a file with Ctrl-Z.
 		if line := strings.Trim(scanner.Text(), "\ufeff\x1a"); strings.TrimSpace(line) != "" {
 			if err := visit(place, line); err != nil {
-				return err
+				return 0, err
 			}
 		}
 	}
 	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("%s:%d is longer than %d MiB: put one sentence on each line", place.File, place.Line+1, maxLineBytes>>20)
+		return 0, fmt.Errorf("%s:%d is longer than %d MiB: put one sentence on each line", place.File, place.Line+1, maxLineBytes>>20)
 	}
-	return scanner.Err()
+	return place.Line, scanner.Err()
+}
+
+// Outputs reads a file that has a line, which may be blank, for each of n sentences.
+func Outputs(path string, n int) ([]string, error) {
+	if err := Check(path); err != nil {
+		return nil, err
+	}
+	lines, last := make([]string, n), 0
+	total, err := scanLines(path, func(place Place, line string) error {
+		if !utf8.ValidString(line) {
+			return fmt.Errorf("%s is not valid UTF-8: convert it to UTF-8", place)
+		}
+		if last = place.Line; last <= n {
+			lines[last-1] = strings.TrimSpace(line)
+		}
+		return nil
+	})
+	if err == nil && (last > n || total < n) {
+		err = fmt.Errorf("%s has %d lines for %d sentences: it needs one for each, in order, and no header", path, total, n)
+	}
+	return lines, err
 }
 
 func binary(start []byte) bool {

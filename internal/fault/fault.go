@@ -3,6 +3,7 @@
 package fault
 
 import (
+	"context"
 	"errors"
 	"time"
 )
@@ -38,6 +39,20 @@ var ErrBudget = errors.New("the style's budget is spent")
 func Passes(err error) bool {
 	_, ok := errors.AsType[delayed](err)
 	return ok
+}
+
+// Delay is how long an error that passes asks its caller to wait.
+func Delay(err error) time.Duration {
+	d, _ := errors.AsType[delayed](err)
+	return d.delay
+}
+
+// Sleep waits out a delay, unless ctx ends first.
+func Sleep(ctx context.Context, delay time.Duration) {
+	select {
+	case <-time.After(delay):
+	case <-ctx.Done():
+	}
 }
 
 // IsPermanent reports whether err came from Permanent.

@@ -109,19 +109,24 @@ func (s *Shelf[M]) hold(style string) *loaded[M] {
 
 // refresh swaps in the newest checkpoint that loads, and returns why the newest of all did not.
 func (s *Shelf[M]) refresh(ctx context.Context, style string) (problem error) {
-	if len(s.source.Promoted(style, s.kind)) == 0 {
-		return nil
-	}
+	promoted := len(s.source.Promoted(style, s.kind)) > 0
 	s.mu.Lock()
-	if s.slots[style] == nil {
+	if s.slots[style] == nil && promoted {
 		s.slots[style] = &slot[M]{failed: map[string]failure{}}
 	}
 	slot := s.slots[style]
 	s.mu.Unlock()
+	if slot == nil {
+		return nil
+	}
 
 	slot.loading.Lock()
 	defer slot.loading.Unlock()
-	for _, checkpoint := range slices.Backward(s.source.Promoted(style, s.kind)) {
+	history := s.source.Promoted(style, s.kind)
+	if len(history) == 0 { // the style's models have been withdrawn
+		s.swap(slot, nil)
+	}
+	for _, checkpoint := range slices.Backward(history) {
 		if slot.current != nil && slot.current.checkpoint.ID == checkpoint.ID {
 			break
 		}
@@ -138,7 +143,7 @@ func (s *Shelf[M]) refresh(ctx context.Context, style string) (problem error) {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			if last.err == nil && len(s.source.Promoted(style, s.kind)) > 1 {
+			if last.err == nil && len(history) > 1 {
 				slog.Warn("cannot use a checkpoint; an earlier one stays in use if it loads", "checkpoint", checkpoint.ID, "cause", err)
 			}
 			last = failure{err, time.Now()}

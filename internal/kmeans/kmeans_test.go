@@ -6,17 +6,26 @@ import (
 	"testing"
 )
 
-func TestEachClusterGivesItsMiddle(t *testing.T) {
+func at(angle float64) []float32 {
+	return []float32{float32(math.Cos(angle)), float32(math.Sin(angle))}
+}
+
+func TestTheSilhouetteFindsTheClustersAndEachGivesItsMiddle(t *testing.T) {
 	var vectors [][]float32
 	for _, centre := range []float64{0, 2, 4} {
 		for _, offset := range []float64{-0.1, -0.05, 0, 0.05, 0.1} {
-			vectors = append(vectors, []float32{float32(math.Cos(centre + offset)), float32(math.Sin(centre + offset))})
+			vectors = append(vectors, at(centre+offset))
 		}
 	}
-	if got := Representatives(vectors, 3); !slices.Equal(got, []int{2, 7, 12}) {
-		t.Errorf("got %v", got)
+	c, silhouettes := Choose(vectors, []int{2, 3, 6})
+	if got := slices.Sorted(slices.Values(c.Central[:3])); c.K() != 3 || !slices.Equal(got, []int{2, 7, 12}) {
+		t.Errorf("%d clusters around %v; silhouettes %v", c.K(), got, silhouettes)
 	}
-	if got := Representatives([][]float32{{1, 0}, {1, 0}}, 8); len(got) != 1 {
-		t.Errorf("two equal vectors gave %v", got)
+	near, within := c.Place(at(2.02))
+	if _, far := c.Place(at(2.5)); near != c.Member[7] || !within || far {
+		t.Errorf("placed in %d: within %v, and from afar %v", near, within, far)
+	}
+	if twins := Cluster([][]float32{{1, 0}, {1, 0}}, 8); twins.Member[0] != twins.Member[1] {
+		t.Errorf("two equal vectors gave %v", twins.Member)
 	}
 }

@@ -32,8 +32,9 @@ var (
 	preamble = regexp.MustCompile(`(?i)^[*#_ ]*(?:` +
 		`(?:here(?:['’]s| is| are)|below is|this is|i(?:['’]ve| have)) [^:\n]{0,60}?\b` + aRewrite + `\b[^:\n]{0,60}` +
 		`|(?:(?:in|the|a) )?(?:(?:` + aRewrite + `|english|answer|output|assistant|is|would be)[, ]*){1,6}` +
+		`|(?:好的[，,。！]?)?(?:以下是|下面是|这是)?[^：:\n]{0,12}?(?:改写|译文|翻译|现代汉语|现代文|白话文?)[^：:\n]{0,12}` +
 		`)[*_]*[:：][*_]*`)
-	signOff = regexp.MustCompile(`(?is)\n\s*[(*_]*(?:note:|explanation:|let me know|i hope (?:this|that)|hope (?:this|that)|would you like|feel free|this (?:rewrite|version)).*$`)
+	signOff = regexp.MustCompile(`(?is)\n\s*[(*_]*(?:note:|explanation:|let me know|i hope (?:this|that)|hope (?:this|that)|would you like|feel free|this (?:rewrite|version)|（?(?:注|说明|解释)[：:]|希望(?:这|对你|对您)).*$`)
 	list    = regexp.MustCompile(`(?i)^(?:[-*•]|\d+[.)]|option \d)\s`)
 
 	// declining is how a refusal starts. A sentence may start so too, if it says no itself.

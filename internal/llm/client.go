@@ -1,4 +1,4 @@
-// Package llm asks a teacher, behind any OpenAI-compatible endpoint, for neutral rewrites.
+// Package llm asks a teacher, behind any OpenAI-compatible endpoint, for neutral rewrites, new sentences and marks.
 package llm
 
 import (
@@ -74,32 +74,35 @@ func New(config Config) *Client {
 func (c *Client) Concurrency() int { return c.pace.limit() }
 
 // Ask pays for one reply. Its errors are those of package fault.
-func (c *Client) Ask(ctx context.Context, sentence schemas.Sentence, shown []schemas.Demonstration) (schemas.Reply, error) {
+func (c *Client) Ask(ctx context.Context, q Question) (schemas.Reply, error) {
 	model, err := c.findModel(ctx)
 	if err != nil {
 		return schemas.Reply{}, err
 	}
-	reply, starved, err := c.complete(ctx, model, sentence.Text, shown)
+	reply, starved, err := c.complete(ctx, model, q)
 	if starved { // it thought until its tokens ran out, and gets its allowance from now on
 		first := reply
-		reply, _, err = c.complete(ctx, model, sentence.Text, shown)
+		reply, _, err = c.complete(ctx, model, q)
 		reply.PromptTokens, reply.CompletionTokens = reply.PromptTokens+first.PromptTokens, reply.CompletionTokens+first.CompletionTokens
 	}
 	if err != nil {
-		return schemas.Reply{}, c.blame(sentence.ID, err, func() bool {
-			_, _, err := c.complete(ctx, model, canary, shown)
+		return schemas.Reply{}, c.blame(q.ID, err, func() bool {
+			probe := q
+			probe.text = canary
+			_, _, err := c.complete(ctx, model, probe)
 			return err == nil
 		})
 	}
-	c.record.answered(sentence.ID)
-	reply.SentenceID, reply.Style, reply.Revision = sentence.ID, sentence.Style, sentence.Revision
+	c.record.answered(q.ID)
+	reply.SentenceID, reply.Style, reply.Revision, reply.Attempt = q.ID, q.Style, q.revision, q.attempt
 	reply.Cost = (float64(reply.PromptTokens)*c.config.InputPrice + float64(reply.CompletionTokens)*c.config.OutputPrice) / 1e6
 	return reply, nil
 }
 
 // complete makes one request, when the limits allow.
-func (c *Client) complete(ctx context.Context, model, text string, shown []schemas.Demonstration) (reply schemas.Reply, starved bool, err error) {
-	messages, ids := prompt(text, shown)
+func (c *Client) complete(ctx context.Context, model string, q Question) (reply schemas.Reply, starved bool, err error) {
+	messages, ids := q.messages()
+	text := q.text
 	promptTokens := 0
 	for _, message := range messages {
 		promptTokens += 4 + estimate(message.Content)
@@ -114,7 +117,7 @@ func (c *Client) complete(ctx context.Context, model, text string, shown []schem
 	defer cancel()
 
 	call := &call{fields: map[string]any{}}
-	limit := 48 + len(text) // a token for each byte is several times what a rewrite needs
+	limit := 48 + cmp.Or(q.room, len(text)) // a token for each byte is several times what a rewrite needs
 	reasons := c.config.Reasoning == "on" || c.config.Reasoning != "off" && reasoningModel.MatchString(model)
 	allowed := reasons || c.thinks.Load()
 	if allowed {
@@ -123,7 +126,7 @@ func (c *Client) complete(ctx context.Context, model, text string, shown []schem
 	if reasons {
 		call.fields["max_completion_tokens"] = limit
 	} else {
-		call.fields["max_tokens"], call.fields["temperature"] = limit, 0
+		call.fields["max_tokens"], call.fields["temperature"] = limit, q.temperature
 	}
 	response, err := c.api.CreateChatCompletion(call.in(ctx, c.config.Extra), openai.ChatCompletionRequest{Model: model, Messages: messages})
 	if err == nil && (len(response.Choices) == 0 || response.Choices[0].FinishReason == "error") {

@@ -44,7 +44,7 @@ func TestTheRequestFollowsTheContract(t *testing.T) {
 		_ = json.NewDecoder(r.Body).Decode(&sent)
 		_, _ = io.WriteString(w, cutOff)
 	})
-	reply, err := client.Ask(t.Context(), aye, []schemas.Demonstration{{SentenceID: "d", Stylized: "Nay", Neutral: "No"}})
+	reply, err := client.Ask(t.Context(), rewriting("en", aye, "", []schemas.Demonstration{{SentenceID: "d", Stylized: "Nay", Neutral: "No"}}))
 	if err != nil || sent.Temperature == nil || *sent.Temperature != 0 {
 		t.Fatalf("temperature %v, error %v", sent.Temperature, err)
 	}
@@ -91,7 +91,7 @@ func TestErrorsBlameTheRightParty(t *testing.T) {
 			w.Header().Set("Retry-After", "7")
 			w.WriteHeader(c.status)
 			_, _ = fmt.Fprintf(w, `{"error":{"message":%q}}`, c.message)
-		}).Ask(t.Context(), aye, nil)
+		}).Ask(t.Context(), rewriting("en", aye, "", nil))
 		if blamed(err) != c.want || !strings.Contains(err.Error(), c.hints) || strings.Contains(err.Error(), "sk-secret") {
 			t.Errorf("%d %s: %s: %v", c.status, c.message, blamed(err), err)
 		}
@@ -125,7 +125,7 @@ func TestASentenceIsBlamedOnlyWhileOthersAreAnswered(t *testing.T) {
 		for _, all := range []bool{false, true} {
 			client, blamed := refusing(t, c.status, c.body, all), false
 			for try := 0; try < 40 && !blamed; try++ {
-				_, err := client.Ask(t.Context(), aye, nil)
+				_, err := client.Ask(t.Context(), rewriting("en", aye, "", nil))
 				if blamed = fault.IsPermanent(err); !blamed && !fault.Passes(err) {
 					t.Fatalf("%s: an attempt was used up: %v", name, err)
 				}
@@ -150,7 +150,7 @@ func TestAFlakyEndpointCostsNoSentence(t *testing.T) {
 		waiting = append(waiting, fmt.Sprint(i))
 	}
 	for ; len(waiting) > 0; waiting = waiting[1:] {
-		if _, err := client.Ask(t.Context(), schemas.Sentence{ID: waiting[0], Text: "Aye"}, nil); fault.Passes(err) {
+		if _, err := client.Ask(t.Context(), rewriting("en", schemas.Sentence{ID: waiting[0], Text: "Aye"}, "", nil)); fault.Passes(err) {
 			waiting = slices.Insert(waiting, min(len(waiting), 5), waiting[0])
 		} else if err != nil {
 			t.Fatal(err)
@@ -167,9 +167,9 @@ func TestASentRequestOutlivesItsCaller(t *testing.T) {
 		time.Sleep(100 * time.Millisecond)
 		_, _ = io.WriteString(w, cutOff)
 	}, func(c *Config) { c.Grace = time.Minute })}
-	_, _ = teacher.Rewrite(ctx, aye, nil)
-	_, unsent := teacher.Rewrite(ctx, schemas.Sentence{ID: "2", Text: "Nay"}, nil)
-	if _, kept, _ := teacher.Replies.Find(t.Context(), aye.ID, 0); !kept || unsent == nil || requests.Load() != 1 {
+	_, _ = teacher.Rewrite(ctx, aye, "", nil)
+	_, unsent := teacher.Rewrite(ctx, schemas.Sentence{ID: "2", Text: "Nay"}, "", nil)
+	if _, kept, _ := teacher.Replies.Find(t.Context(), aye.ID, 0, 0); !kept || unsent == nil || requests.Load() != 1 {
 		t.Errorf("kept %v; %d requests; the second gave %v", kept, requests.Load(), unsent)
 	}
 }
@@ -177,14 +177,14 @@ func TestASentRequestOutlivesItsCaller(t *testing.T) {
 // memory is a stand-in for the replies topic.
 type memory struct{ sync.Map }
 
-func (m *memory) Find(_ context.Context, id string, revision int) (schemas.Reply, bool, error) {
-	kept, ok := m.Load(fmt.Sprint(id, revision))
+func (m *memory) Find(_ context.Context, id string, revision, attempt int) (schemas.Reply, bool, error) {
+	kept, ok := m.Load(fmt.Sprint(id, revision, attempt))
 	reply, _ := kept.(schemas.Reply)
 	return reply, ok, nil
 }
 
 func (m *memory) Keep(_ context.Context, reply schemas.Reply) error {
-	m.Store(fmt.Sprint(reply.SentenceID, reply.Revision), reply)
+	m.Store(fmt.Sprint(reply.SentenceID, reply.Revision, reply.Attempt), reply)
 	return nil
 }
 
@@ -199,7 +199,7 @@ func TestARevisionIsPaidForOnce(t *testing.T) {
 		group.Go(func() {
 			sentence := aye
 			sentence.Revision = i % 2
-			got, err := teacher.Rewrite(t.Context(), sentence, []schemas.Demonstration{{Stylized: fmt.Sprint(i)}})
+			got, err := teacher.Rewrite(t.Context(), sentence, "", []schemas.Demonstration{{Stylized: fmt.Sprint(i)}})
 			if err != nil || got.Neutral != "Yes, sir." || got.Flaw != "cut_off" || got.Revision != i%2 {
 				t.Errorf("got %+v, %v", got, err)
 			}
@@ -207,5 +207,37 @@ func TestARevisionIsPaidForOnce(t *testing.T) {
 	}
 	if group.Wait(); paid.Load() != 2 {
 		t.Errorf("paid %d times for two revisions", paid.Load())
+	}
+}
+
+func TestASecondAttemptIsAnotherQuestionInTheStylesLanguage(t *testing.T) {
+	type request struct {
+		Temperature float64
+		Messages    []struct{ Content string }
+	}
+	var sent []request
+	teacher := Teacher{Replies: new(memory), Language: func(string) string { return "zh-Hans" }, Endpoint: endpoint(t, func(w http.ResponseWriter, r *http.Request) {
+		sent = append(sent, request{})
+		_ = json.NewDecoder(r.Body).Decode(&sent[len(sent)-1])
+		_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"好的，以下是改写后的句子：\n“是的。”\n\n注：已去掉方言。"}}]}`)
+	})}
+	for _, objection := range []string{"", "too_long", "empty"} {
+		if got, err := teacher.Rewrite(t.Context(), aye, objection, nil); err != nil || got.Neutral != "是的。" || got.Attempt != min(1, len(objection)) {
+			t.Errorf("after %q: %+v, %v", objection, got, err)
+		}
+	}
+	if len(sent) != 2 || sent[0].Messages[0].Content != chinese.rewrite || sent[1].Temperature == 0 || !strings.HasSuffix(sent[1].Messages[0].Content, chinese.closer) {
+		t.Errorf("sent %+v", sent)
+	}
+}
+
+func TestMarks(t *testing.T) {
+	for text, want := range map[string]float64{
+		"8": 8, "**10**": 10, "7.5/10": 7.5, "On a scale of 1 to 10: 3": 3, "<think>2 or 4?</think> 4 out of 10.": 4, "9分": 9,
+		"": 0, "Good.": 0, "11": 0, "-2": 0, "Meaning 8, style 3": 0, "<think>5": 0,
+	} {
+		if got := mark(schemas.Reply{Text: text}); got != want {
+			t.Errorf("%q is %v, want %v", text, got, want)
+		}
 	}
 }

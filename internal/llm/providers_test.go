@@ -36,7 +36,7 @@ func TestEachProviderGetsItsOwnParameters(t *testing.T) {
 			delete(fields, "stream")
 			got = fmt.Sprint(r.URL, " ", r.Header.Get("Authorization"), r.Header.Get("Api-Key"), " ", fields)
 			_, _ = io.WriteString(w, cutOff)
-		}, change).Ask(t.Context(), aye, nil)
+		}, change).Ask(t.Context(), rewriting("en", aye, "", nil))
 		if err != nil || got != want {
 			t.Errorf("sent %s, %v\nwant %s", got, err, want)
 		}
@@ -55,7 +55,7 @@ func TestSparseAndOddAnswers(t *testing.T) {
 		`<html>Sign in</html>`: "passes",
 	} {
 		reply, err := endpoint(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) },
-			func(c *Config) { c.InputPrice = 2 }).Ask(t.Context(), aye, nil)
+			func(c *Config) { c.InputPrice = 2 }).Ask(t.Context(), rewriting("en", aye, "", nil))
 		text, flaw := answer(reply, aye.Text)
 		got := fmt.Sprint(text, "|", flaw, "|", reply.Estimated)
 		if fault.Passes(err) {
@@ -83,8 +83,8 @@ func TestAModelThatThinksIsGivenRoom(t *testing.T) {
 			}
 			_, _ = io.WriteString(w, `{"choices":[{`+choice+`}],"usage":{"prompt_tokens":5}}`)
 		})
-		first, err := client.Ask(t.Context(), aye, nil)
-		_, _ = client.Ask(t.Context(), aye, nil)
+		first, err := client.Ask(t.Context(), rewriting("en", aye, "", nil))
+		_, _ = client.Ask(t.Context(), rewriting("en", aye, "", nil))
 		if err != nil || first.Text != "Yes" || first.PromptTokens != 10 || fmt.Sprint(limits) != "[51 1051 1051]" {
 			t.Errorf("%s: %+v, %v after limits %v", thought, first, err, limits)
 		}
@@ -108,7 +108,7 @@ func TestConcurrencyFallsAtA429AndRecovers(t *testing.T) {
 		var wave sync.WaitGroup
 		together.Add(2 * want)
 		for range 2 * want {
-			wave.Go(func() { _, _ = client.Ask(t.Context(), aye, nil) })
+			wave.Go(func() { _, _ = client.Ask(t.Context(), rewriting("en", aye, "", nil)) })
 		}
 		if wave.Wait(); client.Concurrency() != want {
 			t.Fatalf("concurrency %d, want %d", client.Concurrency(), want)
@@ -116,7 +116,7 @@ func TestConcurrencyFallsAtA429AndRecovers(t *testing.T) {
 	}
 	limited.Store(false)
 	for range 50 {
-		_, _ = client.Ask(t.Context(), aye, nil)
+		_, _ = client.Ask(t.Context(), rewriting("en", aye, "", nil))
 	}
 	if client.Concurrency() != 8 {
 		t.Errorf("concurrency %d after 50 answers", client.Concurrency())
@@ -132,7 +132,7 @@ func TestLimitsPerMinuteSpaceRequestsOut(t *testing.T) {
 		client := endpoint(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, cutOff) }, change)
 		began := time.Now()
 		for range 16 {
-			_, _ = client.Ask(t.Context(), aye, nil)
+			_, _ = client.Ask(t.Context(), rewriting("en", aye, "", nil))
 		}
 		if took := time.Since(began); took < 500*time.Millisecond {
 			t.Errorf("%s: 16 requests went in %v, at a limit of 10 a second", name, took)

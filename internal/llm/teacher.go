@@ -2,8 +2,10 @@ package llm
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -15,44 +17,95 @@ import (
 // leastKeeping is added to the grace, so that a reply that arrives at its end can still be stored.
 const leastKeeping = 10 * time.Second
 
-// Teacher rewrites sentences, and pays for each revision of one only once.
+// Teacher asks an LLM, and pays for each question only once.
 type Teacher struct {
 	Endpoint interface {
-		Ask(ctx context.Context, sentence schemas.Sentence, shown []schemas.Demonstration) (schemas.Reply, error)
+		Ask(ctx context.Context, q Question) (schemas.Reply, error)
 	}
 	Replies interface {
 		// Find sees every reply that any worker has kept.
-		Find(ctx context.Context, sentenceID string, revision int) (schemas.Reply, bool, error)
+		Find(ctx context.Context, id string, revision, attempt int) (schemas.Reply, bool, error)
 		Keep(ctx context.Context, reply schemas.Reply) error
 	}
 	// Claim, if set, fails while another worker is asking about the same revision.
 	Claim func(ctx context.Context, key string) (release func(), err error)
 	// Allow, if set, fails when a style may not spend any more.
 	Allow func(ctx context.Context, style string) error
+	// Language, if set, gives a style's. The default is English.
+	Language func(style string) string
+	// Identity tells this teacher's marks and forward transfers from those that another has left.
+	Identity string
 	// Grace is how long a paid reply may take to store after its caller has given up.
 	Grace time.Duration
 
 	inFlight singleflight.Group
 }
 
-// Rewrite returns the kept reply if there is one, whatever demonstrations that was asked with.
-func (t *Teacher) Rewrite(ctx context.Context, sentence schemas.Sentence, shown []schemas.Demonstration) (schemas.Candidate, error) {
-	key := fmt.Sprint(sentence.ID, "/", sentence.Revision)
-	result, err, _ := t.inFlight.Do(key, func() (any, error) { return t.reply(ctx, key, sentence, shown) })
-	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
-		err = fault.Wait(0, "a request that another caller gave up")
-	}
+// Rewrite returns the kept reply if there is one, whatever demonstrations that was asked with. After an objection it is the second attempt.
+func (t *Teacher) Rewrite(ctx context.Context, sentence schemas.Sentence, objection string, shown []schemas.Demonstration) (schemas.Candidate, error) {
+	reply, err := t.ask(ctx, rewriting(t.language(sentence.Style), sentence, objection, shown))
 	if err != nil {
 		return schemas.Candidate{}, err
 	}
-	reply := result.(schemas.Reply)
-	candidate := schemas.Candidate{Sentence: sentence, Origin: schemas.OriginTeacher, Teacher: reply.Teacher, Demonstrations: reply.Demonstrations}
+	candidate := schemas.Candidate{Sentence: sentence, Origin: schemas.OriginTeacher, Attempt: reply.Attempt, Teacher: reply.Teacher, Demonstrations: reply.Demonstrations}
+	if sentence.Synthetic {
+		candidate.Origin = schemas.OriginSynthetic
+	}
 	candidate.Neutral, candidate.Flaw = answer(reply, sentence.Text)
 	return candidate, nil
 }
 
+// Compose asks for a new sentence like the examples, on the topic of that number. A style pays for each name once.
+// It returns nothing if the reply holds no sentence.
+func (t *Teacher) Compose(ctx context.Context, style, name string, examples []string, topic int) (string, error) {
+	q := composing(t.language(style), examples, topic)
+	q.ID, q.Style = "synthesis/"+style+"/"+name, style
+	reply, err := t.ask(ctx, q)
+	if text, flaw := answer(reply, strings.Repeat("x", q.room)); flaw == "" {
+		return text, err
+	}
+	return "", err
+}
+
+// Restyle is few-shot forward transfer. It returns nothing if the reply holds no rewrite, and the teacher's name.
+func (t *Teacher) Restyle(ctx context.Context, style, text string, shown []schemas.Demonstration) (restyled, teacher string, err error) {
+	reply, err := t.ask(ctx, t.named("forward", style, restyling(t.language(style), text, shown)))
+	if restyled, flaw := answer(reply, text); flaw == "" {
+		return restyled, reply.Teacher, err
+	}
+	return "", reply.Teacher, err
+}
+
+// Mark judges a forward or an inverse transfer from 1 to 10. It returns 0 if the reply holds no mark, and the judge's name.
+func (t *Teacher) Mark(ctx context.Context, style, input, output string, forward bool, shown []schemas.Demonstration) (_ float64, judge string, _ error) {
+	reply, err := t.ask(ctx, t.named("judge", style, marking(t.language(style), input, output, forward, shown)))
+	return mark(reply), reply.Teacher, err
+}
+
+// named gives a question that is about no sentence an id from its content, so that it too is paid for once.
+func (t *Teacher) named(kind, style string, q Question) Question {
+	q.ID, q.Style = fmt.Sprintf("%s/%.16x", kind, sha256.Sum256(fmt.Appendln(nil, t.Identity, style, q))), style
+	return q
+}
+
+func (t *Teacher) language(style string) string {
+	if t.Language == nil {
+		return ""
+	}
+	return t.Language(style)
+}
+
+func (t *Teacher) ask(ctx context.Context, q Question) (schemas.Reply, error) {
+	key := fmt.Sprint(q.ID, "/", q.revision, "/", q.attempt)
+	result, err, _ := t.inFlight.Do(key, func() (any, error) { return t.reply(ctx, key, q) })
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		err = fault.Wait(0, "a request that another caller gave up")
+	}
+	return result.(schemas.Reply), err
+}
+
 // reply looks for a kept reply only once it holds the claim, since another worker keeps its reply before it lets go.
-func (t *Teacher) reply(ctx context.Context, key string, sentence schemas.Sentence, shown []schemas.Demonstration) (schemas.Reply, error) {
+func (t *Teacher) reply(ctx context.Context, key string, q Question) (schemas.Reply, error) {
 	if t.Claim != nil {
 		release, err := t.Claim(ctx, key)
 		if err != nil {
@@ -60,14 +113,14 @@ func (t *Teacher) reply(ctx context.Context, key string, sentence schemas.Senten
 		}
 		defer release()
 	}
-	reply, found, err := t.Replies.Find(ctx, sentence.ID, sentence.Revision)
+	reply, found, err := t.Replies.Find(ctx, q.ID, q.revision, q.attempt)
 	if err == nil && !found && t.Allow != nil {
-		err = t.Allow(ctx, sentence.Style)
+		err = t.Allow(ctx, q.Style)
 	}
 	if err != nil || found {
 		return reply, err
 	}
-	if reply, err = t.Endpoint.Ask(ctx, sentence, shown); err != nil {
+	if reply, err = t.Endpoint.Ask(ctx, q); err != nil {
 		return reply, err
 	}
 	keeping, release := outlive(ctx, t.Grace+leastKeeping)

@@ -44,7 +44,7 @@ type Server struct {
 }
 
 // Ask starts the server if it is not running, and makes one request.
-func (s *Server) Ask(ctx context.Context, sentence schemas.Sentence, shown []schemas.Demonstration) (schemas.Reply, error) {
+func (s *Server) Ask(ctx context.Context, q llm.Question) (schemas.Reply, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if ctx.Err() != nil {
@@ -61,7 +61,7 @@ func (s *Server) Ask(ctx context.Context, sentence schemas.Sentence, shown []sch
 	}
 	s.idle.Stop()
 	defer s.idle.Reset(idleLimit)
-	return s.client.Ask(ctx, sentence, shown)
+	return s.client.Ask(ctx, q)
 }
 
 // Close stops the server. A later Ask starts it again.

@@ -10,9 +10,14 @@ const (
 	batchTokens = 2048 // bounds memory when the sequences are long
 )
 
-// inBatches calls run on groups of at most rows sequences of similar length, and returns the results
+// inBatches calls run on groups of at most rows sequences of similar length, the longest first, and returns the results
 // in the order of the sequences.
 func inBatches[R any](sequences [][]int64, rows int, run func([][]int64) ([]R, error)) ([]R, error) {
+	return inGroups(sequences, rows, func(members []int) ([]R, error) { return run(pick(sequences, members)) })
+}
+
+// inGroups is inBatches for a caller that needs the indexes of each batch's sequences.
+func inGroups[R any](sequences [][]int64, rows int, run func(members []int) ([]R, error)) ([]R, error) {
 	order := make([]int, len(sequences))
 	for i := range order {
 		order[i] = i
@@ -21,21 +26,25 @@ func inBatches[R any](sequences [][]int64, rows int, run func([][]int64) ([]R, e
 
 	results := make([]R, len(sequences))
 	for len(order) > 0 {
-		longest := max(1, len(sequences[order[0]]))
-		batch := make([][]int64, max(1, min(rows, len(order), batchTokens/longest)))
-		for i := range batch {
-			batch[i] = sequences[order[i]]
-		}
-		out, err := run(batch)
+		size := max(1, min(rows, len(order), batchTokens/max(1, len(sequences[order[0]]))))
+		out, err := run(order[:size])
 		if err != nil {
 			return nil, err
 		}
 		for i, result := range out {
 			results[order[i]] = result
 		}
-		order = order[len(batch):]
+		order = order[size:]
 	}
 	return results, nil
+}
+
+func pick(sequences [][]int64, members []int) [][]int64 {
+	batch := make([][]int64, len(members))
+	for i, member := range members {
+		batch[i] = sequences[member]
+	}
+	return batch
 }
 
 // pad lays the sequences out as one matrix, with a mask that is 1 at their tokens.

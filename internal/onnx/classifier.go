@@ -17,11 +17,7 @@ type Classifier struct {
 
 // LoadClassifier loads the folder that a classifier job wrote.
 func LoadClassifier(dir string) (*Classifier, error) {
-	m, err := readManifest(dir, "classifier")
-	if err != nil {
-		return nil, err
-	}
-	tok, err := tokenizer.Load(filepath.Join(dir, "tokenizer.json"))
+	m, tok, err := readFolder(dir, "classifier")
 	if err != nil {
 		return nil, err
 	}

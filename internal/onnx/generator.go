@@ -3,7 +3,7 @@ package onnx
 import (
 	"context"
 	"fmt"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,6 +30,21 @@ type Generator struct {
 	vocabulary vocabulary
 }
 
+// Search says how rewrites are looked for.
+type Search struct {
+	Beams int // 1 or less decodes greedily
+	// With more than one candidate, the search is at least that wide, and Choose picks one for each sentence.
+	Candidates int
+	Choose     func(context.Context, []Choice) ([]int, error)
+}
+
+// Choice is a sentence and its candidate rewrites, the likeliest first, with their mean log probabilities.
+type Choice struct {
+	Source   string
+	Texts    []string
+	LogProbs []float64
+}
+
 // sentence is one piece of a text on its way through the model.
 type sentence struct {
 	masked
@@ -40,11 +55,7 @@ type sentence struct {
 
 // LoadGenerator loads the folder that a generator job wrote. It does not need the weights subfolder.
 func LoadGenerator(dir string) (*Generator, error) {
-	m, err := readManifest(dir, "generator")
-	if err != nil {
-		return nil, err
-	}
-	tok, err := tokenizer.Load(filepath.Join(dir, "tokenizer.json"))
+	m, tok, err := readFolder(dir, "generator")
 	if err != nil {
 		return nil, err
 	}
@@ -55,12 +66,13 @@ func LoadGenerator(dir string) (*Generator, error) {
 	return &Generator{model: model, tokenizer: tok, vocabulary: newVocabulary(m)}, nil
 }
 
-// Restyle returns a rewrite of each text. A beams of 1 or less decodes greedily.
+// Restyle returns a rewrite of each text.
 //
 // Text goes through the model sentence by sentence, and the white space between sentences is kept.
 // Characters that the model's vocabulary lacks always come through. A sentence with no usable rewrite,
 // even after a second and wider search, is left as it was and counted in its text's entry of skipped.
-func (g *Generator) Restyle(ctx context.Context, texts []string, beams int) (outputs []string, skipped []int, err error) {
+func (g *Generator) Restyle(ctx context.Context, texts []string, search Search) (outputs []string, skipped []int, err error) {
+	beams := max(search.Beams, search.Candidates)
 	if beams > MaxBeams {
 		return nil, nil, fmt.Errorf("%d beams is too many: the most is %d", beams, MaxBeams)
 	}
@@ -82,9 +94,10 @@ func (g *Generator) Restyle(ctx context.Context, texts []string, beams int) (out
 		}
 	}
 
-	pending, err = g.rewrite(ctx, pending, beams)
+	pending, err = g.rewrite(ctx, pending, search)
 	if err == nil && beams < retryBeams {
-		pending, err = g.rewrite(ctx, pending, retryBeams)
+		search.Beams = retryBeams
+		pending, err = g.rewrite(ctx, pending, search)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -114,40 +127,58 @@ func (g *Generator) prepare(piece string) (sentence, bool) {
 }
 
 // rewrite replaces each sentence with its best usable hypothesis, and returns those that had none.
-func (g *Generator) rewrite(ctx context.Context, sentences []sentence, beams int) ([]sentence, error) {
+func (g *Generator) rewrite(ctx context.Context, sentences []sentence, search Search) ([]sentence, error) {
 	sources := make([][]int64, len(sentences))
 	for i, s := range sentences {
 		sources[i] = s.source
 	}
-	hypotheses, err := g.model.generate(ctx, sources, beams)
+	hypotheses, err := g.model.generate(ctx, sources, max(search.Beams, search.Candidates))
 	if err != nil {
 		return nil, err
 	}
-	var failed []sentence
+	var failed, rewritten []sentence
+	var choices []Choice
 	for i, s := range sentences {
-		if text, ok := g.firstUsable(s.masked, hypotheses[i]); ok {
-			*s.piece = strings.Replace(*s.piece, strings.TrimSpace(*s.piece), text, 1)
-		} else {
-			failed = append(failed, s)
+		choice := Choice{Source: strings.TrimSpace(*s.piece)}
+		for _, h := range hypotheses[i] {
+			if len(choice.Texts) == max(1, search.Candidates) {
+				break
+			}
+			if text, ok := g.usable(s.masked, h); ok {
+				choice.Texts, choice.LogProbs = append(choice.Texts, text), append(choice.LogProbs, float64(h.score))
+			}
 		}
+		if len(choice.Texts) == 0 {
+			failed = append(failed, s)
+		} else {
+			rewritten, choices = append(rewritten, s), append(choices, choice)
+		}
+	}
+	best := make([]int, len(choices))
+	if search.Candidates > 1 && len(choices) > 0 {
+		if best, err = search.Choose(ctx, choices); err != nil {
+			return nil, err
+		}
+	}
+	for i, s := range rewritten {
+		*s.piece = strings.Replace(*s.piece, choices[i].Source, choices[i].Texts[best[i]], 1)
 	}
 	return failed, nil
 }
 
-// firstUsable passes over hypotheses that loop, say nothing, are garbled or mishandle a placeholder.
-func (g *Generator) firstUsable(source masked, hypotheses []hypothesis) (string, bool) {
-	unknown, hasUnknown := g.tokenizer.Unknown()
-	for _, h := range hypotheses {
-		if !h.ended || hasUnknown && slices.Contains(h.tokens, unknown) {
-			continue
-		}
-		text := singleSpaced(g.tokenizer.Decode(h.tokens))
-		if !strings.ContainsFunc(text, unicode.IsLetter) || strings.ContainsRune(text, utf8.RuneError) {
-			continue
-		}
-		if text, ok := source.restore(text); ok {
-			return text, true
-		}
+var gapByChinese = regexp.MustCompile(` ?([\p{Han}\x{3000}-\x{303f}\x{ff00}-\x{ffef}“”‘’…—]) ?`)
+
+// usable refuses a hypothesis that loops, says nothing, is garbled or mishandles a placeholder.
+func (g *Generator) usable(source masked, h hypothesis) (string, bool) {
+	if unknown, has := g.tokenizer.Unknown(); !h.ended || has && slices.Contains(h.tokens, unknown) {
+		return "", false
 	}
-	return "", false
+	text := singleSpaced(g.tokenizer.Decode(h.tokens))
+	if g.model.SpacesChinese {
+		text = gapByChinese.ReplaceAllString(text, "$1")
+	}
+	if !strings.ContainsFunc(text, unicode.IsLetter) || strings.ContainsRune(text, utf8.RuneError) {
+		return "", false
+	}
+	return source.restore(text)
 }

@@ -118,7 +118,7 @@ func plainSources(g *Generator) [][]int64 {
 
 func restyle(t *testing.T, g *Generator, beams int, texts ...string) []string {
 	t.Helper()
-	outputs, _, err := g.Restyle(t.Context(), texts, beams)
+	outputs, _, err := g.Restyle(t.Context(), texts, Search{Beams: beams})
 	check(t, err)
 	return outputs
 }
@@ -157,7 +157,7 @@ func testRestyle(t *testing.T, g *Generator) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	_, _, err := g.Restyle(t.Context(), plainTexts, MaxBeams+1)
+	_, _, err := g.Restyle(t.Context(), plainTexts, Search{Beams: MaxBeams + 1})
 	wantError(t, err, "too many")
 }
 
@@ -185,7 +185,7 @@ func testConcurrency(t *testing.T, g *Generator) {
 	var group sync.WaitGroup
 	for i, text := range plainTexts {
 		group.Go(func() {
-			if got, _, err := g.Restyle(t.Context(), []string{text}, 1); err != nil || got[0] != want[i] {
+			if got, _, err := g.Restyle(t.Context(), []string{text}, Search{Beams: 1}); err != nil || got[0] != want[i] {
 				t.Errorf("%q gives %q, %v alone and %q in a batch", text, got, err, want[i])
 			}
 		})
@@ -194,7 +194,7 @@ func testConcurrency(t *testing.T, g *Generator) {
 
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, _, err := g.Restyle(cancelled, plainTexts, 1); !errors.Is(err, context.Canceled) {
+	if _, _, err := g.Restyle(cancelled, plainTexts, Search{Beams: 1}); !errors.Is(err, context.Canceled) {
 		t.Errorf("with a cancelled context: %v", err)
 	}
 }
@@ -217,20 +217,24 @@ func testBadDecodes(t *testing.T, dir string) {
 	g := load(t, LoadGenerator, dir)
 	unknown, _ := g.tokenizer.Unknown()
 	words := g.tokenizer.EncodePlain("Good day.")
-	got, ok := g.firstUsable(g.vocabulary.mask("Hello."), []hypothesis{
+	source := g.vocabulary.mask("Hello.")
+	for _, h := range []hypothesis{
 		{tokens: g.tokenizer.EncodePlain("and so and so and so")},
 		{ended: true},
 		{ended: true, tokens: g.tokenizer.EncodePlain("...")},
 		{ended: true, tokens: append(g.tokenizer.EncodePlain("Hail"), unknown)},
 		{ended: true, tokens: g.tokenizer.EncodePlain("Hail, X1.")},
-		{ended: true, tokens: words},
-	})
-	if !ok || got != "Good day." {
-		t.Errorf("the first usable hypothesis is %q, %v", got, ok)
+	} {
+		if got, ok := g.usable(source, h); ok {
+			t.Errorf("%q counts as usable", got)
+		}
+	}
+	if got, ok := g.usable(source, hypothesis{ended: true, tokens: words}); !ok || got != "Good day." {
+		t.Errorf("a sound hypothesis gives %q, %v", got, ok)
 	}
 
 	g.model.EOSID = -1 // every decode now runs into the length limit
-	texts, skipped, err := g.Restyle(t.Context(), plainTexts[:2], 1)
+	texts, skipped, err := g.Restyle(t.Context(), plainTexts[:2], Search{Beams: 1})
 	if err != nil || !slices.Equal(texts, plainTexts[:2]) || !slices.Equal(skipped, []int{1, 1}) {
 		t.Errorf("got %q with %v skipped, %v", texts, skipped, err)
 	}

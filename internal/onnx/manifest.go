@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/idiolect/idiolect/internal/tokenizer"
 )
 
 // manifestFormat is the version of model.json, and so of the graphs' inputs and outputs.
 const manifestFormat = 1
 
-// manifest is the model.json that the trainer writes. A classifier has only the first three fields.
+// manifest is the model.json that the trainer writes. A classifier has only the first three fields, and a language model four.
 type manifest struct {
 	Kind            string `json:"kind"`
 	PadID           int64  `json:"pad_id"`
@@ -24,6 +26,16 @@ type manifest struct {
 	MaxOutputTokens int      `json:"max_output_tokens"`
 	Alphabet        string   `json:"alphabet"`
 	Reserved        []string `json:"reserved"`
+	SpacesChinese   bool     `json:"spaces_chinese"` // whether decoding puts spaces around Chinese characters
+}
+
+func readFolder(dir, kind string) (manifest, *tokenizer.Tokenizer, error) {
+	m, err := readManifest(dir, kind)
+	if err != nil {
+		return m, nil, err
+	}
+	tok, err := tokenizer.Load(filepath.Join(dir, "tokenizer.json"))
+	return m, tok, err
 }
 
 func readManifest(dir, kind string) (manifest, error) {

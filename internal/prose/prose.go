@@ -16,6 +16,7 @@ var (
 	spaceAfterParen = regexp.MustCompile(`\([ \t]+`)
 	detachedClitic  = regexp.MustCompile(`(?i)(\pL) (n't|'s|'re|'ve|'ll|'d|'m)\b`)
 	spacedMark      = regexp.MustCompile(` ?([^\pL\pN\pM' ]) ?`)
+	gapInChinese    = regexp.MustCompile(`(\p{Han}) `)
 	plainMarks      = strings.NewReplacer(
 		"``", `"`, "''", `"`, "“", `"`, "”", `"`, "„", `"`, "«", `"`, "»", `"`,
 		"‘", "'", "’", "'", "`", "'", "—", "-", "–", "-", "--", "-")
@@ -36,6 +37,7 @@ func Tidy(text string) string {
 func Plain(text string) string {
 	text = plainMarks.Replace(norm.NFKC.String(text))
 	text = detachedClitic.ReplaceAllString(strings.Join(strings.Fields(text), " "), "$1$2")
+	text = gapInChinese.ReplaceAllString(text, "$1")
 	return strings.Join(strings.Fields(spacedMark.ReplaceAllString(text, " $1 ")), " ")
 }
 
@@ -58,4 +60,13 @@ func Same(a, b string) bool { return Letters(a) == Letters(b) }
 func HeldOut(stylized string) bool {
 	sum := sha256.Sum256([]byte(Letters(stylized)))
 	return binary.BigEndian.Uint64(sum[:])%20 == 0
+}
+
+// Each normalises every text.
+func Each(texts []string, normalise func(string) string) []string {
+	normalised := make([]string, len(texts))
+	for i, text := range texts {
+		normalised[i] = normalise(text)
+	}
+	return normalised
 }

@@ -77,7 +77,7 @@ func (c *chaos) auditLedger(status app.Status) {
 			}
 		}
 		got := status.Styles[style]
-		if got.Tally != want || got.Pairs != want.Paired || lost > 0 || got.Tokens != 110*int64(count-want.Dead) {
+		if got.Tally != want || got.Pairs != want.Paired || lost > 0 || got.Tokens != 110*int64(want.Paired+2*want.Rejected) {
 			c.t.Errorf("%s: %d sentences have no pair; status has %+v, want %+v", style, lost, got, want)
 		}
 		c.t.Logf("%s: %+v", style, got.Tally)
@@ -134,7 +134,7 @@ func (c *chaos) auditBill() {
 			c.t.Errorf("%d requests of the worker with the log %s were repeated; killed: %v", n, filepath.Base(w.log), w.killed)
 		}
 	}
-	c.t.Logf("%d of the requests about %d sentences were repeated, after kills of %d workers", total, c.teacher.sentences(), len(repeats))
+	c.t.Logf("%d of the %d distinct requests were repeated, after kills of %d workers", total, c.teacher.sentences(), len(repeats))
 }
 
 func (c *chaos) auditPoison(status app.Status) {

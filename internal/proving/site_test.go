@@ -73,6 +73,8 @@ func newSite(t testing.TB, brokers []string, teacher *teacher) *site {
 		"llm.base_url": teacher.url, "llm.model": "stand-in", "curate.wait": "1s", "curate.size": fmt.Sprint(poolSize), "filter.threshold": "0",
 		"embed.model": models(t, "embedder"), "train.base": models(t, "generator"), "train.classifier": models(t, "classifier"),
 		"train.threshold": "0", "train.epochs": "1", "train.device": "cpu",
+		// The stand-ins have random weights, so their scores mean nothing.
+		"gate.nli_model": "none", "gate.min_neutrality": "0", "promote.confidence": "1",
 	}
 	if len(brokers) > 0 {
 		s.settings["kafka.replicas"] = fmt.Sprint(len(brokers))

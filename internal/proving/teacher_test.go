@@ -39,7 +39,7 @@ type teacher struct {
 	status     int // other than 0, the answer to everything
 	inFlight   int
 	unfiltered bool
-	paid       map[string][]string // by sentence, the key of each request that was worked on
+	paid       map[string][]string // by sentence and attempt, the key of each request that was worked on
 }
 
 func newTeacher(t testing.TB, delay time.Duration) *teacher {
@@ -67,7 +67,10 @@ func (s *teacher) sentences() (n int) {
 }
 
 func (s *teacher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var request struct{ Messages []struct{ Content string } }
+	var request struct {
+		Messages    []struct{ Content string }
+		Temperature float64
+	}
 	if json.NewDecoder(r.Body).Decode(&request) != nil {
 		return // its sender was killed
 	}
@@ -85,7 +88,8 @@ func (s *teacher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if text != "Good morning." { // the client's probe
-		s.paid[text] = append(s.paid[text], key)
+		question := fmt.Sprint(text, request.Temperature > 0) // which it is on a second attempt
+		s.paid[question] = append(s.paid[question], key)
 	}
 	s.inFlight++
 	s.mu.Unlock()

@@ -65,6 +65,17 @@ func (s pointsService) Upsert(_ context.Context, r *qdrant.UpsertPoints) (*qdran
 	})
 }
 
+func (s pointsService) Delete(_ context.Context, r *qdrant.DeletePoints) (*qdrant.PointsOperationResponse, error) {
+	return with(s.db, r.GetCollectionName(), func(c *collection) (*qdrant.PointsOperationResponse, error) {
+		for _, id := range r.GetPoints().GetPoints().GetIds() {
+			for _, group := range c.points {
+				delete(group, id.GetUuid())
+			}
+		}
+		return written(r.GetWait()), nil
+	})
+}
+
 func (s pointsService) QueryBatch(_ context.Context, r *qdrant.QueryBatchPoints) (*qdrant.QueryBatchResponse, error) {
 	return with(s.db, r.GetCollectionName(), func(c *collection) (*qdrant.QueryBatchResponse, error) {
 		reply := new(qdrant.QueryBatchResponse)

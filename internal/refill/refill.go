@@ -5,7 +5,6 @@
 package refill
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -14,7 +13,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/processors/embed"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 	"github.com/idiolect/idiolect/vectorstore"
@@ -33,7 +34,7 @@ type Keeper struct {
 	Kafka      *streams.Client
 	Store      vectorstore.Store
 	Dimensions int
-	// Embed puts valid sentences in the store.
+	// Embed takes valid sentences, and puts those that belong there in the store.
 	Embed func(context.Context, []schemas.Sentence) ([]schemas.Embedded, error)
 }
 
@@ -68,14 +69,10 @@ func (k Keeper) Full(ctx context.Context) (bool, error) {
 
 // Run refills whenever it is needed, until ctx ends.
 func (k Keeper) Run(ctx context.Context) {
-	for worker := rand.Text(); ; {
+	for worker := rand.Text(); ctx.Err() == nil; {
 		// The stages report a store that fails.
 		if worked, err := k.step(ctx, worker); !worked || err != nil {
-			select {
-			case <-time.After(checkInterval):
-			case <-ctx.Done():
-				return
-			}
+			fault.Sleep(ctx, checkInterval)
 		}
 	}
 }
@@ -98,8 +95,8 @@ func (k Keeper) step(ctx context.Context, worker string) (worked bool, err error
 	chunk, err := topics.Sentences.Read(ctx, k.Kafka, partition, m.Next, chunkBytes)
 	var sentences []schemas.Sentence
 	for _, entry := range chunk.Entries {
-		if s := entry.Event; cmp.Or(schemas.CheckStyle(s.Style), schemas.CheckText(s.Text)) == nil {
-			sentences = append(sentences, s)
+		if embed.Check(entry.Event) == nil {
+			sentences = append(sentences, entry.Event)
 		}
 	}
 	for some := range slices.Chunk(sentences, batch) {

@@ -18,13 +18,13 @@ import (
 )
 
 // IndexVersion is part of an index's file name. An index is only a cache of the topics, so another layout starts a new file.
-const IndexVersion = "1"
+const IndexVersion = "2"
 
 // A key is 16 bytes of a hash, which keeps a million sentences small.
 const layout = `
 CREATE TABLE IF NOT EXISTS positions (topic TEXT, part INTEGER, next INTEGER, marked INTEGER, mark BLOB, PRIMARY KEY (topic, part)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS counts (style TEXT, name TEXT, value REAL, PRIMARY KEY (style, name)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS outcomes (key BLOB PRIMARY KEY, revision INTEGER, outcome INTEGER, collected INTEGER) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS outcomes (key BLOB PRIMARY KEY, revision INTEGER, outcome INTEGER, stated INTEGER) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS strays (key BLOB PRIMARY KEY, replayed INTEGER) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS replies (key BLOB PRIMARY KEY, part INTEGER, at INTEGER) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS pairs (key BLOB PRIMARY KEY, revision INTEGER, part INTEGER, at INTEGER) WITHOUT ROWID;
@@ -162,6 +162,7 @@ type change struct {
 	err        error
 	statements map[string]*sql.Stmt
 	counts     map[[2]string]float64
+	spans      map[modelPartition]*span
 }
 
 func (x *index) change(apply func(*change)) error {
@@ -169,8 +170,9 @@ func (x *index) change(apply func(*change)) error {
 	if err != nil {
 		return x.failed(err)
 	}
-	c := &change{tx: tx, statements: map[string]*sql.Stmt{}, counts: map[[2]string]float64{}}
+	c := &change{tx: tx, statements: map[string]*sql.Stmt{}, counts: map[[2]string]float64{}, spans: map[modelPartition]*span{}}
 	apply(c)
+	c.writeSpans()
 	for key, value := range c.counts {
 		c.exec("INSERT INTO counts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = value + excluded.value", key[0], key[1], value)
 	}

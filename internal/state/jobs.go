@@ -13,11 +13,12 @@ import (
 type Jobs struct {
 	table
 	jobs        map[string][]schemas.Job
-	checkpoints map[string][]schemas.Checkpoint
+	checkpoints map[string][]schemas.Checkpoint    // the endings
+	served      map[[2]string][]schemas.Checkpoint // by model and kind: the served checkpoint last, after those that a rollback returns to
 }
 
 func newJobs(state *State) *Jobs {
-	j := &Jobs{jobs: map[string][]schemas.Job{}, checkpoints: map[string][]schemas.Checkpoint{}}
+	j := &Jobs{jobs: map[string][]schemas.Job{}, checkpoints: map[string][]schemas.Checkpoint{}, served: map[[2]string][]schemas.Checkpoint{}}
 	fold(state, &j.table, topics.Jobs, func(job schemas.Job, _ streams.Record) {
 		if job.Sequence > last(j.jobs[job.Model]).Sequence {
 			j.jobs[job.Model] = append(j.jobs[job.Model], job)
@@ -29,13 +30,38 @@ func newJobs(state *State) *Jobs {
 
 // add applies the rules by which all readers agree: the first ending wins, and a stale parent cannot promote.
 func (j *Jobs) add(c schemas.Checkpoint) {
+	if c.Action != "" {
+		j.act(c)
+		return
+	}
 	if _, ended := j.ending(c.Model, c.Job, c.Kind); ended {
 		return
 	}
 	if c.Kind == schemas.KindGenerator && c.Status == schemas.StatusPromoted && c.Parent != last(j.promoted(c.Model, c.Kind)).ID {
 		c.Status, c.Reason = schemas.StatusDeclined, "its parent was no longer the served checkpoint"
 	}
+	if c.Status == schemas.StatusPromoted {
+		j.served[[2]string{c.Model, c.Kind}] = append(j.promoted(c.Model, c.Kind), c)
+	}
 	j.checkpoints[c.Model] = append(j.checkpoints[c.Model], c)
+}
+
+// act applies a person's action, unless another checkpoint has been promoted since they looked.
+func (j *Jobs) act(c schemas.Checkpoint) {
+	history := j.promoted(c.Model, c.Kind)
+	if c.Replaces != last(history).ID {
+		return
+	}
+	same := func(other schemas.Checkpoint) bool { return other.ID == c.ID }
+	switch i := slices.IndexFunc(history, same); {
+	case c.Action == schemas.ActionWithdraw:
+		history = nil
+	case c.Action == schemas.ActionRollBack && i >= 0:
+		history = history[:i+1]
+	case c.Action == schemas.ActionPromote:
+		history = append(slices.DeleteFunc(history, same), c)
+	}
+	j.served[[2]string{c.Model, c.Kind}] = history
 }
 
 func (j *Jobs) ending(model, job, kind string) (schemas.Checkpoint, bool) {
@@ -48,9 +74,7 @@ func (j *Jobs) ending(model, job, kind string) (schemas.Checkpoint, bool) {
 }
 
 func (j *Jobs) promoted(model, kind string) []schemas.Checkpoint {
-	return slices.DeleteFunc(slices.Clone(j.checkpoints[model]), func(c schemas.Checkpoint) bool {
-		return c.Kind != kind || c.Status != schemas.StatusPromoted
-	})
+	return slices.Clone(j.served[[2]string{model, kind}])
 }
 
 // Last returns a model's latest job, which is zero if there is none, and whether it has yet to end.
@@ -94,7 +118,7 @@ func (j *Jobs) Promoted(model, kind string) (promoted []schemas.Checkpoint) {
 	return promoted
 }
 
-// Checkpoints returns every model's checkpoint events, oldest first.
+// Checkpoints returns how every model's jobs ended, oldest first.
 func (j *Jobs) Checkpoints(ctx context.Context) (all []schemas.Checkpoint, err error) {
 	err = j.read(ctx, func() {
 		for _, checkpoints := range j.checkpoints {

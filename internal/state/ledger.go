@@ -44,16 +44,16 @@ type Ledger struct {
 }
 
 type entry struct {
-	revision  int
-	outcome   Outcome
-	collected bool // an imported pair has an outcome but is no sentence
+	revision int
+	outcome  Outcome
+	stated   statement // none for an imported pair, which has an outcome but is no sentence
 }
 
 // newLedger leaves out the pairs topic, whose feed it shares.
 func newLedger(state *State) *Ledger {
 	return &Ledger{index: state.index, feeds: feeds{
 		newFeed(state, topics.Sentences, func(c *change, s schemas.Sentence, _ streams.Record) {
-			setOutcome(c, s.Style, schemas.SentenceID(s.Style, s.Text), entry{s.Revision, Pending, true})
+			setOutcome(c, s.Style, schemas.SentenceID(s.Style, s.Text), entry{s.Revision, Pending, statementOf(s)})
 		}),
 		newFeed(state, topics.Rejected, func(c *change, r schemas.Rejection, _ streams.Record) {
 			if setOutcome(c, r.Style, r.ID, entry{revision: r.Revision, outcome: Rejected}) {
@@ -80,19 +80,19 @@ func setOutcome(c *change, style, id string, event entry) (wins bool) {
 	}
 	var old entry
 	key, now := keyOf(style, id), event
-	if wins = c.exec("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?)", key, now.revision, now.outcome, now.collected); !wins {
-		c.get("SELECT revision, outcome, collected FROM outcomes WHERE key = ?", []any{key}, &old.revision, &old.outcome, &old.collected)
+	if wins = c.exec("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?)", key, now.revision, now.outcome, now.stated); !wins {
+		c.get("SELECT revision, outcome, stated FROM outcomes WHERE key = ?", []any{key}, &old.revision, &old.outcome, &old.stated)
 		if wins = event.revision > old.revision || event.revision == old.revision && event.outcome > old.outcome; !wins {
 			now = old
 		}
-		if now.collected = old.collected || event.collected; now != old {
-			c.exec("UPDATE outcomes SET revision = ?, outcome = ?, collected = ? WHERE key = ?", now.revision, now.outcome, now.collected, key)
+		if now.stated = max(old.stated, event.stated); now != old {
+			c.exec("UPDATE outcomes SET revision = ?, outcome = ?, stated = ? WHERE key = ?", now.revision, now.outcome, now.stated, key)
 		}
 	}
-	if old.collected {
+	if old.stated.collected() {
 		c.count(style, outcomeNames[old.outcome], -1)
 	}
-	if now.collected {
+	if now.stated.collected() {
 		c.count(style, outcomeNames[now.outcome], +1)
 	}
 	return wins
@@ -129,22 +129,34 @@ func (l *Ledger) Reasons() (map[string]map[string]int, error) {
 	return reasons, err
 }
 
-func (l *Ledger) find(ctx context.Context, style, id string) (e entry, err error) {
-	if _, err = l.start(ctx); err == nil {
-		err = l.index.each("SELECT revision, outcome, collected FROM outcomes WHERE key = ?",
-			[]any{keyOf(style, id)}, []any{&e.revision, &e.outcome, &e.collected}, func() {})
-	}
-	return e, err
+// Standing is what is known of a sentence.
+type Standing struct {
+	Revision  int // the highest of any event about it
+	Outcome   Outcome
+	Collected bool // whether it is one of its style's sentences: ingested, and not forgotten since
 }
 
-// Find returns a sentence's outcome and whether it was ever collected, as of the last Sync or later.
-func (l *Ledger) Find(ctx context.Context, style, id string) (outcome Outcome, collected bool, err error) {
-	e, err := l.find(ctx, style, id)
-	return e.outcome, e.collected, err
+// Next is a revision that supersedes whatever has been retracted. It is 0 for a sentence without such a past.
+func (s Standing) Next() int {
+	if s.Revision == 0 {
+		return 0
+	}
+	return s.Revision + 1
+}
+
+// Find returns a sentence's standing as of the last Sync, or later.
+func (l *Ledger) Find(ctx context.Context, style, id string) (Standing, error) {
+	var e entry
+	_, err := l.start(ctx)
+	if err == nil {
+		err = l.index.each("SELECT revision, outcome, stated FROM outcomes WHERE key = ?",
+			[]any{keyOf(style, id)}, []any{&e.revision, &e.outcome, &e.stated}, func() {})
+	}
+	return Standing{e.revision, e.outcome, e.stated.collected()}, err
 }
 
 // Settled reports whether a revision of a sentence is known to need no more work. It does not ask the broker.
 func (l *Ledger) Settled(ctx context.Context, s schemas.Sentence) (bool, error) {
-	e, err := l.find(ctx, s.Style, s.ID)
-	return e.revision > s.Revision || e.revision == s.Revision && e.outcome >= Rejected, err
+	e, err := l.Find(ctx, s.Style, s.ID)
+	return e.Revision > s.Revision || e.Revision == s.Revision && e.Outcome >= Rejected, err
 }

@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"crypto/subtle"
 	"fmt"
 
 	"github.com/idiolect/idiolect/internal/topics"
@@ -16,39 +15,57 @@ type Pairs struct {
 	state *State
 }
 
-// digest identifies a set of pairs, whatever their order: the XOR of a hash of each one's identity and
-// revision. It is stored in jobs and checkpoints, so a new recipe needs a new prefix.
-type digest [16]byte
-
-func (d *digest) toggle(hash []byte) { subtle.XORBytes(d[:], d[:], hash) }
-func (d digest) String() string      { return fmt.Sprintf("d1-%x", d[:]) }
-
-func hashOf(pair schemas.Pair, revision int) []byte {
-	return keyOf(pair.SentenceID, pair.Origin, revision)
+type modelPartition struct {
+	model     string
+	partition int
 }
+
+// span is what one transaction adds to a model's part of a partition.
+type span struct {
+	next int64
+	sum  digest
+}
+
+// nowhere is the partition of a retraction, which only keeps lower revisions out.
+const nowhere = -1
 
 // addPair ignores a repeat or a stale revision.
 func addPair(c *change, pair schemas.Pair, record streams.Record) {
 	var sum digest
-	key := keyOf(pair.Style, pair.SentenceID, pair.Origin)
-	if c.exec("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?, ?)", key, pair.Revision, record.Partition, record.Offset) {
-		c.count(pair.Style, "pairs", 1)
-	} else {
-		var revision, partition int
+	key, partition := keyOf(pair.Style, pair.SentenceID, pair.Origin), record.Partition
+	if pair.Retracted != "" {
+		partition = nowhere
+	}
+	if !c.exec("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?, ?)", key, pair.Revision, partition, record.Offset) {
+		var revision, oldPartition int
 		var offset int64
-		if c.get("SELECT revision, part, at FROM pairs WHERE key = ?", []any{key}, &revision, &partition, &offset); pair.Revision <= revision {
+		if c.get("SELECT revision, part, at FROM pairs WHERE key = ?", []any{key}, &revision, &oldPartition, &offset); pair.Revision <= revision {
 			return
 		}
-		c.exec("UPDATE pairs SET revision = ?, part = ?, at = ? WHERE key = ?", pair.Revision, record.Partition, record.Offset, key)
-		c.exec("DELETE FROM places WHERE model = ? AND part = ? AND at = ?", pair.Style, partition, offset)
-		sum.toggle(hashOf(pair, revision))
+		c.exec("UPDATE pairs SET revision = ?, part = ?, at = ? WHERE key = ?", pair.Revision, partition, record.Offset, key)
+		if oldPartition != nowhere {
+			c.exec("DELETE FROM places WHERE model = ? AND part = ? AND at = ?", pair.Style, oldPartition, offset)
+			c.count(pair.Style, "pairs", -1)
+			sum.toggle(pair, revision)
+		}
 	}
-	sum.toggle(hashOf(pair, pair.Revision))
-	var before []byte
-	c.get("SELECT digest FROM spans WHERE model = ? AND part = ?", []any{pair.Style, record.Partition}, &before)
-	sum.toggle(before)
-	c.exec("REPLACE INTO spans VALUES (?, ?, ?, ?)", pair.Style, record.Partition, record.Offset+1, sum[:])
-	c.exec("INSERT INTO places VALUES (?, ?, ?)", pair.Style, record.Partition, record.Offset)
+	if partition != nowhere {
+		c.exec("INSERT INTO places VALUES (?, ?, ?)", pair.Style, partition, record.Offset)
+		c.count(pair.Style, "pairs", +1)
+		sum.toggle(pair, pair.Revision)
+	}
+	added := at(c.spans, modelPartition{pair.Style, record.Partition})
+	added.next = record.Offset + 1
+	added.sum.merge(sum[:])
+}
+
+func (c *change) writeSpans() {
+	for key, added := range c.spans {
+		var before []byte
+		c.get("SELECT digest FROM spans WHERE model = ? AND part = ?", []any{key.model, key.partition}, &before)
+		added.sum.merge(before)
+		c.exec("REPLACE INTO spans VALUES (?, ?, ?, ?)", key.model, key.partition, added.next, added.sum[:])
+	}
 }
 
 // Since counts a model's distinct pairs that lie beyond the spans.
@@ -74,7 +91,7 @@ func (p *Pairs) Snapshot(ctx context.Context, model string) (spans []schemas.Spa
 		err = p.state.index.each(`SELECT part, next, digest, CAST(value AS INTEGER) FROM spans JOIN counts ON style = model AND name = 'pairs'
 			WHERE model = ? ORDER BY part`, []any{model}, []any{&span.Partition, &span.End, &part, &pairs}, func() {
 			spans = append(spans, span)
-			sum.toggle(part)
+			sum.merge(part)
 		})
 	}
 	return spans, pairs, sum.String(), err
@@ -91,22 +108,28 @@ func (p *Pairs) Models(ctx context.Context) (models []string, err error) {
 
 // Current returns a model's pairs, oldest first.
 func (p *Pairs) Current(ctx context.Context, model string) ([]schemas.Pair, error) {
-	spans, _, digest, err := p.Snapshot(ctx, model)
-	if err != nil {
-		return nil, err
-	}
-	pairs, _, err := p.Read(ctx, schemas.Job{Model: model, Data: spans, Digest: digest}, nil)
+	pairs, _, _, err := p.Against(ctx, model, nil)
 	return pairs, err
 }
 
-// Read returns exactly the job's pairs, apart by whether they lie within the seen spans. It needs no index.
-func (p *Pairs) Read(ctx context.Context, job schemas.Job, seen []schemas.Span) (fresh, earlier []schemas.Pair, err error) {
+// Against is Read for all the pairs that a model has now.
+func (p *Pairs) Against(ctx context.Context, model string, seen []schemas.Span) (fresh, earlier, retractions []schemas.Pair, err error) {
+	spans, _, digest, err := p.Snapshot(ctx, model)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	return p.Read(ctx, schemas.Job{Model: model, Data: spans, Digest: digest}, seen)
+}
+
+// Read returns exactly the job's pairs, apart by whether they lie within the seen spans, and the
+// later retractions of pairs that do. It needs no index.
+func (p *Pairs) Read(ctx context.Context, job schemas.Job, seen []schemas.Span) (fresh, earlier, retractions []schemas.Pair, err error) {
 	type placed struct {
 		schemas.Pair
 		seen, superseded bool
+		learnt           bool // whether this or a lower revision stood at the end of the seen spans
 	}
 	var all []*placed
-	var sum digest
 	current := map[[2]string]*placed{}
 	ends, err := topics.Pairs.Ends(ctx, p.state.client)
 	for _, span := range job.Data {
@@ -119,32 +142,35 @@ func (p *Pairs) Read(ctx context.Context, job schemas.Job, seen []schemas.Span) 
 			if pair.Style != job.Model || old != nil && pair.Revision <= old.Revision {
 				return nil
 			}
+			now := &placed{Pair: pair, seen: record.Offset < endOf(seen, span.Partition)}
+			if now.learnt = now.seen && pair.Retracted == "" || !now.seen && old != nil && old.learnt; now.learnt && pair.Retracted != "" {
+				retractions = append(retractions, pair)
+			}
 			if old != nil {
 				old.superseded = true
-				sum.toggle(hashOf(pair, old.Revision))
 			}
-			sum.toggle(hashOf(pair, pair.Revision))
-			current[identity] = &placed{Pair: pair, seen: record.Offset < endOf(seen, span.Partition)}
-			all = append(all, current[identity])
+			current[identity], all = now, append(all, now)
 			return nil
 		})
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
-	if sum.String() != job.Digest {
-		return nil, nil, fmt.Errorf("the pairs topic no longer holds the %d pairs that the job names: restore it, or train again", job.Pairs)
-	}
+	var sum digest
 	for _, pair := range all {
-		switch {
-		case pair.superseded:
-		case pair.seen:
+		if pair.superseded || pair.Retracted != "" {
+			continue
+		}
+		if sum.toggle(pair.Pair, pair.Revision); pair.seen {
 			earlier = append(earlier, pair.Pair)
-		default:
+		} else {
 			fresh = append(fresh, pair.Pair)
 		}
 	}
-	return fresh, earlier, nil
+	if sum.String() != job.Digest {
+		return nil, nil, nil, fmt.Errorf("the pairs topic no longer holds the %d pairs that the job names: restore it, or train again", job.Pairs)
+	}
+	return fresh, earlier, retractions, nil
 }
 
 func endOf(spans []schemas.Span, partition int) int64 {

@@ -18,10 +18,11 @@ type Pools struct {
 	byStyle map[string]*pool
 }
 
+// pool's slices are replaced, never changed, so readers may keep them.
 type pool struct {
-	demonstrations []schemas.Demonstration // replaced, never changed, so readers may keep it
-	index          map[string]int
-	drafted        bool
+	schemas.Pool // all its demonstrations, and the figures of the latest drafting
+	usable       []schemas.Demonstration
+	drafted      bool
 }
 
 func newPools(state *State) *Pools {
@@ -31,31 +32,55 @@ func newPools(state *State) *Pools {
 }
 
 func (p *pool) add(event schemas.Pool) {
-	imported := event.Origin == schemas.OriginImported
-	if p.index == nil {
-		p.index = map[string]int{}
+	drafts := event.Origin == schemas.OriginTeacher
+	all := slices.DeleteFunc(slices.Clone(p.Demonstrations), func(d schemas.Demonstration) bool {
+		return drafts && d.Status == schemas.ReviewDraft || slices.Contains(event.Removed, d.SentenceID)
+	})
+	index := map[string]int{}
+	for i, d := range all {
+		index[d.SentenceID] = i
 	}
-	p.drafted = p.drafted || !imported
-	p.demonstrations = slices.Clone(p.demonstrations)
 	for _, d := range event.Demonstrations {
-		if i, known := p.index[d.SentenceID]; !known {
-			p.index[d.SentenceID] = len(p.demonstrations)
-			p.demonstrations = append(p.demonstrations, d)
-		} else if imported {
-			p.demonstrations[i] = d
+		if drafts {
+			d.Status = schemas.ReviewDraft
+		} else if d.Status != schemas.ReviewRejected {
+			d.Status = schemas.ReviewApproved
+		}
+		if i, known := index[d.SentenceID]; !known {
+			index[d.SentenceID], all = len(all), append(all, d)
+		} else if !drafts {
+			all[i] = d
 		}
 	}
+	switch {
+	case drafts:
+		p.Pool, p.drafted = event, true
+	case len(event.Removed) > 0: // what is left may not cover the style, so it is drafted again
+		p.Sentences, p.drafted = 0, false
+	}
+	p.Demonstrations = all
+	p.usable = slices.DeleteFunc(slices.Clone(all), func(d schemas.Demonstration) bool { return d.Status == schemas.ReviewRejected })
 }
 
-// Pool returns a style's demonstrations, and whether the pool is ready for use. "Not ready" is always current.
+// Pool returns the demonstrations that a style's teacher may be shown, and whether the pool is ready for use. "Not ready" is always current.
 func (p *Pools) Pool(ctx context.Context, style string) (demonstrations []schemas.Demonstration, ready bool, err error) {
 	look := func() {
 		if pool := p.byStyle[style]; pool != nil {
-			demonstrations, ready = pool.demonstrations, pool.drafted || len(pool.demonstrations) >= enoughImported
+			demonstrations, ready = pool.usable, pool.drafted || len(pool.usable) >= enoughImported
 		}
 	}
 	if p.peek(look); !ready {
 		err = p.read(ctx, look)
 	}
 	return demonstrations, ready, err
+}
+
+// Whole returns all of a style's demonstrations, the rejected too, with the figures of their latest drafting.
+func (p *Pools) Whole(ctx context.Context, style string) (whole schemas.Pool, err error) {
+	err = p.read(ctx, func() {
+		if pool := p.byStyle[style]; pool != nil {
+			whole = pool.Pool
+		}
+	})
+	return whole, err
 }

@@ -3,6 +3,7 @@ package state
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
@@ -21,6 +22,7 @@ type Spend struct {
 	PromptTokens     int64   `json:"prompt_tokens"`
 	CompletionTokens int64   `json:"completion_tokens"`
 	Cost             float64 `json:"cost"`
+	Answered         int     `json:"-"` // the sentences that have had a first reply
 }
 
 // Exceeds says which of a style's budgets is spent, or nothing. The style must have its defaults filled in.
@@ -37,8 +39,11 @@ func (s Spend) Exceeds(style schemas.Style) string {
 
 func newReplies(state *State) *Replies {
 	return &Replies{state: state, feeds: feeds{newFeed(state, topics.Replies, func(c *change, r schemas.Reply, record streams.Record) {
-		if c.exec("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", keyOf(r.SentenceID, r.Revision), record.Partition, record.Offset) {
+		if c.exec("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", keyOf(r.SentenceID, r.Revision, r.Attempt), record.Partition, record.Offset) {
 			c.count(r.Style, "replies", 1)
+			if r.Attempt == 0 && r.Revision == 0 && strings.HasPrefix(r.SentenceID, "s1-") {
+				c.count(r.Style, "answered", 1)
+			}
 			c.count(r.Style, "prompt tokens", float64(r.PromptTokens))
 			c.count(r.Style, "completion tokens", float64(r.CompletionTokens))
 			if r.Cost > 0 { // and so a number
@@ -48,12 +53,12 @@ func newReplies(state *State) *Replies {
 	})}}
 }
 
-// Find returns the reply that any worker has kept for a revision of a sentence.
-func (r *Replies) Find(ctx context.Context, sentenceID string, revision int) (reply schemas.Reply, found bool, err error) {
+// Find returns the reply that any worker has kept for an attempt at a revision of a sentence.
+func (r *Replies) Find(ctx context.Context, sentenceID string, revision, attempt int) (reply schemas.Reply, found bool, err error) {
 	var partition int
 	var offset int64
 	if err = r.Sync(ctx); err == nil {
-		err = r.state.index.each("SELECT part, at FROM replies WHERE key = ?", []any{keyOf(sentenceID, revision)}, []any{&partition, &offset}, func() { found = true })
+		err = r.state.index.each("SELECT part, at FROM replies WHERE key = ?", []any{keyOf(sentenceID, revision, attempt)}, []any{&partition, &offset}, func() { found = true })
 	}
 	if err != nil || !found {
 		return reply, false, err
@@ -84,5 +89,5 @@ func (r *Replies) Spend(style string) (Spend, error) {
 	var name string
 	var value float64
 	err := r.state.index.each("SELECT name, value FROM counts WHERE style = ?", []any{style}, []any{&name, &value}, func() { named[name] = value })
-	return Spend{int(named["replies"]), int64(named["prompt tokens"]), int64(named["completion tokens"]), named["cost"]}, err
+	return Spend{int(named["replies"]), int64(named["prompt tokens"]), int64(named["completion tokens"]), named["cost"], int(named["answered"])}, err
 }

@@ -20,6 +20,7 @@ type State struct {
 	Pairs   *Pairs
 	Jobs    *Jobs
 	Ledger  *Ledger
+	Rounds  *Rounds
 
 	client *streams.Client
 	index  *index
@@ -31,11 +32,15 @@ type State struct {
 // New reads nothing yet. The index's file is made when needed. The defaults fill in what a style's event leaves open.
 func New(client *streams.Client, indexPath string, defaults StyleDefaults) *State {
 	s := &State{client: client, index: &index{path: indexPath}}
-	s.Styles, s.Pools, s.Jobs = newStyles(s, defaults), newPools(s), newJobs(s)
+	s.Styles, s.Pools, s.Jobs, s.Rounds = newStyles(s, defaults), newPools(s), newJobs(s), newRounds(s)
 	s.Replies, s.Ledger, s.Pairs = newReplies(s), newLedger(s), new(Pairs)
 	s.Pairs.state, s.Pairs.feeds = s, feeds{newFeed(s, topics.Pairs, func(c *change, pair schemas.Pair, record streams.Record) {
 		addPair(c, pair, record)
-		setOutcome(c, pair.Style, pair.SentenceID, entry{revision: pair.Revision, outcome: Paired})
+		outcome := Paired
+		if pair.Retracted != "" {
+			outcome = Pending
+		}
+		setOutcome(c, pair.Style, pair.SentenceID, entry{revision: pair.Revision, outcome: outcome})
 	})}
 	s.Ledger.feeds = append(s.Ledger.feeds, s.Pairs.feeds...)
 	return s

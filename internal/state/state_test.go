@@ -40,9 +40,16 @@ func TestTheLedgerDoesNotDependOnOrder(t *testing.T) {
 		id string
 		entry
 	}
-	sentence, outcome := func(id string, revision int) event { return event{id, entry{revision, Pending, true}} },
-		func(id string, revision int, o Outcome) event { return event{id, entry{revision, o, false}} }
+	sentence, outcome := func(id string, revision int) event {
+		return event{id, entry{revision, Pending, statementOf(schemas.Sentence{Revision: revision})}}
+	},
+		func(id string, revision int, o Outcome) event { return event{id, entry{revision, o, 0}} }
+	retraction := func(id string) event {
+		return event{id, entry{1, Pending, statementOf(schemas.Sentence{Revision: 1, Retracted: true})}}
+	}
 	events := []event{
+		sentence("forgotten", 0), retraction("forgotten"), outcome("forgotten", 0, Paired), outcome("forgotten", 2, Paired),
+		sentence("back", 0), outcome("back", 0, Paired), retraction("back"), sentence("back", 2),
 		sentence("a", 0), sentence("a", 0), outcome("a", 0, Dead), outcome("a", 0, Rejected), outcome("a", 0, Paired),
 		sentence("b", 0), outcome("b", 0, Dead), outcome("b", 0, Rejected),
 		sentence("c", 0), outcome("c", 0, Paired), sentence("c", 1),
@@ -60,7 +67,7 @@ func TestTheLedgerDoesNotDependOnOrder(t *testing.T) {
 				setOutcome(c, style, e.id, e.entry)
 			}
 		}))
-		if got, _, err := s.Ledger.Tallies(t.Context()); got[style] != (Tally{Sentences: 4, Pending: 1, Paired: 1, Rejected: 1, Dead: 1}) {
+		if got, _, err := s.Ledger.Tallies(t.Context()); got[style] != (Tally{Sentences: 5, Pending: 2, Paired: 1, Rejected: 1, Dead: 1}) {
 			t.Fatalf("got %+v, %v from %v", got[style], err, events)
 		}
 	}
@@ -76,9 +83,9 @@ func TestTheIndexIsSharedKeptAndNeverTrustedOverTheTopics(t *testing.T) {
 	}
 	expect := func(s *State, text string, n int) {
 		t.Helper()
-		reply, found, err := s.Replies.Find(ctx, fmt.Sprint(n-1), 0)
+		reply, found, err := s.Replies.Find(ctx, fmt.Sprint(n-1), 0, 0)
 		check(t, err)
-		if spend, err := s.Replies.Spend("s"); !found || reply.Text != text || spend != (Spend{n, 2 * int64(n), int64(n), float64(n) / 2}) {
+		if spend, err := s.Replies.Spend("s"); !found || reply.Text != text || spend != (Spend{n, 2 * int64(n), int64(n), float64(n) / 2, 0}) {
 			t.Errorf("found %v, %+v; spend %+v, %v", found, reply, spend, err)
 		}
 	}
@@ -158,16 +165,16 @@ func TestOneJobPerCrossingNamesItsExactPairs(t *testing.T) {
 		t.Errorf("jobs:\n%+v\n%+v\n%+v", first, second, third)
 	}
 	pairs := restart(t, client).Pairs
-	fresh, _, err := pairs.Read(ctx, first, nil)
+	fresh, _, _, err := pairs.Read(ctx, first, nil)
 	if check(t, err); len(fresh) != 10 || fresh[0].Neutral != "0/0" {
 		t.Errorf("the first job's pairs changed: %v", fresh)
 	}
-	fresh, earlier, err := pairs.Read(ctx, second, first.Data)
+	fresh, earlier, _, err := pairs.Read(ctx, second, first.Data)
 	if check(t, err); len(fresh) != 10 || len(earlier) != 9 || last(fresh).Neutral != "0/1" {
 		t.Errorf("fresh %v, earlier %v", fresh, earlier)
 	}
 	second.Digest = first.Digest
-	if _, _, err := pairs.Read(ctx, second, nil); err == nil {
+	if _, _, _, err := pairs.Read(ctx, second, nil); err == nil {
 		t.Error("a job read pairs other than those it names")
 	}
 }
@@ -203,6 +210,72 @@ func TestAnImportOverridesADraftInEitherOrder(t *testing.T) {
 		}
 		if got, _, _ := pools.Pool(t.Context(), style); len(got) != 3 || got[0].Neutral != "imported" {
 			t.Errorf("%v gave %v", origins, got)
+		}
+	}
+}
+
+func TestNewDraftsReplaceOldOnesAndNothingThatAPersonReviewed(t *testing.T) {
+	var p pool
+	step := func(origin, want string, removed []string, demonstrations ...schemas.Demonstration) {
+		t.Helper()
+		p.add(schemas.Pool{Origin: origin, Demonstrations: demonstrations, Removed: removed})
+		var got []string
+		for _, d := range p.usable {
+			got = append(got, d.SentenceID+" "+d.Status)
+		}
+		if fmt.Sprint(got) != want {
+			t.Errorf("got %v, want %s", got, want)
+		}
+	}
+	d := func(id, status string) schemas.Demonstration {
+		return schemas.Demonstration{SentenceID: id, Status: status}
+	}
+	step("teacher", "[a model-written b model-written c model-written]", nil, d("a", ""), d("b", ""), d("c", "approved"))
+	step("imported", "[a approved c model-written]", nil, d("a", ""), d("b", "rejected"))
+	step("teacher", "[a approved d model-written]", nil, d("a", ""), d("b", ""), d("d", ""))
+	step("imported", "[d model-written]", []string{"a"})
+}
+
+func TestARetractionLeavesTheCountAndTaintsOnlyWhatLearntFromIt(t *testing.T) {
+	client, ctx := connect(t), t.Context()
+	pairs := restart(t, client).Pairs
+	publish := func(id string, revision int, retracted string) []schemas.Span {
+		check(t, topics.Pairs.Publish(ctx, client, schemas.Pair{Style: "s", SentenceID: id, Origin: "teacher", Revision: revision, Retracted: retracted}))
+		spans, _, _, err := pairs.Snapshot(ctx, "s")
+		check(t, err)
+		return spans
+	}
+	onlyA := publish("a", 0, "")
+	both := publish("b", 0, "")
+	publish("b", 1, "")
+	publish("late", 1, "forgotten")
+	publish("late", 0, "")
+	after := publish("b", 2, "forgotten")
+	// The digest is stored in jobs and checkpoints, so its value must never change.
+	if _, count, digest, err := pairs.Snapshot(ctx, "s"); count != 1 || digest != "d1-e2a41d6713bc8045d47d46c81525611b" {
+		t.Errorf("%d pairs with the digest %s, %v", count, digest, err)
+	}
+	for want, seen := range map[string][]schemas.Span{"0 1 0 only a": onlyA, "0 1 1 both": both, "0 1 0 after": after, "1 0 0 none": nil} {
+		fresh, earlier, retractions, err := pairs.Against(ctx, "s", seen)
+		if got := fmt.Sprint(len(fresh), len(earlier), len(retractions)); err != nil || !strings.HasPrefix(want, got) {
+			t.Errorf("got %s, %v; want %s", got, err, want)
+		}
+	}
+}
+
+func TestAPersonsActionsAreSafeToRepeatAndVoidWhenStale(t *testing.T) {
+	j := newJobs(new(State))
+	for _, step := range [][4]string{ // the action, the checkpoint, the one it replaces, and the history afterwards
+		{"", "a", "", "a"}, {"", "b", "a", "ab"}, {"", "c", "b", "abc"}, {"rollback", "b", "c", "ab"}, {"rollback", "b", "c", "ab"}, {"", "d", "c", "ab"},
+		{"promote", "d", "b", "abd"}, {"promote", "a", "d", "bda"}, {"withdraw", "", "d", "bda"}, {"withdraw", "", "a", ""}, {"", "e", "", "e"},
+	} {
+		j.add(schemas.Checkpoint{Kind: schemas.KindGenerator, Status: schemas.StatusPromoted, Action: step[0], ID: step[1], Job: step[1], Parent: step[2], Replaces: step[2]})
+		var history string
+		for _, c := range j.promoted("", schemas.KindGenerator) {
+			history += c.ID
+		}
+		if history != step[3] {
+			t.Errorf("after %q the history is %q", step, history)
 		}
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 
+	"github.com/idiolect/idiolect/internal/language"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
@@ -12,9 +14,10 @@ import (
 
 // StyleDefaults are this process's settings, for what a style does not fix.
 type StyleDefaults struct {
-	Base, ClassifierBase    string
-	Threshold, BudgetTokens int64
-	BudgetCost              float64
+	Language, Base, ClassifierBase           string
+	Threshold, BudgetTokens, SynthesisTarget int64
+	ExtendVocabulary                         bool
+	BudgetCost                               float64
 }
 
 // Styles holds the latest event of each style.
@@ -42,14 +45,37 @@ func (s *Styles) Style(ctx context.Context, name string) (style schemas.Style, e
 	return s.Known(name), err
 }
 
+// HasLanguage reports whether a style is known to have been given its language. It does not ask the broker.
+func (s *Styles) HasLanguage(name string) (has bool) {
+	s.peek(func() { has = s.latest[name].Language != "" })
+	return has
+}
+
+// WithLanguage lists such styles, in order.
+func (s *Styles) WithLanguage() (names []string) {
+	s.peek(func() {
+		for name, style := range s.latest {
+			if style.Language != "" {
+				names = append(names, name)
+			}
+		}
+	})
+	slices.Sort(names)
+	return names
+}
+
 // Known is Style without asking the broker, so it may be a moment behind.
 func (s *Styles) Known(name string) (style schemas.Style) {
 	s.peek(func() { style = s.latest[name] })
 	style.Name = name
 	style.BudgetTokens = cmp.Or(style.BudgetTokens, &s.defaults.BudgetTokens)
 	style.BudgetCost = cmp.Or(style.BudgetCost, &s.defaults.BudgetCost)
-	style.Base = cmp.Or(style.Base, s.defaults.Base)
-	style.ClassifierBase = cmp.Or(style.ClassifierBase, s.defaults.ClassifierBase)
+	style.SynthesisTarget = cmp.Or(style.SynthesisTarget, &s.defaults.SynthesisTarget)
+	style.ExtendVocabulary = style.ExtendVocabulary || s.defaults.ExtendVocabulary
+	style.Language = cmp.Or(style.Language, s.defaults.Language, language.English)
+	usual := language.Of(style.Language)
+	style.Base = cmp.Or(style.Base, s.defaults.Base, usual.Base)
+	style.ClassifierBase = cmp.Or(style.ClassifierBase, s.defaults.ClassifierBase, usual.Classifier)
 	style.Threshold = cmp.Or(style.Threshold, &s.defaults.Threshold)
 	return style
 }

@@ -51,7 +51,7 @@ func (t *table) peek(look func()) {
 }
 
 // at returns a map's entry, making it if it is missing.
-func at[V any](entries map[string]*V, key string) *V {
+func at[K comparable, V any](entries map[K]*V, key K) *V {
 	if entries[key] == nil {
 		entries[key] = new(V)
 	}

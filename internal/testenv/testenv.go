@@ -11,32 +11,40 @@ import (
 // Python returns an interpreter that has PyTorch, transformers and tokenizers.
 func Python(t testing.TB) string {
 	t.Helper()
-	path, err := cache(t).Python(t.Context())
+	path, err := Cache(t).Python(t.Context())
 	return must(t, path, err)
 }
 
 // Runtime returns the path of ONNX Runtime's shared library.
 func Runtime(t testing.TB) string {
 	t.Helper()
-	path, err := cache(t).Runtime(t.Context())
+	path, err := Cache(t).Runtime(t.Context())
 	return must(t, path, err)
 }
 
 // Model returns the folder of a model with safetensors weights.
 func Model(t testing.TB, name string) string {
 	t.Helper()
-	path, err := cache(t).Model(t.Context(), name, assets.Safetensors)
+	path, err := Cache(t).Model(t.Context(), name, assets.Safetensors)
 	return must(t, path, err)
 }
 
 // ONNXModel returns the folder of a model that has onnx/model.onnx.
 func ONNXModel(t testing.TB, name string) string {
 	t.Helper()
-	path, err := cache(t).Model(t.Context(), name, assets.ONNX)
+	path, err := Cache(t).Model(t.Context(), name, assets.ONNX)
 	return must(t, path, err)
 }
 
-func cache(t testing.TB) assets.Cache {
+// Vocabulary returns the folder of a model's tokenizer.
+func Vocabulary(t testing.TB, name string) string {
+	t.Helper()
+	path, err := Cache(t).Model(t.Context(), name, assets.Vocabulary)
+	return must(t, path, err)
+}
+
+// Cache is the usual one, with telemetry off.
+func Cache(t testing.TB) assets.Cache {
 	t.Helper()
 	assets.DisableTelemetry()
 	dir, err := assets.DefaultDir()

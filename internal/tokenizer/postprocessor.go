@@ -9,6 +9,8 @@ import (
 // A frame holds the special tokens that the post-processor puts around a text.
 type frame struct {
 	before, after []int64
+	between       []int64 // the two texts of a pair
+	secondType    int64   // the type id of a pair's second text, and of what follows it
 }
 
 func newFrame(c *component) (frame, error) {
@@ -35,7 +37,10 @@ func newFixedFrame(c *component) (frame, error) {
 	if err := errors.Join(json.Unmarshal(settings.Start[1], &start), json.Unmarshal(settings.End[1], &end)); err != nil {
 		return frame{}, fmt.Errorf("cls and sep each need a token and an id: %w", err)
 	}
-	return frame{[]int64{start}, []int64{end}}, nil
+	if c.is("RobertaProcessing") {
+		return frame{[]int64{start}, []int64{end}, []int64{end, end}, 0}, nil
+	}
+	return frame{[]int64{start}, []int64{end}, []int64{end}, 1}, nil
 }
 
 func newTemplateFrame(c *component) (frame, error) {
@@ -43,6 +48,12 @@ func newTemplateFrame(c *component) (frame, error) {
 		Single []struct {
 			SpecialToken *struct{ ID string }
 		} `json:"single"`
+		Pair []struct {
+			SpecialToken *struct{ ID string }
+			Sequence     *struct {
+				TypeID int64 `json:"type_id"`
+			}
+		} `json:"pair"`
 		SpecialTokens map[string]struct{ IDs []int64 } `json:"special_tokens"`
 	}
 	if err := c.into(&settings); err != nil {
@@ -64,6 +75,14 @@ func newTemplateFrame(c *component) (frame, error) {
 	}
 	if texts != 1 {
 		return frame{}, unsupported(fmt.Sprintf("a template that holds the text %d times", texts))
+	}
+	texts = 0
+	for _, item := range settings.Pair {
+		if item.Sequence != nil {
+			texts, f.secondType = texts+1, item.Sequence.TypeID
+		} else if texts == 1 && item.SpecialToken != nil {
+			f.between = append(f.between, settings.SpecialTokens[item.SpecialToken.ID].IDs...)
+		}
 	}
 	return f, nil
 }

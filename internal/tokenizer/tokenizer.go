@@ -4,10 +4,13 @@
 // It covers three families: WordPiece (BERT), byte-level BPE (BART) and Unigram
 // with a precompiled character map (T5). Load refuses every other component,
 // since a skipped one would feed a model wrong ids without any sign of it.
-// There are no offsets, sentence pairs, truncation or padding.
+// There are no offsets or padding.
 package tokenizer
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Tokenizer turns text into ids and back. It is safe for concurrent use.
 type Tokenizer struct {
@@ -44,6 +47,14 @@ func (t *Tokenizer) Encode(text string) []int64 {
 // spelled out in text is still recognised.
 func (t *Tokenizer) EncodePlain(text string) []int64 {
 	return t.appendIDs(make([]int64, 0, len(text)/4), text)
+}
+
+// EncodePair returns the ids of two texts as one input, each cut to limit tokens, and their type ids.
+func (t *Tokenizer) EncodePair(first, second string, limit int) (ids, types []int64) {
+	a, b := t.EncodePlain(first), t.EncodePlain(second)
+	head := slices.Concat(t.frame.before, a[:min(len(a), limit)], t.frame.between)
+	tail := slices.Concat(b[:min(len(b), limit)], t.frame.after)
+	return slices.Concat(head, tail), append(make([]int64, len(head)), slices.Repeat([]int64{t.frame.secondType}, len(tail))...)
 }
 
 func (t *Tokenizer) appendIDs(ids []int64, text string) []int64 {

@@ -22,6 +22,7 @@ var (
 	Pairs          = permanent("pairs", func(e schemas.Pair) string { return e.Style })
 	Rejected       = permanent("rejected", func(e schemas.Rejection) string { return e.ID })
 	Jobs           = permanent("training.jobs", func(e schemas.Job) string { return e.Model })
+	Synthesis      = ordered(permanent("synthesis", func(e schemas.Synthesis) string { return e.Style }))
 	Dead           = permanent("dead", func(e schemas.DeadLetter) string {
 		return fmt.Sprintf("%s/%s/%d/%d", e.Stage, e.Topic, e.Partition, e.Offset)
 	})
@@ -29,14 +30,15 @@ var (
 
 // Transient topics carry work from one stage to the next, and may expire.
 var (
-	Embedded         = transient("embedded", func(e schemas.Embedded) string { return e.ID })
-	Accepted         = transient("accepted", func(e schemas.Accepted) string { return e.ID })
-	Candidates       = transient("candidates", func(e schemas.Candidate) string { return e.ID })
-	TrainingRequests = transient("training.requests", func(e schemas.TrainingRequest) string { return e.Model })
-	TransferRequests = alsoJSON(transient(schemas.TopicTransferRequests, func(e schemas.TransferRequest) string { return e.ID }))
-	TransferResults  = alsoJSON(transient(schemas.TopicTransferResults, func(e schemas.TransferResult) string { return e.ID }))
-	Notices          = ordered(transient("notices", func(e schemas.Notice) string { return e.Stage }))
-	Claims           = ordered(kept(time.Hour, "claims", func(e schemas.Claim) string { return e.Worker }))
+	Embedded          = transient("embedded", func(e schemas.Embedded) string { return e.ID })
+	Accepted          = transient("accepted", func(e schemas.Accepted) string { return e.ID })
+	Candidates        = transient("candidates", func(e schemas.Candidate) string { return e.ID })
+	TrainingRequests  = transient("training.requests", func(e schemas.TrainingRequest) string { return e.Model })
+	SynthesisRequests = transient("synthesis.requests", func(e schemas.SynthesisRequest) string { return e.Style })
+	TransferRequests  = alsoJSON(transient(schemas.TopicTransferRequests, func(e schemas.TransferRequest) string { return e.ID }))
+	TransferResults   = alsoJSON(transient(schemas.TopicTransferResults, func(e schemas.TransferResult) string { return e.ID }))
+	Notices           = ordered(transient("notices", func(e schemas.Notice) string { return e.Stage }))
+	Claims            = ordered(kept(time.Hour, "claims", func(e schemas.Claim) string { return e.Worker }))
 )
 
 // Entry is a topic, whatever its type.
@@ -53,7 +55,7 @@ type Entry struct {
 var All = []Entry{
 	entry(Styles), entry(Sentences), entry(Embedded), entry(Accepted), entry(Parked), entry(Demonstrations),
 	entry(Replies), entry(Candidates), entry(Pairs), entry(TrainingRequests), entry(Jobs), entry(Checkpoints),
-	entry(TransferRequests), entry(TransferResults), entry(Rejected), entry(Dead), entry(Notices), entry(Claims),
+	entry(SynthesisRequests), entry(Synthesis), entry(TransferRequests), entry(TransferResults), entry(Rejected), entry(Dead), entry(Notices), entry(Claims),
 }
 
 func kept[E schemas.Event](retention time.Duration, name string, key func(E) string) streams.Topic[E] {

@@ -30,8 +30,8 @@ var tuning = []string{
 	"MALLOC_TOP_PAD_=67108864",
 }
 
-// call runs the Python package with one argument and decodes the event named answer into out.
-func (t Trainer) call(ctx context.Context, arg, answer string, out any, report func(Progress)) error {
+// call runs the Python package and decodes the event named answer into out.
+func (t Trainer) call(ctx context.Context, answer string, out any, report func(Progress), args ...string) error {
 	source, err := unpack(t.Dir)
 	if err != nil {
 		return fmt.Errorf("unpack the trainer: %w", err)
@@ -40,7 +40,7 @@ func (t Trainer) call(ctx context.Context, arg, answer string, out any, report f
 	// shadow a library.
 	const start = "import runpy, sys; sys.path[0] = sys.argv.pop(1); " +
 		"runpy.run_module('idiolect_trainer', run_name='__main__')"
-	cmd := exec.CommandContext(ctx, t.Python, "-c", start, source, "--supervised", arg)
+	cmd := exec.CommandContext(ctx, t.Python, append([]string{"-c", start, source, "--supervised"}, args...)...)
 	cmd.Env = append(append(cmd.Env, tuning...), os.Environ()...)
 	var stderr tail
 	cmd.Stderr = &stderr

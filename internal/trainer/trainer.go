@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 )
 
@@ -17,8 +18,9 @@ const jobFormat = 1
 
 // The kinds of job.
 const (
-	Generator  = "generator"
-	Classifier = "classifier"
+	Generator     = "generator"
+	Classifier    = "classifier"
+	LanguageModel = "language_model" // it reads only the stylized sides
 )
 
 // The failures after which the same job may succeed.
@@ -48,7 +50,7 @@ type Pair struct {
 
 // Job is one training run.
 type Job struct {
-	// Kind is Generator or Classifier.
+	// Kind is Generator, Classifier or LanguageModel.
 	Kind string `json:"kind"`
 	// Base is the folder of the base model, or the "weights" subfolder of the parent checkpoint.
 	Base string `json:"base"`
@@ -66,6 +68,8 @@ type Job struct {
 	Seed         int64   `json:"seed"`
 	// Splits is how many parts each batch is taken in, to save memory. The gradients are the same.
 	Splits int `json:"splits,omitempty"`
+	// ExtendVocabulary gives a T5 generator the characters of the pairs that it lacks.
+	ExtendVocabulary bool `json:"extend_vocabulary,omitempty"`
 	// Precision of the exported graphs is int8 (the default) or fp32.
 	Precision string `json:"precision,omitempty"`
 	// WorkDir holds the resume state: the same job run again continues from it, or only exports if
@@ -109,7 +113,7 @@ func (t Trainer) Device(ctx context.Context, want string) (Device, error) {
 		want = "auto"
 	}
 	var device Device
-	err := t.call(ctx, "--probe="+want, "device", &device, nil)
+	err := t.call(ctx, "device", &device, nil, "--probe="+want)
 	return device, err
 }
 
@@ -121,8 +125,22 @@ func (t Trainer) Run(ctx context.Context, job Job, report func(Progress)) (Resul
 		return Result{}, fmt.Errorf("write the training job: %w", err)
 	}
 	var result Result
-	err = t.call(ctx, path, "result", &result, report)
+	err = t.call(ctx, "result", &result, report, path)
 	return result, err
+}
+
+// Conversion says how a pretrained encoder is exported.
+type Conversion struct {
+	Head      string // logits for a classifier's, or states for a vector per token
+	Layers    int    // how many to keep; 0 is all
+	Precision string // int8 or fp32
+}
+
+func (c Conversion) String() string { return fmt.Sprint(c.Head, "-", c.Layers, "-", c.Precision) }
+
+// Convert writes the model in base to out as onnx/model.onnx, with its tokenizer and configuration.
+func (t Trainer) Convert(ctx context.Context, base, out string, how Conversion) error {
+	return t.call(ctx, "converted", new(struct{}), nil, "--convert", base, out, how.Head, strconv.Itoa(how.Layers), how.Precision)
 }
 
 func writeJob(job Job) (string, error) {

@@ -3,60 +3,102 @@ package training
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
 
+	"github.com/idiolect/idiolect/internal/metrics"
 	"github.com/idiolect/idiolect/internal/onnx"
 	"github.com/idiolect/idiolect/internal/prose"
+	"github.com/idiolect/idiolect/internal/rerank"
 	"github.com/idiolect/idiolect/internal/trainer"
+	"github.com/idiolect/idiolect/processors/finetune"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 // lostShare is the most held-out sentences of the author's that a classifier's threshold may reject.
 const lostShare = 0.05
 
-// measureGenerator records how often the exported model leaves a held-out sentence as it was.
-func measureGenerator(ctx context.Context, run trainer.Job, checkpoint *schemas.Checkpoint) error {
-	generator, err := onnx.LoadGenerator(run.OutDir)
-	if err != nil {
-		return err
-	}
-	neutral, _ := sides(run.Validation)
-	restyled, _, err := generator.Restyle(ctx, neutral, checkpoint.Beams)
-	if err = errors.Join(err, generator.Close()); err != nil || len(neutral) == 0 {
-		return err
-	}
-	var copies float64
-	for i := range neutral {
-		if prose.Same(neutral[i], restyled[i]) {
-			copies++
-		}
-	}
-	checkpoint.Scores["copy_rate"] = copies / float64(len(neutral))
-	return nil
-}
+// mostCollected bounds the sentences that a threshold is set on.
+const mostCollected = 5000
 
-// measureClassifier records the exported model's held-out accuracy, and sets its threshold:
+// calibrate records an exported classifier's held-out accuracy, and sets its threshold:
 // one half, or less where that would turn away too much of the author's own writing.
-func measureClassifier(ctx context.Context, run trainer.Job, checkpoint *schemas.Checkpoint) error {
+func calibrate(ctx context.Context, run trainer.Job, collected []string, checkpoint *schemas.Checkpoint) (err error) {
 	classifier, err := onnx.LoadClassifier(run.OutDir)
 	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, classifier.Close()) }()
 	neutral, stylized := sides(run.Validation)
-	scores, err := classifier.Score(ctx, slices.Concat(stylized, neutral))
-	if err = errors.Join(err, classifier.Close()); err != nil {
+	if collected = sample(collected, mostCollected); len(collected) == 0 { // another program has written the pairs
+		collected = stylized
+	}
+	scores, err := classifier.Score(ctx, slices.Concat(stylized, neutral, collected))
+	if err != nil {
 		return err
 	}
-	var right float64
-	for i, score := range scores {
-		if (score >= 0.5) == (i < len(stylized)) {
-			right++
+	n := len(stylized)
+	checkpoint.Scores["accuracy"] = (metrics.AtLeast(scores[:n], 0.5).Value() + 1 - metrics.AtLeast(scores[n:2*n], 0.5).Value()) / 2
+	authors := slices.Sorted(slices.Values(scores[2*n:]))
+	checkpoint.Threshold = min(0.5, authors[int(lostShare*float64(len(authors)))])
+	checkpoint.Scores["collected"] = float64(len(authors))
+	checkpoint.Scores["collected_kept"] = metrics.AtLeast(authors, checkpoint.Threshold).Value()
+	return nil
+}
+
+// Examine implements the finetune stage's examiner, on the files as the store has them.
+func (s Service) Examine(ctx context.Context, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (marks finetune.Marks, err error) {
+	model, err := Load(ctx, s, generator, onnx.LoadGenerator)
+	if err != nil {
+		return marks, err
+	}
+	defer func() { err = errors.Join(err, model.Close()) }()
+	judges := rerank.Judges{
+		Style: func(context.Context, []string) ([]float64, error) { return nil, nil },
+		Embed: func(ctx context.Context, texts []string) ([][]float32, error) {
+			return s.Embed(ctx, generator.Model, texts)
+		},
+	}
+	if classifier.ID != "" {
+		judge, loading := Load(ctx, s, classifier, onnx.LoadClassifier)
+		if loading != nil {
+			return marks, loading
+		}
+		defer func() { err = errors.Join(err, judge.Close()) }()
+		judges.Style = judge.Score
+	}
+	inputs, references := sides(examples(sample(heldOut, mostValidation)))
+	outputs, _, err := model.Restyle(ctx, inputs, onnx.Search{Beams: generator.Beams, Candidates: generator.Candidates, Choose: judges.Choose})
+	if err != nil || len(inputs) == 0 {
+		return marks, err
+	}
+	style, err := judges.Style(ctx, prose.Each(outputs, prose.Plain))
+	marks = finetune.Marks{Joint: metrics.Joint(inputs, outputs, references, style), Scores: map[string]float64{}}
+	for name, measure := range map[string]metrics.Measure{
+		"joint": marks.Joint, "bleu": metrics.BLEU(outputs, references, metrics.SplittingOf(references)), "chrf": metrics.ChrF(outputs, references),
+		"copy_rate": metrics.Copies(outputs, inputs), "style_accuracy": metrics.AtLeast(style, 0.5),
+	} {
+		if value := measure.Value(); !math.IsNaN(value) {
+			marks.Scores[name] = value
 		}
 	}
-	checkpoint.Scores["accuracy"] = right / float64(len(scores))
-	authors := slices.Sorted(slices.Values(scores[:len(stylized)]))
-	checkpoint.Threshold = min(0.5, authors[int(lostShare*float64(len(authors)))])
-	return nil
+	return marks, err
+}
+
+// Load verifies a checkpoint and opens it.
+func Load[M any](ctx context.Context, s Service, checkpoint schemas.Checkpoint, open func(dir string) (M, error)) (model M, err error) {
+	if err := s.Runtime(ctx); err != nil {
+		return model, err
+	}
+	dir, err := s.Store.Verify(ctx, checkpoint, false)
+	if err != nil {
+		return model, err
+	}
+	if model, err = open(dir); err != nil {
+		err = fmt.Errorf("cannot load checkpoint %s: %w", checkpoint.ID, err)
+	}
+	return model, err
 }
 
 func sides(pairs []trainer.Pair) (neutral, stylized []string) {

@@ -40,6 +40,8 @@ type Service struct {
 	Python  func(context.Context) (string, error)
 	Runtime func(context.Context) error
 	Notify  func(context.Context, schemas.Notice)
+	// Embed is the style's embedder, which reranking needs.
+	Embed func(ctx context.Context, style string, texts []string) ([][]float32, error)
 }
 
 // Check tries the interpreter and the device, and fetches what a job would start from: the
@@ -61,6 +63,17 @@ func (s Service) Check(ctx context.Context, base string, from schemas.Checkpoint
 func (s Service) trainer(ctx context.Context) (trainer.Trainer, error) {
 	python, err := s.Python(ctx)
 	return trainer.Trainer{Python: python, Dir: filepath.Join(s.Cache.Dir, "trainer")}, err
+}
+
+// Converter exports pretrained encoders in one way.
+func (s Service) Converter(how trainer.Conversion) assets.Converter {
+	return func(ctx context.Context, from, to string) error {
+		python, err := s.trainer(ctx)
+		if err != nil {
+			return err
+		}
+		return python.Convert(ctx, from, to, how)
+	}
 }
 
 func defaultBase(device trainer.Device) string {
@@ -106,10 +119,9 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 		New: examples(data.New), Earlier: examples(data.Earlier), Validation: examples(sample(data.Validation, mostValidation)),
 		WorkDir: filepath.Join(dir, "state"), OutDir: filepath.Join(dir, "out"),
 	}
-	measure := measureClassifier
 	if planned.Kind == schemas.KindGenerator {
 		run.Epochs, run.LearningRate, run.BatchSize = cmp.Or(job.Epochs, s.Config.TrainEpochs), s.Config.TrainLearningRate, s.Config.TrainBatchSize
-		planned.Beams, measure = s.Config.TrainBeams, measureGenerator
+		planned.Beams, run.ExtendVocabulary = s.Config.TrainBeams, job.ExtendVocabulary
 	}
 	if planned.Base == "" {
 		device, err := python.Device(ctx, run.Device)
@@ -139,8 +151,10 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 		return planned, err
 	}
 	describe(&planned, from, run, result)
-	if err := measure(ctx, run, &planned); err != nil {
-		return planned, fmt.Errorf("the exported %s does not work: %w", planned.Kind, err)
+	if planned.Kind == schemas.KindClassifier {
+		if err := calibrate(ctx, run, data.Collected, &planned); err != nil {
+			return planned, fmt.Errorf("the exported classifier does not work: %w", err)
+		}
 	}
 	return s.Store.Publish(ctx, run.OutDir, planned)
 }
@@ -185,11 +199,11 @@ func examples(pairs []schemas.Pair) []trainer.Pair {
 	return examples
 }
 
-// sample takes at most n pairs, evenly spaced.
-func sample(pairs []schemas.Pair, n int) []schemas.Pair {
-	taken := make([]schemas.Pair, min(n, len(pairs)))
+// sample takes at most n items, evenly spaced.
+func sample[T any](items []T, n int) []T {
+	taken := make([]T, min(n, len(items)))
 	for i := range taken {
-		taken[i] = pairs[i*len(pairs)/len(taken)]
+		taken[i] = items[i*len(items)/len(taken)]
 	}
 	return taken
 }

@@ -106,7 +106,7 @@ func (p Processor) next(ctx context.Context, request schemas.TrainingRequest, la
 	job := schemas.Job{
 		ID: fmt.Sprintf("%s-%04d", request.Model, last.Sequence+1), Model: request.Model, Sequence: last.Sequence + 1,
 		Request: request.ID, Parent: parent.ID, Base: cmp.Or(request.Base, parent.Base, style.Base),
-		ClassifierBase: style.ClassifierBase, Epochs: request.Epochs, Device: request.Device,
+		ClassifierBase: style.ClassifierBase, ExtendVocabulary: style.ExtendVocabulary, Epochs: request.Epochs, Device: request.Device,
 	}
 	job.Data, job.Pairs, job.Digest, err = p.Pairs.Snapshot(ctx, request.Model)
 	return job, err

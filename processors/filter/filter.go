@@ -2,7 +2,9 @@
 package filter
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/schemas"
@@ -17,38 +19,41 @@ type Processor struct {
 	}
 	// Threshold, if set, replaces the one that each classifier was published with.
 	Threshold *float64
+	// SyntheticThreshold is the least for a sentence that an LLM wrote. The author's own get the benefit of the doubt.
+	SyntheticThreshold float64
 }
 
-// Process emits an Accepted or a Rejection for each sentence.
+// Process emits an Accepted or a Rejection for each sentence of a batch of one style, and nothing for a retraction.
 func (p Processor) Process(ctx context.Context, sentences []schemas.Embedded) ([]schemas.Event, error) {
-	byStyle := map[string][]schemas.Embedded{}
-	for _, s := range sentences {
-		byStyle[s.Style] = append(byStyle[s.Style], s)
+	sentences = slices.DeleteFunc(slices.Clone(sentences), func(s schemas.Embedded) bool { return s.Retracted })
+	if len(sentences) == 0 {
+		return nil, nil
 	}
-	var events []schemas.Event
-	for style, group := range byStyle {
-		texts := make([]string, len(group))
-		for i, s := range group {
-			texts[i] = prose.Plain(s.Text)
+	texts := make([]string, len(sentences))
+	for i, s := range sentences {
+		texts[i] = prose.Plain(s.Text)
+	}
+	scores, classifier, err := p.Classifiers.Score(ctx, sentences[0].Style, texts)
+	if err != nil {
+		return nil, err
+	}
+	events := make([]schemas.Event, len(sentences))
+	for i, s := range sentences {
+		threshold := *cmp.Or(p.Threshold, &classifier.Threshold)
+		if s.Synthetic {
+			threshold = max(threshold, p.SyntheticThreshold)
 		}
-		scores, classifier, err := p.Classifiers.Score(ctx, style, texts)
-		if err != nil {
-			return nil, err
-		}
-		if p.Threshold != nil {
-			classifier.Threshold = *p.Threshold
-		}
-		for i, s := range group {
-			switch {
-			case scores == nil:
-				events = append(events, schemas.Accepted{Embedded: s})
-			case scores[i] >= classifier.Threshold:
-				events = append(events, schemas.Accepted{Embedded: s, StyleScore: &scores[i], Classifier: classifier.ID})
-			default:
-				events = append(events, schemas.Rejection{
-					Sentence: s.Sentence, Stage: "filter", Reason: "off_style", Model: classifier.ID,
-					Scores: map[string]float64{"style": scores[i], "threshold": classifier.Threshold},
-				})
+		switch {
+		case scores == nil && s.Synthetic:
+			events[i] = schemas.Rejection{Sentence: s.Sentence, Stage: "filter", Reason: "unscored"}
+		case scores == nil:
+			events[i] = schemas.Accepted{Embedded: s}
+		case scores[i] >= threshold:
+			events[i] = schemas.Accepted{Embedded: s, StyleScore: &scores[i], Classifier: classifier.ID}
+		default:
+			events[i] = schemas.Rejection{
+				Sentence: s.Sentence, Stage: "filter", Reason: "off_style", Model: classifier.ID,
+				Scores: map[string]float64{"style": scores[i], "threshold": threshold},
 			}
 		}
 	}

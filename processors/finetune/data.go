@@ -15,12 +15,14 @@ type Data struct {
 	New        []schemas.Pair // pairs that the starting weights have not seen
 	Earlier    []schemas.Pair // pairs that they have, to mix in against forgetting
 	Validation []schemas.Pair // never trained on
+	// Collected are a classifier's held-out sentences of the author's, whatever the filter and the gate made of them.
+	Collected []string
 }
 
 func (d *Data) add(pairs []schemas.Pair, normalise func(string) string, into *[]schemas.Pair) {
 	for _, pair := range pairs {
 		side := into
-		if prose.HeldOut(pair.Stylized) {
+		if prose.HeldOut(pair.Stylized) && pair.Origin != schemas.OriginSynthetic {
 			side = &d.Validation
 		}
 		pair.Neutral, pair.Stylized = normalise(pair.Neutral), normalise(pair.Stylized)
@@ -39,7 +41,9 @@ func generatorData(fresh, earlier []schemas.Pair) Data {
 }
 
 func classifierData(pairs []schemas.Pair) (data Data, enough bool) {
-	pairs = slices.DeleteFunc(pairs, func(pair schemas.Pair) bool { return prose.Same(pair.Neutral, pair.Stylized) })
+	pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair schemas.Pair) bool {
+		return pair.Origin == schemas.OriginSynthetic || prose.Same(pair.Neutral, pair.Stylized)
+	})
 	data.add(pairs, prose.Plain, &data.New)
 	return data, len(pairs) >= fewestForClassifier && len(data.Validation) > 0
 }

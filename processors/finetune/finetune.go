@@ -1,14 +1,17 @@
-// Package finetune runs a job: it trains a style's generator and classifier, and ends the job.
+// Package finetune runs a job: it trains a style's classifier and generator, and decides whether that is served.
 package finetune
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -19,27 +22,39 @@ type Processor struct {
 		Ending(ctx context.Context, job schemas.Job) (schemas.Checkpoint, bool, error)
 		// Served returns a model's promoted generator, which is zero if there is none.
 		Served(ctx context.Context, model string) (schemas.Checkpoint, error)
+		// Promoted lists a model's checkpoints of a kind, the one in use last.
+		Promoted(model, kind string) []schemas.Checkpoint
 	}
 	Pairs interface {
-		// Read returns exactly the job's pairs, apart by whether they lie within the seen spans.
-		Read(ctx context.Context, job schemas.Job, seen []schemas.Span) (fresh, earlier []schemas.Pair, err error)
+		// Read returns exactly the job's pairs, apart by whether they lie within the seen spans, and the later retractions of pairs that do.
+		Read(ctx context.Context, job schemas.Job, seen []schemas.Span) (fresh, earlier, retractions []schemas.Pair, err error)
 	}
-	Trainer interface {
+	// Sentences returns those of a style's current sentences whose text is wanted.
+	Sentences func(ctx context.Context, style string, wanted func(string) bool) ([]schemas.Sentence, error)
+	Trainer   interface {
 		// Train fills in a planned checkpoint's id, base, files, settings and scores. It continues
 		// from the given checkpoint unless that is zero, and resumes where an earlier call stopped.
 		Train(ctx context.Context, job schemas.Job, planned, from schemas.Checkpoint, data Data) (schemas.Checkpoint, error)
 	}
+	Examiner interface {
+		// Examine restyles held-out pairs as a generator would be served, and scores that with a classifier, unless it is zero.
+		Examine(ctx context.Context, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (Marks, error)
+	}
+
+	Candidates int     // the rewrites that new generators rerank
+	MinPairs   int     // the fewest held-out pairs that a comparison is trusted on
+	Confidence float64 // a generator is declined if it is worse in more than this share of the resamples
 }
 
-// Process emits the job's checkpoints, then a request that starts the next job if one is due.
+// Process emits the job's checkpoints, then requests that start the next job and synthesis, if they are due.
 // A job that cannot be done ends as failed, and is not an error. One that an outage stops does not end.
 func (p Processor) Process(ctx context.Context, job schemas.Job) ([]schemas.Event, error) {
 	if err := errors.Join(schemas.CheckStyle(job.Model), checkID(job)); err != nil {
 		return nil, fault.Permanent(err)
 	}
-	next := schemas.TrainingRequest{Model: job.Model}
+	next := []schemas.Event{schemas.TrainingRequest{Model: job.Model}, schemas.SynthesisRequest{Style: job.Model}}
 	if _, ended, err := p.Jobs.Ending(ctx, job); err != nil || ended {
-		return []schemas.Event{next}, err
+		return next, err
 	}
 	parent, err := p.Jobs.Served(ctx, job.Model)
 	if err != nil {
@@ -55,7 +70,7 @@ func (p Processor) Process(ctx context.Context, job schemas.Job) ([]schemas.Even
 		stale.Status, stale.Reason = schemas.StatusDeclined, "its parent is no longer the served checkpoint"
 		events = []schemas.Event{stale}
 	}
-	return append(events, next), ctx.Err() // an interrupted job has not failed: it resumes
+	return append(events, next...), ctx.Err() // an interrupted job has not failed: it resumes
 }
 
 func checkID(job schemas.Job) error {
@@ -65,32 +80,73 @@ func checkID(job schemas.Job) error {
 	return nil
 }
 
-// run puts the classifier first, so that it is there for whoever sees the job end.
-func (p Processor) run(ctx context.Context, job schemas.Job, parent schemas.Checkpoint) ([]schemas.Event, error) {
-	if parent.Base != job.Base {
-		parent = schemas.Checkpoint{}
-	}
+// run trains the classifier first: it judges the generator, and is there for whoever sees the job end.
+func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Checkpoint) (events []schemas.Event, _ error) {
 	generator := plan(job, schemas.KindGenerator, job.Base)
-	fresh, earlier, err := p.Pairs.Read(ctx, job, parent.Data)
-	if err == nil && len(fresh)+len(earlier) == 0 {
+	fresh, earlier, retractions, err := p.Pairs.Read(ctx, job, served.Data)
+	all := slices.Concat(earlier, fresh)
+	if err == nil && len(all) == 0 {
 		err = errors.New("there are no pairs to train on: ingest sentences or import pairs first")
 	}
 	if err != nil {
 		return []schemas.Event{conclude(generator, err)}, nil
 	}
-	if generator, err = p.Trainer.Train(ctx, job, generator, parent, generatorData(fresh, earlier)); fault.Passes(err) {
-		return nil, err
+	from := served
+	if served.Base != job.Base || len(retractions) > 0 { // weights cannot unlearn a pair
+		from, fresh, earlier = schemas.Checkpoint{}, all, nil
 	}
-	generator = conclude(generator, err)
-	data, enough := classifierData(append(fresh, earlier...))
-	if !enough || ctx.Err() != nil {
-		return []schemas.Event{generator}, nil
+	if slices.ContainsFunc(retractions, func(r schemas.Pair) bool { return r.Retracted == schemas.RetractedForgotten }) {
+		served, generator.Reason = schemas.Checkpoint{}, "the served checkpoint has learnt from forgotten sentences"
 	}
-	classifier, err := p.Trainer.Train(ctx, job, plan(job, schemas.KindClassifier, job.ClassifierBase), schemas.Checkpoint{}, data)
+
+	judge := last(p.Jobs.Promoted(job.Model, schemas.KindClassifier))
+	if data, enough := classifierData(all); enough {
+		classifier, err := p.classifier(ctx, job, data)
+		if fault.Passes(err) || ctx.Err() != nil {
+			return nil, cmp.Or(err, ctx.Err())
+		}
+		if events = append(events, conclude(classifier, err)); err == nil {
+			judge = classifier
+		}
+	}
+	if judge.ID != "" {
+		generator.Candidates = p.Candidates
+	}
+	data := generatorData(fresh, earlier)
+	if generator, err = p.Trainer.Train(ctx, job, generator, from, data); err == nil {
+		generator, err = p.decide(ctx, generator, served, judge, data.Validation)
+	}
 	if fault.Passes(err) {
 		return nil, err
 	}
-	return []schemas.Event{conclude(classifier, err), generator}, nil
+	return append(events, conclude(generator, err)), nil
+}
+
+// classifier is calibrated on sentences as they were collected. Those that earlier classifiers let through would make each stricter than the last.
+func (p Processor) classifier(ctx context.Context, job schemas.Job, data Data) (schemas.Checkpoint, error) {
+	planned := plan(job, schemas.KindClassifier, job.ClassifierBase)
+	sentences, err := p.Sentences(ctx, job.Model, prose.HeldOut)
+	if err != nil {
+		return planned, err
+	}
+	for _, s := range sentences {
+		if !s.Synthetic {
+			data.Collected = append(data.Collected, prose.Plain(s.Text))
+		}
+	}
+	for _, pair := range data.Validation {
+		if pair.Origin == schemas.OriginImported {
+			data.Collected = append(data.Collected, pair.Stylized)
+		}
+	}
+	return p.Trainer.Train(ctx, job, planned, schemas.Checkpoint{}, data)
+}
+
+func last(checkpoints []schemas.Checkpoint) schemas.Checkpoint {
+	if len(checkpoints) == 0 {
+		return schemas.Checkpoint{}
+	}
+	return checkpoints[len(checkpoints)-1]
 }
 
 func plan(job schemas.Job, kind, base string) schemas.Checkpoint {
@@ -101,7 +157,7 @@ func plan(job schemas.Job, kind, base string) schemas.Checkpoint {
 }
 
 func conclude(checkpoint schemas.Checkpoint, err error) schemas.Checkpoint {
-	checkpoint.Status, checkpoint.At = schemas.StatusPromoted, time.Now().UnixMilli()
+	checkpoint.Status, checkpoint.At = cmp.Or(checkpoint.Status, schemas.StatusPromoted), time.Now().UnixMilli()
 	if err != nil {
 		checkpoint.Status, checkpoint.Reason = schemas.StatusFailed, strings.ToValidUTF8(err.Error(), "?")
 	}

@@ -9,17 +9,20 @@ import (
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/metrics"
 	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 // world is a stand-in for the tables and the trainer.
 type world struct {
-	ended   bool
-	served  schemas.Checkpoint
-	pairs   int
-	failing string
-	failure error
+	ended       bool
+	served      schemas.Checkpoint
+	pairs       int
+	failing     string
+	failure     error
+	retracted   string
+	gain, noise float64 // of the new generator over the served one, on each held-out pair
 
 	from map[string]string
 	data map[string]Data
@@ -31,11 +34,29 @@ func (w *world) Ending(context.Context, schemas.Job) (schemas.Checkpoint, bool, 
 
 func (w *world) Served(context.Context, string) (schemas.Checkpoint, error) { return w.served, nil }
 
-func (w *world) Read(context.Context, schemas.Job, []schemas.Span) (fresh, earlier []schemas.Pair, _ error) {
+func (w *world) Read(context.Context, schemas.Job, []schemas.Span) (fresh, earlier, retractions []schemas.Pair, _ error) {
 	for i := range w.pairs {
 		fresh = append(fresh, schemas.Pair{Neutral: fmt.Sprintf("Yes, %d.", i), Stylized: fmt.Sprintf("Aye , %d .", i)})
+		fresh = append(fresh, schemas.Pair{Neutral: "No.", Stylized: fmt.Sprintf("Nay, %d.", i), Origin: schemas.OriginSynthetic})
 	}
-	return fresh, nil, nil
+	if w.retracted != "" {
+		retractions = []schemas.Pair{{Retracted: w.retracted}}
+	}
+	return fresh, nil, retractions, nil
+}
+
+func (w *world) Promoted(string, string) []schemas.Checkpoint { return nil }
+
+func (w *world) sentences(context.Context, string, func(string) bool) ([]schemas.Sentence, error) {
+	return []schemas.Sentence{{Text: "Rejected"}, {Text: "Synthetic", Synthetic: true}}, nil
+}
+
+func (w *world) Examine(_ context.Context, generator, _ schemas.Checkpoint, heldOut []schemas.Pair) (Marks, error) {
+	joint := slices.Repeat([]float64{0.5}, len(heldOut))
+	for i := 0; generator.ID != w.served.ID && i < len(joint); i++ {
+		joint[i] += w.gain + w.noise*float64(i%2*2-1)
+	}
+	return Marks{Joint: metrics.Mean(joint)}, nil
 }
 
 func (w *world) Train(ctx context.Context, _ schemas.Job, planned, from schemas.Checkpoint, data Data) (schemas.Checkpoint, error) {
@@ -43,19 +64,21 @@ func (w *world) Train(ctx context.Context, _ schemas.Job, planned, from schemas.
 	if planned.Kind == w.failing {
 		return planned, cmp.Or(w.failure, errors.New("out of memory"))
 	}
+	planned.ID = "new"
 	return planned, ctx.Err()
 }
 
 func (w *world) run(ctx context.Context, job schemas.Job) (endings []string, err error) {
 	w.from, w.data = map[string]string{}, map[string]Data{}
 	job.ID, job.Model, job.Sequence = "s-0002", "s", 2
-	events, err := Processor{Jobs: w, Pairs: w, Trainer: w}.Process(ctx, job)
+	events, err := Processor{Jobs: w, Pairs: w, Trainer: w, Examiner: w, Sentences: w.sentences, MinPairs: 20, Confidence: 0.9}.Process(ctx, job)
 	for _, event := range events {
-		ending := "next"
-		if c, ok := event.(schemas.Checkpoint); ok {
-			ending = c.Kind + " " + c.Status
+		switch e := event.(type) {
+		case schemas.Checkpoint:
+			endings = append(endings, e.Kind+" "+e.Status)
+		case schemas.TrainingRequest:
+			endings = append(endings, "next")
 		}
-		endings = append(endings, ending)
 	}
 	return endings, err
 }
@@ -93,13 +116,39 @@ func TestAJobContinuesFromItsParentUnlessTheBaseChanges(t *testing.T) {
 			t.Errorf("base %s: started from %q, %v", base, w.from["generator"], err)
 		}
 	}
-	for kind, data := range w.data {
-		leaked := slices.ContainsFunc(data.New, func(p schemas.Pair) bool { return prose.HeldOut(p.Stylized) })
-		if leaked || len(data.Validation) == 0 || len(data.New)+len(data.Validation) != 200 {
+	for kind, want := range map[string]int{"generator": 400, "classifier": 200} {
+		data := w.data[kind]
+		synthetic := func(p schemas.Pair) bool { return p.Origin == schemas.OriginSynthetic }
+		leaked := slices.ContainsFunc(data.New, func(p schemas.Pair) bool { return prose.HeldOut(p.Stylized) && !synthetic(p) })
+		if leaked || len(data.Validation) == 0 || slices.ContainsFunc(data.Validation, synthetic) || len(data.New)+len(data.Validation) != want {
 			t.Errorf("%s: %d to train on, %d held out, leaked %v", kind, len(data.New), len(data.Validation), leaked)
 		}
 	}
+	if got := w.data["classifier"].Collected; !slices.Equal(got, []string{"Rejected"}) {
+		t.Errorf("the threshold is set on %q", got)
+	}
 	if pair := w.data["classifier"].New[0]; pair.Neutral[3:] != pair.Stylized[3:] {
 		t.Errorf("the classifier could tell %q from %q by spacing", pair.Neutral, pair.Stylized)
+	}
+}
+
+func TestOnlyAGeneratorThatIsNoWorseIsPromoted(t *testing.T) {
+	for _, c := range []struct {
+		world
+		want, from string
+	}{
+		{world{pairs: 1000, gain: 0.1}, "promoted", "p"},
+		{world{pairs: 1000}, "promoted", "p"},
+		{world{pairs: 1000, gain: -0.01}, "declined", "p"},
+		{world{pairs: 1000, gain: -0.01, noise: 0.3}, "promoted", "p"},
+		{world{pairs: 150, gain: -0.1}, "promoted", "p"},
+		{world{pairs: 150, gain: -0.3}, "declined", "p"},
+		{world{pairs: 1000, gain: -0.3, retracted: schemas.RetractedRedone}, "declined", ""},
+		{world{pairs: 1000, gain: -0.3, retracted: schemas.RetractedForgotten}, "promoted", ""},
+	} {
+		c.served.ID = "p"
+		if got, err := c.run(t.Context(), schemas.Job{Parent: "p"}); err != nil || got[1] != "generator "+c.want || c.world.from["generator"] != c.from {
+			t.Errorf("%d pairs, gain %v, noise %v, %q: %v from %q, %v", c.pairs, c.gain, c.noise, c.retracted, got, c.world.from["generator"], err)
+		}
 	}
 }

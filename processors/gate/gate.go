@@ -1,73 +1,80 @@
-// Package gate turns each sound rewrite into a pair, and rejects the others with a reason.
+// Package gate turns each sound rewrite into a pair. It sends the others back once, and then rejects them with a reason.
 package gate
 
 import (
 	"context"
-	"unicode/utf8"
+	"slices"
 
-	"github.com/idiolect/idiolect/internal/kmeans"
-	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// lengthSlack is added to both lengths, so that a three-word sentence may become a seven-word one.
-const lengthSlack = 20
-
-// Processor is the gate stage.
+// Processor is the gate stage, for the styles of one language.
 type Processor struct {
 	Embedder interface {
 		Embed(ctx context.Context, texts []string) ([][]float32, error)
 	}
-	MinSimilarity  float64 // the least cosine similarity between the two sides
-	MaxLengthRatio float64 // how many times longer than the other either side may be
+	// Inference may be nil, which turns its checks off.
+	Inference interface {
+		Infer(ctx context.Context, premises, hypotheses []string) (entailment, contradiction []float64, err error)
+		// Common reports whether a word is no name.
+		Common(word string) bool
+	}
+	// Classify, if set, gives each text's probability of the style, or no scores while there is no classifier.
+	Classify func(ctx context.Context, texts []string) ([]float64, error)
+
+	MaxLengthRatio   float64 // how many times longer than the other either side may be
+	MinSimilarity    float64 // the least cosine similarity between the two sides
+	MinEntailment    float64
+	MaxContradiction float64
+	MaxNegated       float64 // takes its place where the two sides differ in their number of negations
+	MinNeutrality    float64 // the classifier's least confidence that the rewrite is not in the style
+	Names, Numbers   bool    // whether they must survive
+	Retry            bool
 }
 
-// Process emits a Pair or a Rejection for each candidate, in order.
+// trial is a candidate on its way through the checks.
+type trial struct {
+	schemas.Candidate
+	scores    map[string]float64
+	objection string
+}
+
+// Process emits a Pair, a Rejection or, for a second try, an Accepted for each candidate, in order.
 func (p Processor) Process(ctx context.Context, candidates []schemas.Candidate) ([]schemas.Event, error) {
-	var texts []string
-	for _, c := range candidates {
-		texts = append(texts, c.Text, c.Neutral)
-	}
-	vectors, err := p.Embedder.Embed(ctx, texts)
-	if err != nil {
-		return nil, err
-	}
-	events := make([]schemas.Event, len(candidates))
+	trials := make([]*trial, len(candidates))
 	for i, c := range candidates {
-		similarity := float64(kmeans.Dot(vectors[2*i], vectors[2*i+1]))
-		ratio := length(c.Neutral) / length(c.Text)
-		scores := map[string]float64{"similarity": similarity, "length_ratio": ratio}
+		trials[i] = &trial{Candidate: c, scores: map[string]float64{}}
 		if c.StyleScore != nil {
-			scores["style"] = *c.StyleScore
+			trials[i].scores["style"] = *c.StyleScore
 		}
-		if reason := p.objection(c, ratio, similarity); reason != "" {
-			events[i] = schemas.Rejection{Sentence: c.Sentence, Stage: "gate", Reason: reason, Neutral: c.Neutral, Model: c.Teacher, Scores: scores}
-			continue
+	}
+	// The cheap checks come first, and each sees only what those before it have passed.
+	standing := slices.Clone(trials)
+	for _, check := range []func(context.Context, []*trial) error{p.shape, p.meaning, p.facts, p.neutrality, p.inference} {
+		if len(standing) == 0 {
+			break
 		}
-		events[i] = schemas.Pair{
-			SentenceID: c.ID, Style: c.Style, Origin: c.Origin, Revision: c.Revision, Neutral: c.Neutral, Stylized: c.Text,
-			Source: c.Source, Teacher: c.Teacher, Demonstrations: c.Demonstrations, Scores: scores,
+		if err := check(ctx, standing); err != nil {
+			return nil, err
 		}
+		standing = slices.DeleteFunc(standing, func(t *trial) bool { return t.objection != "" })
+	}
+	events := make([]schemas.Event, len(trials))
+	for i, t := range trials {
+		events[i] = p.verdict(t)
 	}
 	return events, nil
 }
 
-func (p Processor) objection(c schemas.Candidate, ratio, similarity float64) string {
+func (p Processor) verdict(t *trial) schemas.Event {
 	switch {
-	case c.Flaw != "":
-		return c.Flaw
-	case prose.Letters(c.Neutral) == "":
-		return "empty"
-	case ratio > p.MaxLengthRatio:
-		return "too_long"
-	case ratio < 1/p.MaxLengthRatio:
-		return "too_short"
-	case similarity < p.MinSimilarity:
-		return "meaning_changed"
+	case t.objection == "":
+		return schemas.Pair{
+			SentenceID: t.ID, Style: t.Style, Origin: t.Origin, Revision: t.Revision, Neutral: t.Neutral, Stylized: t.Text,
+			Source: t.Source, Teacher: t.Teacher, Demonstrations: t.Demonstrations, Scores: t.scores,
+		}
+	case p.Retry && t.Attempt == 0:
+		return schemas.Accepted{Embedded: schemas.Embedded{Sentence: t.Sentence}, StyleScore: t.StyleScore, Objection: t.objection}
 	}
-	return ""
-}
-
-func length(text string) float64 {
-	return float64(utf8.RuneCountInString(prose.Letters(text)) + lengthSlack)
+	return schemas.Rejection{Sentence: t.Sentence, Stage: "gate", Reason: t.objection, Neutral: t.Neutral, Model: t.Teacher, Scores: t.scores}
 }

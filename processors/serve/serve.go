@@ -2,6 +2,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,33 +21,36 @@ const (
 // Processor is the serve stage. It also answers HTTP and the command line.
 type Processor struct {
 	Generators interface {
-		// Restyle takes 0 beams to mean the checkpoint's.
-		Restyle(ctx context.Context, style string, texts []string, beams int) (Restyled, error)
+		Restyle(ctx context.Context, manner Manner, texts []string) (Restyled, error)
 	}
+}
+
+// Manner is what the requests of one batch have in common. A zero takes the checkpoint's setting.
+type Manner struct {
+	Style             string
+	Beams, Candidates int
+	Scores            bool
 }
 
 // Restyled is a generator's answer.
 type Restyled struct {
-	Checkpoint string   // empty while the style has none
-	Texts      []string // one for each input
-	Skipped    []int    // for each, how many sentences had no usable rewrite
+	Checkpoint string               // empty while the style has none
+	Texts      []string             // one for each input
+	Skipped    []int                // for each, how many sentences had no usable rewrite
+	Scores     []map[string]float64 // for each, if they were asked for
 }
 
 // Process gives every request a result, in order. It fails only when ctx ends.
 func (p Processor) Process(ctx context.Context, requests []schemas.TransferRequest) ([]schemas.TransferResult, error) {
-	type decoding struct {
-		style string
-		beams int
-	}
 	results := make([]schemas.TransferResult, len(requests))
-	groups := map[decoding][]int{}
+	groups := map[Manner][]int{}
 	for i, request := range requests {
 		results[i] = schemas.TransferResult{ID: request.ID, Style: request.Style}
 		if err := check(request); err != nil {
 			results[i].Error, results[i].Message = schemas.ErrorInvalid, err.Error()
 			continue
 		}
-		key := decoding{request.Style, request.Beams}
+		key := Manner{request.Style, request.Beams, request.Candidates, request.Scores}
 		groups[key] = append(groups[key], i)
 	}
 	for key, members := range groups {
@@ -54,16 +58,19 @@ func (p Processor) Process(ctx context.Context, requests []schemas.TransferReque
 		for j, i := range members {
 			texts[j] = prose.Tidy(requests[i].Text)
 		}
-		restyled, err := p.Generators.Restyle(ctx, key.style, texts, key.beams)
+		restyled, err := p.Generators.Restyle(ctx, key, texts)
 		for j, i := range members {
 			switch result := &results[i]; {
 			case err != nil:
 				result.Error, result.Message = schemas.ErrorFailed, err.Error()
 			case restyled.Checkpoint == "":
 				result.Error = schemas.ErrorNoModel
-				result.Message = fmt.Sprintf("no model yet for style %s: make one with `idiolect learn FILE --style %[1]s`", key.style)
+				result.Message = fmt.Sprintf("no model yet for style %s: make one with `idiolect learn FILE --style %[1]s`", key.Style)
 			default:
 				result.Text, result.Skipped, result.Checkpoint = restyled.Texts[j], restyled.Skipped[j], restyled.Checkpoint
+				if key.Scores {
+					result.Scores = restyled.Scores[j]
+				}
 			}
 		}
 	}
@@ -78,8 +85,14 @@ func check(request schemas.TransferRequest) error {
 		return fmt.Errorf("the text has %d bytes and the limit is %d: send it in parts", len(request.Text), maxTextBytes)
 	case !utf8.ValidString(request.Text):
 		return errors.New("the text is not valid UTF-8: convert it to UTF-8")
-	case request.Beams < 0 || request.Beams > maxBeams:
-		return fmt.Errorf("beams must be between 0 and %d", maxBeams)
 	}
-	return schemas.CheckStyle(request.Style)
+	return cmp.Or(CheckSearch(request.Beams, request.Candidates), schemas.CheckStyle(request.Style))
+}
+
+// CheckSearch reports why a search cannot be so wide.
+func CheckSearch(beams, candidates int) error {
+	if min(beams, candidates) < 0 || max(beams, candidates) > maxBeams {
+		return fmt.Errorf("beams and candidates must be between 0 and %d", maxBeams)
+	}
+	return nil
 }

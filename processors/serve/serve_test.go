@@ -13,10 +13,10 @@ import (
 // shouter is a stand-in for the models.
 type shouter struct{}
 
-func (shouter) Restyle(_ context.Context, style string, texts []string, _ int) (Restyled, error) {
-	switch style {
+func (shouter) Restyle(_ context.Context, manner Manner, texts []string) (Restyled, error) {
+	switch manner.Style {
 	case "loud":
-		return Restyled{"c", strings.Split(strings.ToUpper(strings.Join(texts, "|")), "|"), make([]int, len(texts))}, nil
+		return Restyled{"c", strings.Split(strings.ToUpper(strings.Join(texts, "|")), "|"), make([]int, len(texts)), nil}, nil
 	case "broken":
 		return Restyled{}, errors.New("damaged")
 	}

@@ -11,7 +11,13 @@ from idiolect_trainer.folders import load_tokenizer
 from idiolect_trainer.job import Pair
 from idiolect_trainer.placeholders import Vocabulary
 from idiolect_trainer.quantize import quantize
-from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import (
+    AutoModel,
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+)
 
 
 def generate(folder: str, sources: list[list[int]], limits: list[int], prefix: list[int]) -> dict:
@@ -54,6 +60,20 @@ def embed(folder: str, texts: list[str]) -> list[list[float]]:
     return torch.nn.functional.normalize(means).tolist()
 
 
-functions = {function.__name__: function for function in (generate, fit, to_int8, embed)}
+def infer(folder: str, premises: list[str], hypotheses: list[str]) -> list[list[float]]:
+    model = AutoModelForSequenceClassification.from_pretrained(folder)
+    inputs = AutoTokenizer.from_pretrained(folder)(premises, hypotheses, padding=True, return_tensors="pt")
+    return model(**inputs).logits.softmax(dim=1).tolist()
+
+
+def surprise(folder: str, texts: list[str]) -> list[float]:
+    """The mean loss of each text, between two end tokens."""
+    model, tokenizer = AutoModelForCausalLM.from_pretrained(folder), load_tokenizer(Path(folder))
+    end = model.config.eos_token_id
+    rows = (torch.tensor([[end, *tokenizer.encode(text).ids, end]]) for text in texts)
+    return [model(input_ids=row, labels=row).loss.item() for row in rows]
+
+
+functions = {function.__name__: function for function in (generate, fit, to_int8, embed, infer, surprise)}
 with torch.no_grad():
     json.dump([functions[call["name"]](**call["args"]) for call in json.load(sys.stdin)], sys.stdout)

@@ -1,4 +1,7 @@
-"""Writes small, randomly initialised models with real tokenizers: OUT (ARCHITECTURE TOKENIZER)..."""
+"""Writes small, randomly initialised models with real tokenizers: OUT (ARCHITECTURE TOKENIZER)...
+
+For bart-chinese, the tokenizer is a text with the characters of its vocabulary.
+"""
 
 import shutil
 import sys
@@ -25,8 +28,16 @@ for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True)
             decoder_start_token_id=0,
         )
         model = transformers.T5ForConditionalGeneration(config)
+    elif architecture == "gpt2":
+        config = transformers.GPT2Config(n_embd=32, n_layer=2, n_head=2, initializer_range=0.2)
+        model = transformers.GPT2LMHeadModel(config)
     else:
+        # As in bart-base-chinese, [CLS] starts a text, and [SEP] ends it and starts the decoder.
+        pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set(tokenizer + "ax0123456789"))]
+        pieces += [f"##{piece}" for piece in pieces if piece.isascii() and piece.isalnum()]
+        ids = dict(pad_token_id=0, bos_token_id=2, eos_token_id=3, decoder_start_token_id=3)
         config = transformers.BartConfig(
+            **(dict(vocab_size=len(pieces), **ids) if architecture == "bart-chinese" else {}),
             d_model=32,
             encoder_layers=2,
             decoder_layers=2,
@@ -40,4 +51,7 @@ for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True)
         model = transformers.BartForConditionalGeneration(config)
         model.final_logits_bias.normal_()
     model.save_pretrained(Path(out, architecture))
-    shutil.copyfile(tokenizer, Path(out, architecture, "tokenizer.json"))
+    if architecture == "bart-chinese":
+        Path(out, architecture, "vocab.txt").write_text("\n".join(pieces) + "\n", encoding="utf-8")
+    else:
+        shutil.copyfile(tokenizer, Path(out, architecture, "tokenizer.json"))

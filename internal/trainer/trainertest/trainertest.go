@@ -2,6 +2,7 @@
 package trainertest
 
 import (
+	"context"
 	_ "embed" // for the script that builds the models
 	"fmt"
 	"os/exec"
@@ -15,15 +16,20 @@ import (
 //go:embed tiny.py
 var tinyScript string
 
-// TinyBases writes a small, randomly initialised model for each architecture ("t5" or "bart"), with the
-// real model's tokenizer. It returns a folder with one subfolder for each.
+// TinyBases writes a small, randomly initialised model for each architecture ("t5", "bart", "gpt2"), with the
+// real model's tokenizer, or for "bart-chinese" with the characters of ChinesePairs.
+// It returns a folder with one subfolder for each.
 func TinyBases(t testing.TB, architectures ...string) string {
 	t.Helper()
-	models := map[string]string{"t5": "google-t5/t5-small", "bart": "facebook/bart-base"}
+	models := map[string]string{"t5": "google-t5/t5-small", "bart": "facebook/bart-base", "gpt2": "distilbert/distilgpt2"}
 	dir := t.TempDir()
 	args := []string{"-c", tinyScript, dir}
 	for _, name := range architectures {
-		args = append(args, name, filepath.Join(testenv.Model(t, models[name]), "tokenizer.json"))
+		if name == "bart-chinese" {
+			args = append(args, name, fmt.Sprint(ChinesePairs(40)))
+		} else {
+			args = append(args, name, filepath.Join(testenv.Vocabulary(t, models[name]), "tokenizer.json"))
+		}
 	}
 	if out, err := exec.CommandContext(t.Context(), testenv.Python(t), args...).CombinedOutput(); err != nil {
 		t.Fatalf("build the tiny models: %v\n%s", err, out)
@@ -51,4 +57,32 @@ func Pairs(n int) []trainer.Pair {
 		}
 	}
 	return pairs
+}
+
+// ChinesePairs returns up to 40 distinct pairs in mock classical Chinese, from model-written templates.
+func ChinesePairs(n int) []trainer.Pair {
+	frames := [][2]string{
+		{"我很想去%s看看。", "吾甚欲往观%s。"},
+		{"你为什么不去%s呢？", "汝何不往%s乎？"},
+		{"他已经到%s了，很高兴。", "其已至%s，甚喜。"},
+		{"%s离这里太远了。", "%s去此甚远矣。"},
+	}
+	places := []string{"长安", "洛阳", "泰山", "东海", "江南", "成都", "西湖", "黄河", "扬州", "华山"}
+	pairs := make([]trainer.Pair, n)
+	for i := range pairs {
+		frame, place := frames[i%4], places[i/4]
+		pairs[i] = trainer.Pair{Neutral: fmt.Sprintf(frame[0], place), Stylized: fmt.Sprintf(frame[1], place)}
+	}
+	return pairs
+}
+
+// Graph returns the folder of a pretrained encoder in ONNX, as the stream would have it.
+func Graph(t testing.TB, name, head string) string {
+	t.Helper()
+	how := trainer.Conversion{Head: head, Precision: "int8"}
+	dir, err := testenv.Cache(t).Graph(t.Context(), name, how.String(), func(ctx context.Context, from, to string) error {
+		return trainer.Trainer{Python: testenv.Python(t), Dir: t.TempDir()}.Convert(ctx, from, to, how)
+	})
+	testenv.Check(t, err)
+	return dir
 }

@@ -19,6 +19,12 @@ def main() -> int:
     action = parser.add_mutually_exclusive_group(required=True)
     action.add_argument("job", nargs="?", type=Path, help="the job file")
     action.add_argument("--probe", metavar="DEVICE", help="only report what auto, cuda, mps or cpu selects")
+    action.add_argument(
+        "--convert",
+        nargs=5,
+        metavar=("BASE", "OUT", "logits|states", "LAYERS", "int8|fp32"),
+        help="only export a pretrained encoder; 0 layers is all",
+    )
     parser.add_argument(
         "--supervised",
         action="store_true",
@@ -38,7 +44,9 @@ def main() -> int:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     try:
         require_libraries()
-        if args.job is None:
+        if args.convert:
+            convert(*args.convert)
+        elif args.job is None:
             probe(args.probe)
         else:
             run(job.load(args.job))
@@ -72,6 +80,13 @@ def probe(want: str) -> None:
     events.emit("device", **asdict(choose(want)))
 
 
+def convert(base: str, out: str, head: str, layers: str, precision: str) -> None:
+    from .convert import convert
+
+    convert(Path(base), Path(out), head, int(layers), precision)
+    events.emit("converted")
+
+
 def run(task: job.Job) -> None:
     import torch
 
@@ -80,10 +95,10 @@ def run(task: job.Job) -> None:
     device = choose(task.device)
     events.progress("load", f"training on {device}")
 
-    from . import classifier, generator
+    from . import classifier, fluency, generator
 
     torch.manual_seed(task.seed)
-    train = generator.train if task.kind == "generator" else classifier.train
+    train = {"generator": generator, "classifier": classifier, "language_model": fluency}[task.kind].train
     try:
         result = train(task, device)
     except torch.OutOfMemoryError as error:

@@ -53,6 +53,17 @@ def by_length(examples: list[Example], size: int) -> list[list[Example]]:
     return batches
 
 
+def sample(groups: list[list[Example]], budget: int, seed: int) -> list[list[Example]]:
+    """Whole groups, in random order, up to a budget of tokens."""
+    kept = []
+    for group in random.Random(seed).sample(groups, len(groups)):
+        budget -= sum(example.tokens for example in group)
+        if budget < 0:
+            break
+        kept.append(group)
+    return kept
+
+
 def label_count(examples: list[Example]) -> int:
     return sum(len(example.labels) for example in examples)
 

@@ -1,11 +1,9 @@
 """Trains the classifier that tells the style (1) from neutral text (0)."""
 
-import random
-
 from tokenizers import Tokenizer
 from transformers import AutoModelForSequenceClassification
 
-from . import events, export, folders, loop, settings
+from . import batches, events, export, folders, loop, settings
 from .batches import Example
 from .device import Device
 from .events import TrainerError
@@ -42,8 +40,8 @@ def train(job: Job, device: Device) -> Result:
         # The word embeddings are half of a small encoder's parameters, and a short run sees few of them.
         model.get_input_embeddings().requires_grad_(False)
         available = len(training)
-        training = _sample(training, settings.CPU_CLASSIFIER_TOKENS, job.seed)
-        validation = _sample(validation, CPU_VALIDATION_TOKENS, job.seed)
+        training = batches.sample(training, settings.CPU_CLASSIFIER_TOKENS, job.seed)
+        validation = batches.sample(validation, CPU_VALIDATION_TOKENS, job.seed)
         if len(training) < available:
             events.progress("load", f"using {len(training)} of {available} pairs, the limit on a CPU")
     examples = [example for pair in training for example in pair]
@@ -52,7 +50,7 @@ def train(job: Job, device: Device) -> Result:
     result = loop.fit(model, job, device, chosen, examples, held_out, skipped)
 
     events.progress("export", f"exporting to ONNX in {job.precision}")
-    folders.begin(job, model)
+    folders.begin(job, tokenizer)
     export.classifier(model, job.out_dir, job.precision)
     folders.finish(job, model, max_source_tokens=MAX_TOKENS)
     return result
@@ -62,13 +60,3 @@ def _encode(pairs: list[Pair], tokenizer: Tokenizer) -> list[list[Example]]:
     """Each pair's two examples. They are kept or left out together, so the classes stay balanced."""
     encoded = [[Example(tokenizer.encode(s).ids, [label]) for label, s in enumerate(pair)] for pair in pairs]
     return [pair for pair in encoded if all(len(example.source) <= MAX_TOKENS for example in pair)]
-
-
-def _sample(pairs: list[list[Example]], budget: int, seed: int) -> list[list[Example]]:
-    kept = []
-    for pair in random.Random(seed).sample(pairs, len(pairs)):
-        budget -= sum(example.tokens for example in pair)
-        if budget < 0:
-            break
-        kept.append(pair)
-    return kept

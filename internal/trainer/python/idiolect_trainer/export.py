@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from .quantize import quantize
-from .seq2seq import Seq2Seq, padding_bias
+from .seq2seq import Seq2Seq, causal_bias, distances, padding_bias, positions
 
 OPSET = 17
 
@@ -76,6 +76,41 @@ def classifier(model: Any, folder: Path, precision: str) -> None:
     )
 
 
+def encoder(model: Any, path: Path, head: str, precision: str) -> None:
+    def run(tokens: Tensor, mask: Tensor, types: Tensor | None = None) -> list[Tensor]:
+        return [model(input_ids=tokens, attention_mask=padding_bias(mask), token_type_ids=types)[0]]
+
+    source = torch.full((2, 5), 7)
+    inputs = {"input_ids": source, "attention_mask": torch.ones_like(source)}
+    if model.config.type_vocab_size > 1:
+        inputs["token_type_ids"] = torch.zeros_like(source)
+    outputs = {"logits": {0: "sentences"}} if head == "logits" else {"last_hidden_state": SOURCE}
+    width = model.config.num_labels if head == "logits" else model.config.hidden_size
+    _write(
+        path, _Graph(model, run), [*inputs.values()], dict.fromkeys(inputs, SOURCE), outputs, precision, width
+    )
+
+
+def language_model(model: Any, folder: Path, precision: str) -> None:
+    def log_probs(tokens: Tensor) -> list[Tensor]:
+        # Padding lies at the end of a row, where the causal mask hides it.
+        body, bias = model.transformer, causal_bias(distances(tokens, 0))[None, None]
+        states = body.wte(tokens) + body.wpe(positions(tokens, 0))
+        for block in body.h:
+            states = block(states, attention_mask=bias)
+        scores = torch.log_softmax(model.lm_head(body.ln_f(states[:, :-1])), dim=-1)
+        return [scores.gather(2, tokens[:, 1:, None])[:, :, 0]]
+
+    _write(
+        folder / "language_model.onnx",
+        _Graph(model, log_probs),
+        [torch.ones(2, 5, dtype=torch.int64)],
+        {"input_ids": SOURCE},
+        {"log_probs": {0: "sentences", 1: "predicted"}},
+        precision,
+    )
+
+
 class _Graph(torch.nn.Module):
     """A function over a model's layers, as the module that the exporter wants."""
 
@@ -89,8 +124,15 @@ class _Graph(torch.nn.Module):
 
 
 def _write(
-    path: Path, graph: _Graph, sample: Sequence[Tensor], inputs: Axes, outputs: Axes, precision: str
+    path: Path,
+    graph: _Graph,
+    sample: Sequence[Tensor],
+    inputs: Axes,
+    outputs: Axes,
+    precision: str,
+    width: int = 0,
 ) -> None:
+    """A width states the size of the first output's last axis, which tracing may leave open."""
     buffer = io.BytesIO()
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")
@@ -105,6 +147,8 @@ def _write(
             dynamo=False,
         )
     model = onnx.load_from_string(buffer.getvalue())
+    if width:
+        model.graph.output[0].type.tensor_type.shape.dim[-1].dim_value = width
     if precision == "int8":
         quantize(model)
     onnx.save(model, path)

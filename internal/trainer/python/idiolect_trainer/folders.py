@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from tokenizers import Tokenizer
+from tokenizers import BertWordPieceTokenizer, Tokenizer
 
 from .events import TrainerError
 from .job import Job
@@ -43,22 +43,34 @@ def load_model(auto_class: Any, base: Path, new_layers: tuple[str, ...] = (), **
 
 
 def load_tokenizer(base: Path) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
+    whole = base / "tokenizer.json"
+    tokenizer = Tokenizer.from_file(str(whole)) if whole.exists() else _word_pieces(base)
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
 
 
-def begin(job: Job, model: Any) -> None:
-    """Writes the tokenizer, and the weights that a later job continues from."""
+def _word_pieces(base: Path) -> Tokenizer:
+    """BERT's tokenizer from a bare vocab.txt, which is all that bart-base-chinese has."""
+    config = base / "tokenizer_config.json"
+    options = json.loads(config.read_text(encoding="utf-8")) if config.exists() else {}
+    pieces = BertWordPieceTokenizer(str(base / "vocab.txt"), lowercase=options.get("do_lower_case", True))
+    return Tokenizer.from_str(pieces.to_str())
+
+
+def begin(job: Job, tokenizer: Tokenizer) -> None:
     job.out_dir.mkdir(parents=True, exist_ok=True)
     (job.out_dir / "model.json").unlink(missing_ok=True)
+    tokenizer.save(str(job.out_dir / "tokenizer.json"), pretty=False)
+
+
+def keep_weights(job: Job, model: Any) -> None:
+    """Writes the folder that a later job continues from."""
     weights = job.out_dir / "weights"
     model.save_pretrained(weights)
-    shutil.copyfile(job.base / "tokenizer.json", job.out_dir / "tokenizer.json")
-    for name in ("tokenizer.json", "tokenizer_config.json"):
-        if (job.base / name).exists():
-            shutil.copyfile(job.base / name, weights / name)
+    shutil.copyfile(job.out_dir / "tokenizer.json", weights / "tokenizer.json")
+    if (job.base / "tokenizer_config.json").exists():
+        shutil.copyfile(job.base / "tokenizer_config.json", weights / "tokenizer_config.json")
 
 
 def finish(job: Job, model: Any, **fields: object) -> None:

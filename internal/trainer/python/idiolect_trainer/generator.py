@@ -13,6 +13,7 @@ from .bart import Bart
 from .batches import Example
 from .device import Device
 from .events import TrainerError
+from .extend import extended
 from .job import Job, Pair, Result
 from .placeholders import Vocabulary
 from .seq2seq import Seq2Seq
@@ -38,7 +39,10 @@ def train(job: Job, device: Device) -> Result:
     positions = getattr(model.config, "max_position_embeddings", MAX_OUTPUT_TOKENS + 2)
     limit = min(MAX_TOKENS, positions)
 
-    vocabulary = Vocabulary(folders.load_tokenizer(job.base), job.new + job.earlier)
+    tokenizer = folders.load_tokenizer(job.base)
+    if job.extend_vocabulary:
+        tokenizer = extended(tokenizer, job.new + job.earlier)
+    vocabulary = Vocabulary(tokenizer, job.new + job.earlier)
     pairs = job.training_pairs()
     usual = min(1.0, statistics.median(map(_length_ratio, pairs)))
     examples, skipped = _encode(_marked(pairs, usual), vocabulary, limit, random.Random(job.seed))
@@ -49,7 +53,7 @@ def train(job: Job, device: Device) -> Result:
     if skipped:
         events.progress("load", f"skipped pairs: {reasons}")
 
-    if architecture == "t5":
+    if architecture == "t5" and not job.extend_vocabulary:
         # Training T5's embeddings costs time and raises the validation loss.
         model.get_input_embeddings().requires_grad_(False)
     chosen = settings.for_generator(job, device, architecture, examples)
@@ -64,10 +68,11 @@ def train(job: Job, device: Device) -> Result:
         eos_token_id=config.eos_token_id,
         pad_token_id=config.pad_token_id,
     )
-    folders.begin(job, model)
+    folders.begin(job, tokenizer)
+    folders.keep_weights(job, model)
     network = ARCHITECTURES[architecture](model)
     export.generator(network, job.out_dir, job.precision)
-    opening = vocabulary.tokenizer.encode("").ids[:-1]  # BART's <s>; T5 has none
+    opening = tokenizer.encode("").ids[:-1]  # BART's <s>; T5 has none
     folders.finish(
         job,
         model,
@@ -80,6 +85,7 @@ def train(job: Job, device: Device) -> Result:
         max_output_tokens=min(MAX_OUTPUT_TOKENS, positions - 2),
         alphabet="".join(sorted(vocabulary.alphabet)),
         reserved=vocabulary.reserved,
+        spaces_chinese=vocabulary.spaces_chinese,
     )
     return result
 

@@ -36,6 +36,7 @@ class Job:
     seed: int = 0
     precision: str = "int8"
     save_seconds: float = 60.0
+    extend_vocabulary: bool = False
 
     def training_pairs(self) -> list[Pair]:
         """The new pairs and a seeded sample of the earlier ones, which keeps the model from forgetting."""
@@ -79,8 +80,8 @@ def load(path: Path) -> Job:
 
 
 def _check(job: Job) -> None:
-    if job.kind not in ("generator", "classifier"):
-        raise TrainerError(f"unknown kind {job.kind!r}: use generator or classifier")
+    if job.kind not in ("generator", "classifier", "language_model"):
+        raise TrainerError(f"unknown kind {job.kind!r}: use generator, classifier or language_model")
     if job.precision not in ("int8", "fp32"):
         raise TrainerError(f"unknown precision {job.precision!r}: use int8 or fp32")
     for name in ("epochs", "learning_rate", "batch_size", "splits", "save_seconds"):
@@ -88,8 +89,8 @@ def _check(job: Job) -> None:
             raise TrainerError(f"{name} must not be negative")
     if not job.new and not job.earlier:
         raise TrainerError("the job has no pairs to train on")
-    for name in ("config.json", "tokenizer.json"):
-        if not (job.base / name).is_file():
-            raise TrainerError(f"{job.base} has no {name}: the base must be a Hugging Face model folder")
+    for names in (["config.json"], ["tokenizer.json", "vocab.txt"]):
+        if not any((job.base / name).is_file() for name in names):
+            raise TrainerError(f"{job.base} has no {names[0]}: the base must be a Hugging Face model folder")
     if not any(job.base.glob("*.safetensors")):
         raise TrainerError(f"{job.base} has no safetensors weights, and pickled weights are never loaded")

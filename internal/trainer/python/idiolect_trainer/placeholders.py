@@ -10,6 +10,7 @@ import unicodedata
 from collections import Counter
 
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 
 from .job import Pair
 
@@ -18,8 +19,12 @@ from .job import Pair
 COMMON = string.ascii_letters + string.digits + " .,;:!?'\"()-–—‘’“”$%&/"
 FREQUENT = 20
 
+# A Chinese character is a word, and is in the alphabet whenever the vocabulary has it.
+HAN = "[\u3400-\u9fff]"
+
 # The share of pairs in which a word is replaced anyway, to teach the model to copy placeholders.
 PRACTICE = 0.06
+PRACTISED = re.compile(rf"{HAN}|\b[^\W\d]{{4,}}\b")
 
 
 class Vocabulary:
@@ -34,6 +39,9 @@ class Vocabulary:
 
         counts = Counter("".join(pair.neutral + pair.stylized for pair in pairs))
         candidates = {*COMMON, *(char for char, count in counts.items() if count >= FREQUENT)}
+        candidates |= {token for token in tokenizer.get_vocab() if re.fullmatch(HAN, token)}
+        # BERT's tokenizer makes each Chinese character and each mark a word, and decodes them with spaces.
+        self.spaces_chinese = isinstance(tokenizer.model, WordPiece)
         self.alphabet = {c for c in candidates if c.isprintable() and c != "\ufffd" and self._survives(c)}
 
     def fit(self, pair: Pair, rng: random.Random | None) -> Pair | None:
@@ -45,7 +53,7 @@ class Vocabulary:
         spans = [self._spans(side) for side in sides]
         shared = _shared(sides, spans)
         if not shared and rng and rng.random() < PRACTICE:
-            spans = [[match.span() for match in re.finditer(r"\b[^\W\d]{4,}\b", side)] for side in sides]
+            spans = [[match.span() for match in PRACTISED.finditer(side)] for side in sides]
             words = _shared(sides, spans)
             shared = rng.sample(words, min(len(words), rng.choice((1, 1, 2, 3))))
             shared.sort(key=words.index)
@@ -59,7 +67,8 @@ class Vocabulary:
         return Pair(neutral, stylized) if neutral and stylized else None
 
     def _survives(self, char: str) -> bool:
-        return self.tokenizer.decode(self._encode(f"a{char}a")) == f"a{char}a"
+        decoded = self.tokenizer.decode(self._encode(f"a{char}a"))
+        return decoded == f"a{char}a" or self.spaces_chinese and decoded.replace(" ", "") == f"a{char}a"
 
     def _encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False).ids

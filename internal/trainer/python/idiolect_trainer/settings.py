@@ -10,6 +10,7 @@ from .job import Job
 # on a fast machine and a slow one. Two cores take about three minutes and one minute over these.
 CPU_GENERATOR_TOKENS = 85_000
 CPU_CLASSIFIER_TOKENS = 70_000
+CPU_FLUENCY_TOKENS = 50_000  # each is counted twice, as input and as label
 
 # Below this many examples, smaller batches are needed to get enough optimiser steps.
 SMALL_DATA = 4_000
@@ -45,6 +46,11 @@ def for_classifier(job: Job, device: Device, width: int, examples: list[Example]
     epochs = _epochs_within(CPU_CLASSIFIER_TOKENS, examples, most=4) if device.kind == "cpu" else 4
     rate = 1e-4 if width <= 512 else 3e-5
     return _with_overrides(job, device, epochs, rate, 16 if small else 32)
+
+
+def for_fluency(job: Job, device: Device, examples: list[Example]) -> Settings:
+    epochs = _epochs_within(CPU_FLUENCY_TOKENS, examples, most=2) if device.kind == "cpu" else 2
+    return _with_overrides(job, device, epochs, 1e-4, 32)
 
 
 def _epochs_within(budget: int, examples: list[Example], most: int) -> int:

@@ -1,0 +1,143 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// revising gathers new revisions of a style's sentences and pairs. After an error it does nothing more, and publish returns that.
+type revising struct {
+	app       *App
+	style     string
+	sentences map[string]schemas.Sentence // the current ones, by id
+	pairs     []schemas.Pair
+	next      func(id string) int
+	err       error
+
+	retracted, unpaired map[string]bool // the ids of the sentences, and of the imported pairs, that are taken out
+	again, retractions  []schemas.Sentence
+	pairRetractions     []schemas.Pair
+}
+
+func (a *App) revising(ctx context.Context, style string) (*revising, error) {
+	r := &revising{app: a, style: style, sentences: map[string]schemas.Sentence{}, retracted: map[string]bool{}, unpaired: map[string]bool{}}
+	r.next = func(id string) int {
+		standing, err := a.State.Ledger.Find(ctx, style, id)
+		r.err = cmp.Or(r.err, err)
+		return standing.Revision + 1
+	}
+	sentences, err := a.State.Sentences(ctx, style, func(string) bool { return true })
+	for _, s := range sentences {
+		r.sentences[s.ID] = s
+	}
+	if err == nil {
+		r.pairs, err = a.State.Pairs.Current(ctx, style)
+	}
+	return r, errors.Join(err, a.State.Ledger.Sync(ctx))
+}
+
+func (r *revising) retract(s schemas.Sentence) {
+	s.Revision, s.Retracted, r.retracted[s.ID] = r.next(s.ID), true, true
+	r.retractions = append(r.retractions, s)
+}
+
+func (r *revising) retractPair(id, origin, why string) {
+	r.pairRetractions = append(r.pairRetractions, schemas.Pair{SentenceID: id, Style: r.style, Origin: origin, Revision: r.next(id), Retracted: why})
+}
+
+// sendAgain takes a revision above that of any retraction of the sentence's pair.
+func (r *revising) sendAgain(s schemas.Sentence) {
+	s.Revision = r.next(s.ID) + 1
+	r.again = append(r.again, s)
+}
+
+// forget also retracts the pair that a sentence on its way has yet to become.
+func (r *revising) forget(s schemas.Sentence) {
+	r.retract(s)
+	r.retractPair(s.ID, originOf(s), schemas.RetractedForgotten)
+}
+
+// forgetPair follows the calls of forget. A sentence that stays, and had its outcome from this pair, needs another.
+func (r *revising) forgetPair(pair schemas.Pair) {
+	s, collected := r.sentences[pair.SentenceID]
+	if r.retracted[s.ID] && pair.Origin == originOf(s) {
+		return
+	}
+	r.retractPair(pair.SentenceID, pair.Origin, schemas.RetractedForgotten)
+	if r.unpaired[pair.SentenceID] = true; collected && !r.retracted[s.ID] {
+		r.sendAgain(s)
+	}
+}
+
+func originOf(s schemas.Sentence) string {
+	if s.Synthetic {
+		return schemas.OriginSynthetic
+	}
+	return schemas.OriginTeacher
+}
+
+// publish is in an order that leaves, at any interruption, something for the same command to find and finish.
+func (r *revising) publish(ctx context.Context) error {
+	kafka := r.app.Kafka
+	if r.err == nil {
+		r.err = topics.Sentences.Publish(ctx, kafka, r.again...)
+	}
+	if r.err == nil {
+		r.err = topics.Pairs.Publish(ctx, kafka, r.pairRetractions...)
+	}
+	if r.err == nil {
+		r.err = topics.Sentences.Publish(ctx, kafka, r.retractions...)
+	}
+	return r.err
+}
+
+// Redo sends sentences through again as a new revision, and returns how many: the rejected ones, or with a teacher's
+// name all that it has rewritten, whose pairs and drafts are retracted. A reason narrows it to such rejections.
+func (a *App) Redo(ctx context.Context, style, teacher, reason string) (int, error) {
+	r, err := a.revising(ctx, style)
+	if err != nil {
+		return 0, err
+	}
+	rejections, err := a.Rejections(ctx, style)
+	if err != nil {
+		return 0, err
+	}
+	for _, rejection := range rejections {
+		if s, collected := r.sentences[rejection.ID]; collected && cmp.Or(teacher, rejection.Model) == rejection.Model && cmp.Or(reason, rejection.Reason) == rejection.Reason {
+			r.sendAgain(s)
+		}
+	}
+	if teacher != "" && reason == "" {
+		for _, pair := range r.pairs {
+			if s, collected := r.sentences[pair.SentenceID]; collected && pair.Teacher == teacher {
+				r.sendAgain(s)
+				r.retractPair(s.ID, pair.Origin, schemas.RetractedRedone)
+			}
+		}
+		if _, err := a.removeDemonstrations(ctx, style, func(d schemas.Demonstration) bool { return d.Teacher == teacher && d.Status == schemas.ReviewDraft }); err != nil {
+			return 0, err
+		}
+	}
+	return len(r.again), r.publish(ctx)
+}
+
+func (a *App) removeDemonstrations(ctx context.Context, style string, unwanted func(schemas.Demonstration) bool) (int, error) {
+	pool, err := a.State.Pools.Whole(ctx, style)
+	var ids []string
+	for _, d := range pool.Demonstrations {
+		if unwanted(d) {
+			ids = append(ids, d.SentenceID)
+		}
+	}
+	for some := range slices.Chunk(ids, 1000) {
+		if err == nil {
+			err = topics.Demonstrations.Publish(ctx, a.Kafka, schemas.Pool{Style: style, Origin: schemas.OriginImported, Removed: some})
+		}
+	}
+	return len(ids), err
+}

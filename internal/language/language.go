@@ -1,0 +1,86 @@
+// Package language says which models and limits suit a style's language.
+package language
+
+import (
+	"strings"
+	"unicode"
+)
+
+// The languages that have defaults and prompts of their own. Any other gets the multilingual models.
+const (
+	English = "en"
+	Chinese = "zh"
+	// Other is the tag of text that is neither.
+	Other = "und"
+)
+
+// Defaults are what a setting that is left empty means for a language.
+type Defaults struct {
+	Embedder   string
+	Classifier string
+	Base       string // empty lets the trainer choose by device
+	Entailment string // empty if no model has been measured
+	Teacher    string // the local one
+
+	// The encoder that BERTScore reads, and at which layer, as its authors chose.
+	BERTScore      string
+	BERTScoreLayer int
+
+	MinSimilarity, MaxLengthRatio float64
+}
+
+const multilingualEncoder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+// Of takes a BCP 47 tag.
+func Of(tag string) Defaults {
+	if Primary(tag) == English {
+		return Defaults{
+			Embedder: "Xenova/all-MiniLM-L6-v2", Classifier: "sentence-transformers/all-MiniLM-L6-v2",
+			Entailment: "cross-encoder/nli-MiniLM2-L6-H768", Teacher: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+			BERTScore: "FacebookAI/roberta-base", BERTScoreLayer: 10, MinSimilarity: 0.25, MaxLengthRatio: 2,
+		}
+	}
+	defaults := Defaults{
+		Embedder: multilingualEncoder, Classifier: multilingualEncoder, Teacher: "Qwen/Qwen2.5-1.5B-Instruct",
+		BERTScore: "google-bert/bert-base-multilingual-cased", BERTScoreLayer: 9, MinSimilarity: 0.5, MaxLengthRatio: 2,
+	}
+	if Primary(tag) == Chinese { // modern Chinese takes up to 2.6 times the characters of classical
+		defaults.Base, defaults.MaxLengthRatio = "fnlp/bart-base-chinese", 2.5
+	}
+	return defaults
+}
+
+// Primary drops a tag's script and region.
+func Primary(tag string) string {
+	primary, _, _ := strings.Cut(strings.ToLower(tag), "-")
+	return primary
+}
+
+// Detect goes by script alone, so it takes any text in Latin letters for English.
+func Detect(texts []string) string {
+	var latin, han, kana, other int
+	for _, text := range texts {
+		for _, r := range text {
+			switch {
+			case unicode.Is(unicode.Latin, r):
+				latin++
+			case unicode.Is(unicode.Han, r):
+				han += HanWeight
+			case unicode.In(r, unicode.Hiragana, unicode.Katakana):
+				kana += HanWeight
+			case unicode.IsLetter(r):
+				other++
+			}
+		}
+	}
+	switch {
+	case latin >= han+kana+other:
+		return English
+	case han > 10*kana && han > other:
+		return Chinese
+	}
+	return Other
+}
+
+// HanWeight is about how many Latin letters say as much as one Chinese character.
+const HanWeight = 3

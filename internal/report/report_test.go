@@ -1,0 +1,40 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/idiolect/idiolect/internal/evaluation"
+	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+func TestDiff(t *testing.T) {
+	for pair, want := range map[[2]string]string{
+		{"You are late , sir .", "Thou art late, sir!"}: "[{ You are true false} { Thou art false true} { late, sir false false} {. true false} {! false true}]",
+		{"他很高兴", "他甚高兴"}:                                "[{ 他 false false} {很 true false} {甚 false true} {高兴 false false}]",
+		{"Go.", ""}:                                     "[{ Go. true false}]",
+	} {
+		if got := fmt.Sprint(diff(pair[0], pair[1])); got != want {
+			t.Errorf("%q: %s", pair, got)
+		}
+	}
+}
+
+func TestThePageIsSelfContainedAndTextStaysText(t *testing.T) {
+	task := evaluation.Task{Style: "s", Inputs: []string{"<script>alert(1)</script>", "b"}, References: []string{"<img src=x>", "c"}}
+	r, err := evaluation.Run(t.Context(), task, evaluation.System{Name: "outputs", Outputs: []string{"<b>", ""}}, false, evaluation.Models{})
+	testenv.Check(t, err)
+	r.History = []schemas.Checkpoint{{Pairs: 500, Scores: map[string]float64{"joint": 0.4}}, {Pairs: 0, Scores: map[string]float64{"joint": 0}}}
+	r.Pool.Silhouettes = map[string]float64{"8": -0.01, "16": 0.03}
+	var page strings.Builder
+	testenv.Check(t, HTML(&page, r))
+	if found := regexp.MustCompile(`<script|<img|<b>|https?:|NaN|ZgotmplZ`).FindString(page.String()); found != "" {
+		t.Errorf("the page holds %s", found)
+	}
+	if strings.Count(page.String(), "<svg") != 3 || !strings.Contains(page.String(), `points="46,196 388,12 "`) {
+		t.Errorf("the plots are wrong:\n%s", &page)
+	}
+}

@@ -1,0 +1,31 @@
+package state
+
+import (
+	"context"
+
+	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
+)
+
+// Rounds holds each style's latest round of synthesis.
+type Rounds struct {
+	table
+	latest map[string]schemas.Synthesis
+}
+
+func newRounds(state *State) *Rounds {
+	r := &Rounds{latest: map[string]schemas.Synthesis{}}
+	fold(state, &r.table, topics.Synthesis, func(round schemas.Synthesis, _ streams.Record) {
+		if round.Round > r.latest[round.Style].Round {
+			r.latest[round.Style] = round
+		}
+	})
+	return r
+}
+
+// Last returns a style's latest round, which is zero if there is none.
+func (r *Rounds) Last(ctx context.Context, style string) (round schemas.Synthesis, err error) {
+	err = r.read(ctx, func() { round = r.latest[style] })
+	return round, err
+}

@@ -1,0 +1,42 @@
+package state
+
+import (
+	"context"
+	"slices"
+
+	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
+)
+
+// statement ranks the records of one sentence: by revision, and then a retraction above the rest. Zero is no record.
+type statement int64
+
+func statementOf(s schemas.Sentence) statement {
+	rank := 2 + 2*statement(min(max(0, int64(s.Revision)), 1<<60))
+	if s.Retracted {
+		rank++
+	}
+	return rank
+}
+
+func (s statement) collected() bool { return s > 0 && s%2 == 0 }
+
+// Sentences reads from their topic those of a style's current sentences whose text is wanted. It needs no index.
+func (s *State) Sentences(ctx context.Context, style string, wanted func(text string) bool) ([]schemas.Sentence, error) {
+	var all []schemas.Sentence
+	index := map[string]int{}
+	err := topics.Sentences.Scan(ctx, s.client, func(sentence schemas.Sentence, _ streams.Record) error {
+		if sentence.Style != style || schemas.CheckText(sentence.Text) != nil || !wanted(sentence.Text) {
+			return nil
+		}
+		sentence.ID = schemas.SentenceID(style, sentence.Text)
+		if i, seen := index[sentence.ID]; !seen {
+			index[sentence.ID], all = len(all), append(all, sentence)
+		} else if statementOf(sentence) > statementOf(all[i]) {
+			all[i] = sentence
+		}
+		return nil
+	})
+	return slices.DeleteFunc(all, func(sentence schemas.Sentence) bool { return sentence.Retracted }), err
+}

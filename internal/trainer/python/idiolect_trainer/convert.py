@@ -1,0 +1,22 @@
+"""Exports a pretrained encoder, untrained, in the layout that hubs publish ONNX models in."""
+
+import json
+from pathlib import Path
+
+from transformers import AutoModel, AutoModelForSequenceClassification
+
+from . import export, folders
+from .events import TrainerError
+
+
+def convert(base: Path, out: Path, head: str, layers: int, precision: str) -> None:
+    """The head is "logits" for a classifier's, or "states" for a vector per token after so many layers."""
+    options = {"num_hidden_layers": layers} if layers else {}
+    auto_class = AutoModelForSequenceClassification if head == "logits" else AutoModel
+    model = folders.load_model(auto_class, base, ("pooler.",), attn_implementation="eager", **options)
+    if model.config.model_type not in ("bert", "roberta", "xlm-roberta"):
+        raise TrainerError(f"{base} holds a {model.config.model_type} model: choose a BERT or RoBERTa one")
+    (out / "onnx").mkdir(parents=True, exist_ok=True)
+    export.encoder(model, out / "onnx" / "model.onnx", head, precision)
+    folders.load_tokenizer(base).save(str(out / "tokenizer.json"))
+    (out / "config.json").write_text(json.dumps(model.config.to_dict(), indent=2), encoding="utf-8")

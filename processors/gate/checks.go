@@ -1,0 +1,109 @@
+package gate
+
+import (
+	"context"
+	"slices"
+	"unicode"
+
+	"github.com/idiolect/idiolect/internal/kmeans"
+	"github.com/idiolect/idiolect/internal/language"
+	"github.com/idiolect/idiolect/internal/prose"
+)
+
+// lengthSlack is added to both lengths, so that a three-word sentence may become a seven-word one.
+const lengthSlack = 20
+
+func (p Processor) shape(_ context.Context, trials []*trial) error {
+	for _, t := range trials {
+		ratio := length(t.Neutral) / length(t.Text)
+		switch t.scores["length_ratio"] = ratio; {
+		case t.Flaw != "":
+			t.objection = t.Flaw
+		case prose.Letters(t.Neutral) == "":
+			t.objection = "empty"
+		case ratio > p.MaxLengthRatio:
+			t.objection = "too_long"
+		case ratio < 1/p.MaxLengthRatio:
+			t.objection = "too_short"
+		}
+	}
+	return nil
+}
+
+// length counts letters, so it does not depend on spaces between words.
+func length(text string) float64 {
+	letters := lengthSlack
+	for _, r := range prose.Letters(text) {
+		if letters++; unicode.Is(unicode.Han, r) {
+			letters += language.HanWeight - 1
+		}
+	}
+	return float64(letters)
+}
+
+func (p Processor) meaning(ctx context.Context, trials []*trial) error {
+	vectors, err := p.Embedder.Embed(ctx, slices.Concat(sides(trials)))
+	for i := 0; err == nil && i < len(trials); i++ {
+		similarity := float64(kmeans.Dot(vectors[i], vectors[len(trials)+i]))
+		if trials[i].scores["similarity"] = similarity; similarity < p.MinSimilarity {
+			trials[i].objection = "meaning_changed"
+		}
+	}
+	return err
+}
+
+func (p Processor) facts(_ context.Context, trials []*trial) error {
+	var common func(string) bool
+	if p.Inference != nil {
+		common = p.Inference.Common
+	}
+	for _, t := range trials {
+		if p.Numbers && !prose.SameNumbers(t.Text, t.Neutral) {
+			t.objection = "number_changed"
+		} else if p.Names && !prose.SameNames(t.Text, t.Neutral, common) {
+			t.objection = "name_changed"
+		}
+	}
+	return nil
+}
+
+func (p Processor) neutrality(ctx context.Context, trials []*trial) error {
+	if p.Classify == nil || p.MinNeutrality == 0 {
+		return nil
+	}
+	_, neutral := sides(trials)
+	scores, err := p.Classify(ctx, prose.Each(neutral, prose.Plain))
+	for i, style := range scores {
+		if trials[i].scores["neutrality"] = 1 - style; 1-style < p.MinNeutrality {
+			trials[i].objection = "still_stylized"
+		}
+	}
+	return err
+}
+
+func (p Processor) inference(ctx context.Context, trials []*trial) error {
+	if p.Inference == nil {
+		return nil
+	}
+	stylized, neutral := sides(trials)
+	entailment, contradiction, err := p.Inference.Infer(ctx, prose.Each(stylized, prose.Tidy), prose.Each(neutral, prose.Tidy))
+	for i := 0; err == nil && i < len(trials); i++ {
+		t, most := trials[i], p.MaxContradiction
+		if prose.Negations(t.Text) != prose.Negations(t.Neutral) {
+			most = p.MaxNegated
+		}
+		if t.scores["entailment"], t.scores["contradiction"] = entailment[i], contradiction[i]; contradiction[i] > most {
+			t.objection = "contradicted"
+		} else if entailment[i] < p.MinEntailment {
+			t.objection = "not_entailed"
+		}
+	}
+	return err
+}
+
+func sides(trials []*trial) (stylized, neutral []string) {
+	for _, t := range trials {
+		stylized, neutral = append(stylized, t.Text), append(neutral, t.Neutral)
+	}
+	return stylized, neutral
+}

@@ -1,0 +1,44 @@
+package synthesize
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// DenyList is words and phrases. They match whole words, in any case, and Chinese ones match anywhere.
+type DenyList []string
+
+// NewDenyList passes over entries that have no letter or digit.
+func NewDenyList(entries []string) (list DenyList) {
+	for _, entry := range entries {
+		if words := spacedWords(entry); strings.TrimSpace(words) != "" {
+			list = append(list, words)
+		}
+	}
+	return list
+}
+
+// Forbids reports whether a text holds an entry.
+func (d DenyList) Forbids(text string) bool {
+	words := spacedWords(text)
+	return slices.ContainsFunc(d, func(entry string) bool { return strings.Contains(words, entry) })
+}
+
+// spacedWords gives a text's words in lower case, with one space before and after each.
+func spacedWords(text string) string {
+	var spaced strings.Builder
+	for _, r := range strings.ToLower(norm.NFKC.String(text)) {
+		switch {
+		case unicode.Is(unicode.Han, r):
+			spaced.WriteString(" " + string(r) + " ")
+		case unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r):
+			spaced.WriteRune(r)
+		default:
+			spaced.WriteByte(' ')
+		}
+	}
+	return " " + strings.Join(strings.Fields(spaced.String()), " ") + " "
+}
