@@ -2,7 +2,7 @@ GO_TEST_FLAGS ?= -race -timeout 20m
 TOOLS := bin/tools
 CONDA = micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge
 
-.PHONY: build demo test test-kafka test-platform chaos scale fuzz lint shakespeare
+.PHONY: build demo test test-kafka test-platform chaos scale fuzz lint shakespeare chinese teacher
 
 build:
 	go build -o bin/idiolect ./cmd/idiolect
@@ -44,10 +44,18 @@ lint: $(TOOLS)/lint $(TOOLS)/python
 	$(TOOLS)/python/bin/mypy --config-file internal/trainer/python/pyproject.toml \
 		internal/trainer/python/idiolect_trainer internal/localllm/serve.py
 
-# DATA is a folder with train.tsv and valid.tsv; docs/quality.md says which.
-shakespeare: build $(TOOLS)/python
-	go build -o $(TOOLS)/replayteacher ./internal/replay/replayteacher
-	examples/shakespeare.sh $(DATA)
+# These measure quality. DATA is a folder of corpora; docs/quality.md says which.
+shakespeare: build $(TOOLS)/replayteacher
+	examples/replay.sh bard "$(DATA)/shakespeare" --set train.base=$(or $(BASE),facebook/bart-base)
+
+chinese: build $(TOOLS)/replayteacher
+	examples/replay.sh tales "$(DATA)/chinese" --set train.base=google-t5/t5-small --set train.extend_vocabulary=true --set train.epochs=1
+
+teacher: build
+	examples/teacher.sh "$(DATA)"
+
+$(TOOLS)/replayteacher: build
+	go build -o $@ ./internal/replay/replayteacher
 
 $(TOOLS)/lint:
 	$(CONDA) golangci-lint=2.12.2
@@ -57,5 +65,5 @@ $(TOOLS)/seaweedfs:
 
 $(TOOLS)/python:
 	python3 -m venv $@
-	$@/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0 sacrebleu==2.6.0 onnx==1.24.0 safetensors==0.8.0 \
+	$@/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0 onnx==1.24.0 safetensors==0.8.0 \
 		'confluent-kafka[avro]==2.16.2' || { rm -r $@; exit 1; }

@@ -79,6 +79,9 @@ func TestSynthesisKeepsWhatIsNewAndStopsWhenNothingIs(t *testing.T) {
 	if run(5); len(written) != 5 {
 		t.Errorf("with a target of 5: %q", written)
 	}
+	if !synthesize.Dry(schemas.Synthesis{Barren: 48, Target: 5}, 5, 0) {
+		t.Error("a style without sentences would go on for ever")
+	}
 }
 
 // constant is a stand-in for a classifier. Zero is none.

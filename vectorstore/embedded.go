@@ -32,6 +32,7 @@ type embedded struct {
 	// writing orders writers, so that readers need not wait for the disk.
 	writing sync.Mutex
 	journal *journal
+	deleted bool // whether the journal still holds points that were deleted
 
 	// Changing the fields below takes both writing and mu; reading takes either.
 	// A stored Point is never changed, so readers keep using it without a lock.
@@ -68,31 +69,24 @@ func openEmbedded(dir string, space Space) (*embedded, error) {
 	return s, nil
 }
 
-// load reads the journal, and writes it afresh if most of it is superseded.
+// load reads the journal, and writes it afresh if it holds deleted points, or most of it is superseded.
 func (s *embedded) load() (err error) {
 	records := 0
 	s.journal, err = openJournal(s.path, s.space, func(p *Point) {
 		s.put(p)
 		records++
+		s.deleted = s.deleted || p.isTombstone()
 	})
-	if err != nil || records <= 2*len(s.points) {
+	if err != nil || !s.deleted && records <= 2*len(s.points) {
 		return err
 	}
-	if err = s.rewrite(s.points); err != nil {
-		err = errors.Join(err, s.journal.close())
+	s.hold(slices.DeleteFunc(s.points, (*Point).isTombstone))
+	if err := errors.Join(s.journal.close(), writeJournal(s.path, s.space, s.points)); err != nil {
+		return err
 	}
+	s.journal, err = openJournal(s.path, s.space, func(*Point) {})
+	s.deleted = false
 	return err
-}
-
-// rewrite replaces the journal with one of these points. If that fails, the journal is whichever the folder holds.
-func (s *embedded) rewrite(points []*Point) error {
-	err := writeJournal(s.path, s.space, points)
-	fresh, reopening := openJournal(s.path, s.space, func(*Point) {})
-	closing := s.journal.close() // also if there is no other: its file may be gone, and writes to it must fail
-	if reopening == nil {
-		s.journal = fresh
-	}
-	return errors.Join(err, reopening, closing)
 }
 
 // hold replaces the points in memory.
@@ -150,29 +144,30 @@ func (s *embedded) Upsert(ctx context.Context, points []Point) error {
 	return nil
 }
 
-// Delete writes the whole file again, so that no copy of the points stays in it.
 func (s *embedded) Delete(ctx context.Context, kind string, ids []string) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if err := cmp.Or(checkIdentities(kind, ids), s.ready(ctx)); err != nil {
 		return err
 	}
-	doomed := map[*Point]bool{}
+	var tombstones []*Point
+	doomed, zeros := map[*Point]bool{}, make([]float32, s.space.Dimensions)
 	for _, id := range ids {
 		if i, ok := s.position[identity{kind, id}]; ok {
-			doomed[s.points[i]] = true
+			doomed[s.points[i]], tombstones = true, append(tombstones, &Point{ID: id, Kind: kind, Vector: zeros})
 		}
 	}
-	if len(doomed) == 0 {
-		return nil
+	for batch := range slices.Chunk(tombstones, pointsPerFrame) {
+		if err := s.journal.append(batch); err != nil {
+			return fmt.Errorf("write to the vector store: %w", err)
+		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(s.points), func(p *Point) bool { return doomed[p] })
-	if err := s.rewrite(kept); err != nil {
-		return fmt.Errorf("write to the vector store: %w", err)
+	if len(doomed) > 0 {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.hold(slices.DeleteFunc(s.points, func(p *Point) bool { return doomed[p] }))
+		s.deleted = true
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.hold(kept)
 	return nil
 }
 
@@ -263,6 +258,10 @@ func (s *embedded) Close() error {
 	if s.closed {
 		return nil
 	}
+	err := s.journal.close()
+	if s.deleted && err == nil {
+		err = writeJournal(s.path, s.space, s.points)
+	}
 	s.closed, s.points, s.position, s.byKind = true, nil, nil, nil
-	return errors.Join(s.journal.close(), s.lock.Unlock())
+	return errors.Join(err, s.lock.Unlock())
 }

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -219,5 +220,21 @@ func BenchmarkEmbeddedSearch(b *testing.B) {
 	for b.Loop() {
 		_, err := s.Search(b.Context(), Filter{}, queries[:32], 8)
 		check(b, err)
+	}
+}
+
+func TestADeletionSurvivesACrashAndThenLeavesTheFile(t *testing.T) {
+	dir, crashed := t.TempDir(), filepath.Join(t.TempDir(), "copy")
+	s := mustOpen(t, embeddedIn(dir))
+	check(t, s.Upsert(t.Context(), points(0, 4)))
+	check(t, s.Delete(t.Context(), "sentence", []string{point(0).ID, point(2).ID}))
+	check(t, s.Upsert(t.Context(), points(2, 3)))
+	check(t, os.CopyFS(crashed, os.DirFS(dir)))
+	check(t, s.Close())
+	wantPoints(t, mustOpen(t, embeddedIn(crashed)), Filter{}, points(1, 4))
+	for _, folder := range []string{dir, crashed} {
+		if data, err := os.ReadFile(filepath.Join(folder, journalName)); err != nil || strings.Contains(string(data), point(0).Text) {
+			t.Errorf("the text is still in %s: %v", folder, err)
+		}
 	}
 }

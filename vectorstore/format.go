@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math"
+	"slices"
 )
 
 // The embedded store's file, with all numbers as little-endian 32-bit words:
@@ -13,6 +14,8 @@ import (
 //	space   = dimensions, embedder's name
 //	point   = string(id), string(style), string(kind), string(text), float32...
 //	string  = length, bytes
+//
+// A point whose vector is all zeros is a tombstone: it deletes the earlier one of its identity.
 const (
 	journalName     = "points.log"
 	journalMagic    = "idiolect vectors"
@@ -27,6 +30,10 @@ var (
 	byteOrder  = binary.LittleEndian
 	castagnoli = crc32.MakeTable(crc32.Castagnoli)
 )
+
+func (p *Point) isTombstone() bool {
+	return !slices.ContainsFunc(p.Vector, func(x float32) bool { return x != 0 })
+}
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, castagnoli) }
 

@@ -10,12 +10,12 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// sentencesTried is how many of a style's sentences its base is tried on.
-const sentencesTried = 500
+// A base is tried on so many of a style's sentences. A refusal on only a few, which may be strays, is not remembered.
+const sentencesTried, sentencesTrusted = 500, 20
 
 // unfitBase says why a style's first job could not learn from its sentences, or nothing.
 func (a *App) unfitBase(ctx context.Context, style schemas.Style) (string, error) {
-	key := fmt.Sprint(style.Name, " ", style.Base, " ", style.ExtendVocabulary)
+	key := fmt.Sprint(style.Name, " ", style.Language, " ", style.Base, " ", style.ExtendVocabulary)
 	if reason, known := a.unfit.Load(key); known {
 		return reason.(string), nil
 	}
@@ -37,6 +37,8 @@ func (a *App) unfitBase(ctx context.Context, style schemas.Style) (string, error
 	} else if err != nil { // it may be a folder on the trainer's machine, or nobody may mean to train
 		slog.Warn("cannot check that the base can write a style, and going on", "style", style.Name, "cause", err)
 	}
-	a.unfit.Store(key, reason)
+	if reason == "" || len(points) >= sentencesTrusted {
+		a.unfit.Store(key, reason)
+	}
 	return reason, nil
 }

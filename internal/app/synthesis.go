@@ -84,6 +84,8 @@ func synthesisEnd(last schemas.Synthesis, target, collected int) string {
 	switch {
 	case target > 0 && last.Written >= target:
 		return fmt.Sprintf("synthesis for style %s has reached its target of %d sentences", last.Style, target)
+	case target > 0 && synthesize.Dry(last, target, collected) && collected == 0:
+		return fmt.Sprintf("synthesis for style %s has none of the author's sentences to show the teacher: ingest some, as imported pairs are not shown", last.Style)
 	case target > 0 && synthesize.Dry(last, target, collected):
 		return fmt.Sprintf("synthesis for style %s has stopped at %d of %d sentences, because its last %d requests gave almost nothing new: "+
 			"ingest more of the author's, or set another target to try again", last.Style, last.Written, target, last.Barren)
@@ -107,6 +109,9 @@ func (a *App) Synthesize(ctx context.Context, style string) (end string, err err
 	target := int(*a.State.Styles.Known(style).SynthesisTarget)
 	if target == 0 {
 		return "", nil
+	}
+	if err := a.Drain(ctx, style); err != nil {
+		return "", err
 	}
 	if err := topics.SynthesisRequests.Publish(ctx, a.Kafka, schemas.SynthesisRequest{Style: style}); err != nil {
 		return "", err

@@ -148,3 +148,25 @@ func TestRetryAfter(t *testing.T) {
 		}
 	}
 }
+
+func TestEachProvidersRefusalOfOneSentenceIsThatSentences(t *testing.T) {
+	for provider, body := range map[string]string{
+		"OpenAI":    `{"error":{"message":"Too long.","type":"invalid_request_error","param":"messages","code":"context_length_exceeded"}}`,
+		"Azure":     `{"error":{"message":"Filtered.","code":"content_filter","status":400,"innererror":{"code":"ResponsibleAIPolicyViolation"}}}`,
+		"vLLM":      `{"error":{"message":"Over the maximum context length.","type":"BadRequestError","code":400}}`,
+		"old vLLM":  `{"object":"error","message":"Over the maximum context length.","type":"BadRequestError","param":null,"code":400}`,
+		"llama.cpp": `{"error":{"code":400,"message":"Too long.","type":"exceed_context_size_error","n_prompt_tokens":900,"n_ctx":512}}`,
+	} {
+		_, err := endpoint(t, func(w http.ResponseWriter, r *http.Request) {
+			answer := cutOff
+			if request, _ := io.ReadAll(r.Body); !strings.Contains(string(request), canary) {
+				w.WriteHeader(http.StatusBadRequest)
+				answer = body
+			}
+			_, _ = io.WriteString(w, answer)
+		}).Ask(t.Context(), rewriting("en", aye, "", nil))
+		if !fault.IsPermanent(err) {
+			t.Errorf("%s: %v", provider, err)
+		}
+	}
+}

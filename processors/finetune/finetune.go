@@ -95,11 +95,10 @@ func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Chec
 	if served.Base != job.Base || len(retractions) > 0 { // weights cannot unlearn a pair
 		from, fresh, earlier = schemas.Checkpoint{}, all, nil
 	}
-	if slices.ContainsFunc(retractions, func(r schemas.Pair) bool { return r.Retracted == schemas.RetractedForgotten }) {
-		served, generator.Reason = schemas.Checkpoint{}, "the served checkpoint has learnt from forgotten sentences"
-	}
-
 	judge := last(p.Jobs.Promoted(job.Model, schemas.KindClassifier))
+	if slices.ContainsFunc(retractions, func(r schemas.Pair) bool { return r.Retracted == schemas.RetractedForgotten }) {
+		served, judge, generator.Reason = schemas.Checkpoint{}, schemas.Checkpoint{}, "the checkpoint before it had learnt from forgotten sentences"
+	}
 	if data, enough := classifierData(all); enough {
 		classifier, err := p.classifier(ctx, job, data)
 		if fault.Passes(err) || ctx.Err() != nil {

@@ -60,7 +60,7 @@ type Processor struct {
 
 // Dry reports whether a style has stopped giving new sentences. It gets another chance with another target, or a quarter more of the author's sentences.
 func Dry(last schemas.Synthesis, target, collected int) bool {
-	return last.Barren >= mostBarren && target == last.Target && 4*collected < 5*last.Collected
+	return last.Barren >= mostBarren && target == last.Target && 4*collected <= 5*last.Collected
 }
 
 // Write emits the round that a request calls for, if one is due. Calls for one style must not overlap.
