@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/corpus"
 	"github.com/idiolect/idiolect/internal/testenv"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -159,4 +160,26 @@ func TestTheLocalTeacherIsStartedAndAnswers(t *testing.T) {
 			t.Errorf("got %+v", reply)
 		}
 	}
+}
+
+func TestPackedSentencesEachGetTheirOwnPairForFewerTokens(t *testing.T) {
+	var tokens []int64
+	for _, pack := range []string{"1", "16"} {
+		u := newUser(t)
+		u.run("import", "demos", u.pairs("demos.tsv", 300, 340), "--style", "pirate")
+		u.run("ingest", u.pirate(0, 96), "--style", "pirate", "--wait", "--set", "llm.pack="+pack, "--set", "llm.concurrency=1")
+		pairs := events[schemas.Pair](u, "export", "pairs", "--style", "pirate")
+		for _, pair := range pairs {
+			if !slices.ContainsFunc(u.rows, func(row corpus.Row) bool { return row.Stylized == pair.Stylized && row.Neutral == pair.Neutral }) {
+				t.Errorf("in packs of %s: %+v", pack, pair)
+			}
+		}
+		if tokens = append(tokens, u.status().Tokens); len(pairs) < 85 {
+			t.Errorf("in packs of %s: %d pairs", pack, len(pairs))
+		}
+	}
+	if 2*tokens[1] > tokens[0] {
+		t.Errorf("tokens alone and in packs: %v", tokens)
+	}
+	t.Log("estimated tokens alone and in packs:", tokens)
 }

@@ -135,7 +135,7 @@ func (a *App) invert(ctx context.Context, s *wired[schemas.Accepted, schemas.Eve
 			Demonstrations: a.config.LLMDemonstrations, Fixed: a.config.LLMSelection == "fixed",
 		}
 	})
-	s.Concurrency, s.Handle = teacher.concurrency, unsettled(a, withParts(a, inverter, (*invert.Processor).Process))
+	s.Concurrency, s.Handle = teacher.sentences, unsettled(a, withParts(a, inverter, (*invert.Processor).Process))
 	paying(a, s)
 	return a.eachStyle(opening(ctx, inverter))
 }

@@ -29,7 +29,7 @@ func (a *App) openShelves() {
 
 // shelf verifies, loads and warms each checkpoint before it is used.
 func shelf[M io.Closer](a *App, kind string, load func(string) (M, error), warm func(context.Context, M) error) *hotswap.Shelf[M] {
-	s := hotswap.New(a.State.Jobs, kind, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
+	s := hotswap.New(a.State.Jobs, kind, int64(a.config.ServeMemory)<<20, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
 		if model, err = training.Load(ctx, a.training(), checkpoint, load); err != nil {
 			return model, err
 		}

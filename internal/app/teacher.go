@@ -21,8 +21,15 @@ const openAIURL = "https://api.openai.com/v1"
 
 type teacher struct {
 	llm.Teacher
-	concurrency int
+	concurrency int            // requests
+	sentences   int            // how many to have under way, to fill those
 	local       *localTeachers // nil with an endpoint
+}
+
+func (t *teacher) use(endpoint llm.Endpoint, concurrency, pack int) {
+	if t.Endpoint, t.concurrency, t.sentences = endpoint, concurrency, concurrency; pack > 1 {
+		t.Endpoint, t.sentences = llm.NewPacker(endpoint, pack, concurrency), (concurrency+llm.SparePacks)*pack
+	}
 }
 
 // localTeachers runs the local model that suits each question's language.
@@ -54,7 +61,7 @@ func (a *App) endpoint() string {
 func (a *App) teacher(ctx context.Context) (*teacher, error) {
 	return a.teacherPart.get(func() (*teacher, error) {
 		c := a.config
-		t := &teacher{Teacher: llm.Teacher{Replies: a.State.Replies, Allow: a.allow, Grace: c.ShutdownTimeout}, concurrency: c.LLMConcurrency}
+		t := &teacher{Teacher: llm.Teacher{Replies: a.State.Replies, Allow: a.allow, Grace: c.ShutdownTimeout}}
 		t.Identity, t.Language = a.endpoint()+" "+c.LLMModel, func(style string) string { return a.State.Styles.Known(style).Language }
 		if a.onCluster() { // on the embedded broker no partition ever moves
 			board, err := claims.Open(ctx, a.Kafka)
@@ -66,7 +73,7 @@ func (a *App) teacher(ctx context.Context) (*teacher, error) {
 		}
 		if a.endpoint() == "" {
 			t.local = &localTeachers{app: a}
-			t.Endpoint, t.concurrency = t.local, 1
+			t.use(t.local, 1, c.LLMPack)
 			return t, nil
 		}
 		endpoint := llm.Config{
@@ -79,7 +86,7 @@ func (a *App) teacher(ctx context.Context) (*teacher, error) {
 			return nil, err
 		}
 		client := llm.New(endpoint)
-		t.Endpoint = client
+		t.use(client, c.LLMConcurrency, c.LLMPack)
 		return t, a.Metrics.Register(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 			Name: "idiolect_llm_concurrency", Help: "The requests that this process may have in flight at the moment.",
 		}, func() float64 { return float64(client.Concurrency()) }))

@@ -52,7 +52,7 @@ type Config struct {
 	LLMAPIVersion        string        `key:"llm.api_version" doc:"Azure's api-version. With it, llm.model is a deployment and llm.base_url the resource."`
 	LLMModel             string        `key:"llm.model" doc:"The teacher. Empty takes an endpoint's only model, or a local model by language."`
 	LLMConcurrency       int           `key:"llm.concurrency" default:"16" min:"1" max:"4096" doc:"The most requests in flight from one process; 429s lower it for a while. The local teacher takes one."`
-	LLMPack              int           `key:"llm.pack" default:"1" min:"1" max:"1" doc:"Sentences in a request. Only 1 is supported."`
+	LLMPack              int           `key:"llm.pack" default:"1" min:"1" max:"64" doc:"The most sentences in a request. They share its demonstrations, which saves tokens."`
 	LLMTimeout           time.Duration `key:"llm.timeout" default:"5m" min:"0.001" doc:"The deadline of one request."`
 	LLMDemonstrations    int           `key:"llm.demonstrations" default:"8" min:"1" max:"64" doc:"Demonstrations in a request."`
 	LLMSelection         string        `key:"llm.selection" default:"nearest" match:"nearest|fixed" doc:"Which demonstrations a sentence gets: its nearest, or fixed ones that are the same for all."`
@@ -91,6 +91,8 @@ type Config struct {
 
 	PromoteConfidence float64 `key:"promote.confidence" default:"0.9" min:"0" max:"1" doc:"A checkpoint is declined if it is worse than the served one in more than this share of resamples. 1 promotes all."`
 	PromoteMinPairs   int     `key:"promote.min_pairs" default:"20" min:"1" doc:"With fewer held-out pairs, a checkpoint is declined only if it scores under half of the served one."`
+
+	ServeMemory int `key:"serve.memory_mb" default:"2048" min:"1" doc:"The megabytes of generators that stay loaded, and as many of classifiers, by their files. The least recently used go first."`
 
 	SynthesizeTarget        int      `key:"synthesize.target" default:"0" min:"0" doc:"The synthetic sentences to write for a style, in all. 0 is off."`
 	SynthesizeMinStyle      float64  `key:"synthesize.min_style" default:"0.5" min:"0" max:"1" doc:"The least style score that passes a synthetic sentence."`

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,23 +28,27 @@ type Source interface {
 	Promoted(model, kind string) []schemas.Checkpoint
 }
 
-// Shelf holds the models of one kind. A style's is loaded at first use.
+// Shelf holds the models of one kind. A style's is loaded at first use, and again after others have pushed it out.
 type Shelf[M io.Closer] struct {
 	source Source
 	kind   string
 	load   func(context.Context, schemas.Checkpoint) (M, error)
+	room   int64
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
 
 	mu    sync.Mutex
 	slots map[string]*slot[M]
+	uses  int64
 }
 
 type slot[M io.Closer] struct {
 	loading sync.Mutex
 	failed  map[string]failure // by checkpoint, under loading
-	current *loaded[M]         // written under both loading and the shelf's mu
+	current *loaded[M]         // under the shelf's mu, as are the next two
+	used    int64              // the shelf's uses at its latest
+	evicted bool               // so it is loaded again only for a call
 }
 
 type failure struct {
@@ -57,10 +62,11 @@ type loaded[M io.Closer] struct {
 	users      sync.WaitGroup
 }
 
-// New starts watching for checkpoints. Load must return a model that is verified and warm.
-func New[M io.Closer](source Source, kind string, load func(context.Context, schemas.Checkpoint) (M, error)) *Shelf[M] {
+// New starts watching for checkpoints. Load must return a model that is verified and warm. Room is in bytes
+// of their files. The model that was loaded last stays, whatever its size.
+func New[M io.Closer](source Source, kind string, room int64, load func(context.Context, schemas.Checkpoint) (M, error)) *Shelf[M] {
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Shelf[M]{source: source, kind: kind, load: load, stop: stop, slots: map[string]*slot[M]{}}
+	s := &Shelf[M]{source: source, kind: kind, room: room, load: load, stop: stop, slots: map[string]*slot[M]{}}
 	s.background.Go(func() {
 		for {
 			select {
@@ -69,7 +75,7 @@ func New[M io.Closer](source Source, kind string, load func(context.Context, sch
 			case <-time.After(watchInterval):
 			}
 			s.mu.Lock()
-			styles := slices.Collect(maps.Keys(s.slots))
+			styles := slices.DeleteFunc(slices.Collect(maps.Keys(s.slots)), func(style string) bool { return s.slots[style].evicted })
 			s.mu.Unlock()
 			for _, style := range styles {
 				_ = s.refresh(ctx, style) // logged there, and returned to the style's next user
@@ -83,12 +89,12 @@ func New[M io.Closer](source Source, kind string, load func(context.Context, sch
 // the model's checkpoint; if the style has none, that is zero and use is not called.
 func (s *Shelf[M]) Use(ctx context.Context, style string, use func(M, schemas.Checkpoint) error) (schemas.Checkpoint, error) {
 	held := s.hold(style)
-	if held == nil {
+	for held == nil { // again only if other styles pushed it out at once
 		if err := s.source.Sync(ctx); err != nil {
 			return schemas.Checkpoint{}, err
 		}
 		err := s.refresh(ctx, style)
-		if held = s.hold(style); held == nil {
+		if held = s.hold(style); held == nil && (err != nil || len(s.source.Promoted(style, s.kind)) == 0) {
 			return schemas.Checkpoint{}, err
 		}
 	}
@@ -104,6 +110,8 @@ func (s *Shelf[M]) hold(style string) *loaded[M] {
 		return nil
 	}
 	slot.current.users.Add(1)
+	s.uses++
+	slot.used = s.uses
 	return slot.current
 }
 
@@ -122,19 +130,22 @@ func (s *Shelf[M]) refresh(ctx context.Context, style string) (problem error) {
 
 	slot.loading.Lock()
 	defer slot.loading.Unlock()
+	s.mu.Lock()
+	current := slot.current
+	s.mu.Unlock()
 	history := s.source.Promoted(style, s.kind)
 	if len(history) == 0 { // the style's models have been withdrawn
 		s.swap(slot, nil)
 	}
 	for _, checkpoint := range slices.Backward(history) {
-		if slot.current != nil && slot.current.checkpoint.ID == checkpoint.ID {
+		if current != nil && current.checkpoint.ID == checkpoint.ID {
 			break
 		}
 		last := slot.failed[checkpoint.ID]
 		if time.Since(last.at) > retryInterval {
 			model, err := s.load(ctx, checkpoint)
 			if err == nil {
-				if slot.current != nil {
+				if current != nil {
 					slog.Info("swapping in a new "+s.kind, "checkpoint", checkpoint.ID)
 				}
 				s.swap(slot, &loaded[M]{model: model, checkpoint: checkpoint})
@@ -154,17 +165,44 @@ func (s *Shelf[M]) refresh(ctx context.Context, style string) (problem error) {
 	return problem
 }
 
-func (s *Shelf[M]) swap(slot *slot[M], next *loaded[M]) {
+// swap also unloads the least recently used models for which there is no room any more.
+func (s *Shelf[M]) swap(into *slot[M], next *loaded[M]) {
 	s.mu.Lock()
-	old := slot.current
-	slot.current = next
-	s.mu.Unlock()
-	if old != nil {
+	defer s.mu.Unlock()
+	s.unload(into)
+	if into.current, into.evicted = next, false; next == nil {
+		return
+	}
+	room := s.room - next.size()
+	for _, other := range slices.SortedFunc(maps.Values(s.slots), func(a, b *slot[M]) int { return cmp.Compare(b.used, a.used) }) {
+		if other != into && other.current != nil {
+			if room -= other.current.size(); room < 0 {
+				s.unload(other)
+				other.evicted = true
+			}
+		}
+	}
+}
+
+// unload closes a slot's model once the calls under way have finished with it.
+func (s *Shelf[M]) unload(from *slot[M]) {
+	if old := from.current; old != nil {
+		from.current = nil
 		s.background.Go(func() {
 			old.users.Wait()
 			_ = old.model.Close()
 		})
 	}
+}
+
+// size leaves out the files in folders, which only training reads.
+func (l *loaded[M]) size() (bytes int64) {
+	for _, file := range l.checkpoint.Files {
+		if !strings.Contains(file.Path, "/") {
+			bytes += file.Size
+		}
+	}
+	return bytes
 }
 
 // Close frees every model. No call of Use may follow.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -39,7 +40,7 @@ func (s *source) promote(id string) {
 func TestSwapsFailNoCallAndSkipABrokenCheckpoint(t *testing.T) {
 	var topic source
 	var refused atomic.Int64
-	shelf := New(&topic, "", func(_ context.Context, c schemas.Checkpoint) (*model, error) {
+	shelf := New(&topic, "", 0, func(_ context.Context, c schemas.Checkpoint) (*model, error) {
 		if c.ID[0] == '!' {
 			refused.Add(1)
 			return nil, errors.New("damaged")
@@ -83,4 +84,35 @@ func TestSwapsFailNoCallAndSkipABrokenCheckpoint(t *testing.T) {
 	if id, err := serving(); id != "3" || err != nil || latest.closed.Load() {
 		t.Errorf("after a broken checkpoint: %q, %v", id, err)
 	}
+}
+
+func TestTheLeastRecentlyUsedModelMakesRoom(t *testing.T) {
+	topic := source{promoted: []schemas.Checkpoint{{ID: "c", Files: []schemas.File{{Path: "model.onnx", Size: 10}, {Path: "weights/w", Size: 99}}}}}
+	var loads atomic.Int64
+	shelf := New(&topic, "", 25, func(context.Context, schemas.Checkpoint) (*model, error) { loads.Add(1); return new(model), nil })
+	defer func() { testenv.Check(t, shelf.Close()) }()
+	use := func(style rune) (used *model) {
+		_, err := shelf.Use(t.Context(), string(style), func(m *model, _ schemas.Checkpoint) error {
+			if used = m; m.closed.Load() {
+				return errors.New("the model is closed")
+			}
+			return nil
+		})
+		if err != nil || used == nil {
+			t.Errorf("style %c: %v, %v", style, used, err)
+		}
+		return used
+	}
+	a, b := use('a'), use('b')
+	use('a')
+	use('c')
+	testenv.Eventually(t, "b to be unloaded", b.closed.Load)
+	if use('a') != a || use('b') == b || loads.Load() != 4 {
+		t.Errorf("%d loads", loads.Load())
+	}
+	var crowd sync.WaitGroup
+	for _, style := range strings.Repeat("abcdef", 50) {
+		crowd.Go(func() { use(style) })
+	}
+	crowd.Wait()
 }

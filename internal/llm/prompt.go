@@ -24,7 +24,8 @@ type Question struct {
 	shown             []schemas.Demonstration // asked by their stylized side, and answered by the neutral
 	text              string
 	temperature       float64
-	room              int // the bytes that the answer should be about; 0 takes those of the text
+	packable          bool // whether it may share a request with others
+	room              int  // the bytes that the answer should be about; 0 takes those of the text
 }
 
 // messages end with the bare text. It also returns the ids of the demonstrations in them.
@@ -46,7 +47,7 @@ func (q Question) messages() (messages []openai.ChatCompletionMessage, ids []str
 func rewriting(language string, sentence schemas.Sentence, objection string, shown []schemas.Demonstration) Question {
 	w := wordingOf(language)
 	q := Question{ID: sentence.ID, Style: sentence.Style, Language: language, revision: sentence.Revision, instruction: w.rewrite, shown: shown, text: sentence.Text}
-	if len(shown) == 0 {
+	if q.packable = len(shown) > 0 && objection == ""; len(shown) == 0 {
 		q.shown = w.starters
 	}
 	if objection != "" {

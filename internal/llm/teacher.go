@@ -19,10 +19,8 @@ const leastKeeping = 10 * time.Second
 
 // Teacher asks an LLM, and pays for each question only once.
 type Teacher struct {
-	Endpoint interface {
-		Ask(ctx context.Context, q Question) (schemas.Reply, error)
-	}
-	Replies interface {
+	Endpoint Endpoint
+	Replies  interface {
 		// Find sees every reply that any worker has kept.
 		Find(ctx context.Context, id string, revision, attempt int) (schemas.Reply, bool, error)
 		Keep(ctx context.Context, reply schemas.Reply) error

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -134,6 +135,12 @@ func testTokens(t *testing.T, g *Generator, want map[int][][]int64) {
 			}
 			if !slices.Equal(got, want[beams][i]) {
 				t.Errorf("%q with %d beams:\n got %v\nwant %v", plainTexts[i], beams, got, want[beams][i])
+			}
+			if beams == 1 {
+				alone, err := g.model.speculate(t.Context(), plainSources(g)[i])
+				if check(t, err); !reflect.DeepEqual(alone[0], ranked) {
+					t.Errorf("%q with itself as the draft:\n got %v\nwant %v", plainTexts[i], alone[0], ranked)
+				}
 			}
 		}
 	}

@@ -42,6 +42,9 @@ func (m *seq2seq) close() error { return errors.Join(m.encoder.close(), m.decode
 func (m *seq2seq) generate(ctx context.Context, sources [][]int64, beams int) ([][]hypothesis, error) {
 	rows := min(batchRows, 2*batchRows/max(1, beams))
 	return inBatches(sources, rows, func(batch [][]int64) ([][]hypothesis, error) {
+		if beams <= 1 && len(batch) == 1 { // the rows of a batch share one position, so they cannot each run ahead
+			return m.speculate(ctx, batch[0])
+		}
 		if beams <= 1 {
 			return m.greedy(ctx, batch)
 		}

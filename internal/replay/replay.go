@@ -15,13 +15,14 @@ import (
 type Teacher struct {
 	neutral map[string]string
 
-	mu    sync.Mutex
-	asked map[string]int
+	mu       sync.Mutex
+	requests int
+	asked    map[string]bool
 }
 
 // Load reads a TSV file of pairs. The first row of a stylized sentence gives its answer.
 func Load(path string) (*Teacher, error) {
-	t := &Teacher{neutral: map[string]string{}, asked: map[string]int{}}
+	t := &Teacher{neutral: map[string]string{}, asked: map[string]bool{}}
 	return t, corpus.Pairs(path, func(row corpus.Row) error {
 		if _, known := t.neutral[row.Stylized]; !known && row.Problem == nil {
 			t.neutral[row.Stylized] = row.Neutral
@@ -34,13 +35,10 @@ func Load(path string) (*Teacher, error) {
 func (t *Teacher) Asked() (requests, sentences int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, n := range t.asked {
-		requests += n
-	}
-	return requests, len(t.asked)
+	return t.requests, len(t.asked)
 }
 
-// ServeHTTP answers a sentence that the file lacks with nothing.
+// ServeHTTP answers a sentence, or a JSON object of them. It answers one that the file lacks with nothing.
 func (t *Teacher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	type object = map[string]any
 	w.Header().Set("Content-Type", "application/json")
@@ -53,11 +51,21 @@ func (t *Teacher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "not a chat request", http.StatusBadRequest)
 		return
 	}
-	sentence := request.Messages[len(request.Messages)-1].Content
+	work := request.Messages[len(request.Messages)-1].Content
+	var pack map[string]string
 	t.mu.Lock()
-	t.asked[sentence]++
-	t.mu.Unlock()
+	defer t.mu.Unlock()
+	answer := t.neutral[work]
+	if t.requests++; json.Unmarshal([]byte(work), &pack) != nil || pack == nil {
+		t.asked[work] = true
+	} else {
+		for key, sentence := range pack {
+			t.asked[sentence], pack[key] = true, t.neutral[sentence]
+		}
+		text, _ := json.Marshal(pack)
+		answer = string(text)
+	}
 	_ = json.NewEncoder(w).Encode(object{"choices": []object{
-		{"finish_reason": "stop", "message": object{"role": "assistant", "content": t.neutral[sentence]}},
+		{"finish_reason": "stop", "message": object{"role": "assistant", "content": answer}},
 	}})
 }
