@@ -2,7 +2,7 @@ GO_TEST_FLAGS ?= -race -timeout 20m
 TOOLS := bin/tools
 CONDA = micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge
 
-.PHONY: build demo test test-kafka test-platform chaos scale fuzz lint shakespeare chinese teacher
+.PHONY: build demo test test-kafka test-platform chaos scale bench fuzz lint shakespeare chinese teacher
 
 build:
 	go build -o bin/idiolect ./cmd/idiolect
@@ -30,7 +30,12 @@ chaos: build $(TOOLS)/seaweedfs
 	$(PROVE) -run TestChaos $(CHAOS)
 
 scale: build
-	$(PROVE) -run '^$$' -bench . -benchtime 1x
+	$(PROVE) -run '^$$' -bench Scale -benchtime 1x
+
+# Speed and cost beside the peers. DATA is as below, and ROWS may name one, such as Embedding.
+bench: build $(TOOLS)/curator
+	IDIOLECT_TEST_CURATOR_PYTHON=$(CURDIR)/$(TOOLS)/curator/bin/python; export IDIOLECT_TEST_CURATOR_PYTHON; \
+		$(PROVE) -run '^$$' -bench 'PeersAt$(ROWS)' -benchtime 1x -data "$(abspath $(DATA))"
 
 FUZZ_TIME ?= 30s
 fuzz:
@@ -62,6 +67,10 @@ $(TOOLS)/lint:
 
 $(TOOLS)/seaweedfs:
 	$(CONDA) seaweedfs=4.18
+
+$(TOOLS)/curator:
+	python3 -m venv $@
+	$@/bin/pip install --quiet --no-compile bespokelabs-curator==0.1.31 || { rm -r $@; exit 1; }
 
 $(TOOLS)/python:
 	python3 -m venv $@

@@ -17,7 +17,7 @@ func (c *Client) ends(ctx context.Context, topic string) (ends []int64, err erro
 		return nil, fmt.Errorf("topic %s was not given to Open", topic)
 	}
 	err = c.persist(ctx, "list the offsets of Kafka's "+c.config.Prefix+topic, func() (err error) {
-		ends, _, err = c.trafficOf(topic).ends.join(ctx)
+		ends, _, err = c.trafficOf(topic).ends.Join(ctx)
 		return err
 	})
 	return slices.Clone(ends), err

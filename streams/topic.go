@@ -144,7 +144,7 @@ func (c *Client) send(ctx context.Context, topic string, messages *[]kafka.Messa
 			return err
 		}
 	}
-	_, first, err := c.trafficOf(topic).writes.join(ctx, *messages...)
+	_, first, err := c.trafficOf(topic).writes.Join(ctx, *messages...)
 	if each, ok := errors.AsType[kafka.WriteErrors](err); ok {
 		var failed []kafka.Message
 		err = nil

@@ -39,7 +39,10 @@ var statusOf = map[string]int{
 	errorUnavailable:     http.StatusServiceUnavailable,
 }
 
-type api struct{ app *app.App }
+type api struct {
+	app     *app.App
+	batcher *batcher
+}
 
 func (a api) routes() http.Handler {
 	mux := http.NewServeMux()
@@ -64,12 +67,12 @@ func (a api) transfer(w http.ResponseWriter, r *http.Request) {
 	if !decode(w, r, &request, `{"style": "...", "text": "..."}`) {
 		return
 	}
-	results, err := a.app.Transfer(r.Context(), []schemas.TransferRequest{request})
+	result, err := a.batcher.transfer(r.Context(), request)
 	if err != nil {
 		refuse(w, schemas.ErrorFailed, err)
 		return
 	}
-	reply(w, statusOf[results[0].Error], results[0])
+	reply(w, statusOf[result.Error], result)
 }
 
 func (a api) sentences(w http.ResponseWriter, r *http.Request) {

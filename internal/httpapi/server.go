@@ -77,7 +77,7 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 }
 
 // Open starts answering for an app.
-func (s *Server) Open(a *app.App) { s.routes.Store(new(api{a}.routes())) }
+func (s *Server) Open(a *app.App) { s.routes.Store(new(api{a, newBatcher(a.Transfer)}.routes())) }
 
 // Wait returns when ctx has ended and the requests under way have had the drain time to finish.
 func (s *Server) Wait(ctx context.Context) error {

@@ -98,6 +98,13 @@ func (p *process) await(t testing.TB, pattern string) (match []string) {
 	return match
 }
 
+func (p *process) peakMiB(t testing.TB) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+	check(t, err)
+	peak, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+	return peak / 1024
+}
+
 // children lists the processes that it has started.
 func (p *process) children() (pids []int) {
 	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.Process.Pid))

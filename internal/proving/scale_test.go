@@ -4,9 +4,6 @@ package proving
 
 import (
 	"fmt"
-	"os"
-	"regexp"
-	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -27,8 +24,8 @@ func count[E any](b *testing.B, client *streams.Client, topic streams.Topic[E]) 
 	return records
 }
 
-// BenchmarkThreeWorkers sets three workers' pairs a second against one's, with a teacher that takes a second.
-func BenchmarkThreeWorkers(b *testing.B) {
+// BenchmarkScaleThreeWorkers sets three workers' pairs a second against one's, with a teacher that takes a second.
+func BenchmarkScaleThreeWorkers(b *testing.B) {
 	s := newSite(b, newCluster(b, 1, "", "").up().addresses, newTeacher(b, time.Second))
 	client := s.connect()
 	s.ingest("pirate", 1, 10_000)
@@ -48,8 +45,8 @@ func BenchmarkThreeWorkers(b *testing.B) {
 	b.ReportMetric(three/one, "ratio")
 }
 
-// BenchmarkTrickleBehindFlood sets the time that 20 sentences take behind 50,000 of another style against their time alone.
-func BenchmarkTrickleBehindFlood(b *testing.B) {
+// BenchmarkScaleTrickleBehindFlood sets the time that 20 sentences take behind 50,000 of another style against their time alone.
+func BenchmarkScaleTrickleBehindFlood(b *testing.B) {
 	s := newSite(b, newCluster(b, 1, "", "").up().addresses, newTeacher(b, time.Second))
 	s.up(b.TempDir()).url(b)
 	next := 1
@@ -68,9 +65,9 @@ func BenchmarkTrickleBehindFlood(b *testing.B) {
 	b.ReportMetric(float64(s.status().Styles["flood"].Pending)/16, "s-of-flood-left")
 }
 
-// BenchmarkHistory measures a worker with 100,000 and with 1,000,000 finished sentences behind it.
+// BenchmarkScaleHistory measures a worker with 100,000 and with 1,000,000 finished sentences behind it.
 // Their records are written straight to the topics, as the stages would have, and 2,000 more go through the stream.
-func BenchmarkHistory(b *testing.B) {
+func BenchmarkScaleHistory(b *testing.B) {
 	s := newSite(b, newCluster(b, 1, "", "").up().addresses, newTeacher(b, 0))
 	client, next := s.connect(), 1
 	for _, total := range []int{100_000, 1_000_000} {
@@ -101,10 +98,7 @@ func BenchmarkHistory(b *testing.B) {
 				b.Fatalf("status: %+v", s.status())
 			}
 		})
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", w.Process.Pid))
-		check(b, err)
-		peak, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-		b.ReportMetric(peak/1024, fmt.Sprint("MiB-peak@", total))
+		b.ReportMetric(w.peakMiB(b), fmt.Sprint("MiB-peak@", total))
 		w.signal(syscall.SIGTERM)
 		<-w.exited
 	}
@@ -151,4 +145,5 @@ func skipHistory(b *testing.B, s *site, client *streams.Client) {
 	}
 	commit("embed", topics.Sentences.Name, sentences)
 	commit("accumulate", topics.Pairs.Name, pairs)
+	commit("curate.refresh", topics.Pairs.Name, pairs)
 }

@@ -54,6 +54,7 @@ type site struct {
 	kafka    streams.Config
 	settings map[string]string
 	teacher  *teacher
+	threads  int       // the trainer's
 	lives    []*worker // every worker that has been started
 }
 
@@ -66,7 +67,7 @@ type worker struct {
 
 // newSite takes no brokers for the embedded one.
 func newSite(t testing.TB, brokers []string, teacher *teacher) *site {
-	s := &site{t: t, home: t.TempDir(), teacher: teacher}
+	s := &site{t: t, home: t.TempDir(), teacher: teacher, threads: 1}
 	s.kafka = streams.Config{Brokers: brokers, Dir: filepath.Join(s.home, "broker"), Prefix: rand.Text()[:8] + ".", Partitions: 6}
 	s.settings = map[string]string{
 		"kafka.brokers": strings.Join(brokers, ","), "kafka.prefix": s.kafka.Prefix, "kafka.partitions": "6", "http.addr": "127.0.0.1:0",
@@ -89,7 +90,7 @@ func (s *site) command(home string, args ...string) *exec.Cmd {
 		return strings.HasPrefix(v, "OPENAI_") || strings.HasPrefix(v, "AWS_") || strings.HasPrefix(v, "OTEL_") ||
 			strings.HasPrefix(v, "IDIOLECT_") && !strings.HasPrefix(v, "IDIOLECT_CACHE=")
 	})
-	command.Env = append(command.Env, "AWS_ACCESS_KEY_ID=idiolect", "AWS_SECRET_ACCESS_KEY="+s3Secret, "OMP_NUM_THREADS=1")
+	command.Env = append(command.Env, "AWS_ACCESS_KEY_ID=idiolect", "AWS_SECRET_ACCESS_KEY="+s3Secret, fmt.Sprint("OMP_NUM_THREADS=", s.threads))
 	for key, value := range s.settings {
 		command.Env = append(command.Env, "IDIOLECT_"+strings.ToUpper(strings.ReplaceAll(key, ".", "_"))+"="+value)
 	}
