@@ -54,7 +54,8 @@ shakespeare: build $(TOOLS)/replayteacher
 	examples/replay.sh bard "$(DATA)/shakespeare" --set train.base=$(or $(BASE),facebook/bart-base)
 
 chinese: build $(TOOLS)/replayteacher
-	examples/replay.sh tales "$(DATA)/chinese" --set train.base=google-t5/t5-small --set train.extend_vocabulary=true --set train.epochs=1
+	PAIRS=$(or $(PAIRS),5000) examples/replay.sh tales "$(DATA)/chinese" \
+		--set train.base=google-t5/t5-small --set train.extend_vocabulary=true --set train.epochs=1
 
 teacher: build
 	examples/teacher.sh "$(DATA)"

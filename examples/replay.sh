@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Measures the whole stream on human pairs, with a replay teacher in place of an LLM.
 # Usage: replay.sh STYLE FOLDER [--set key=value]...   The folder holds train.tsv and valid.tsv.
+# PAIRS, if set, takes only so many from the start of train.tsv.
 set -euo pipefail
 style=$1 data=$2
 shift 2
@@ -10,7 +11,8 @@ exec 3< <(exec bin/tools/replayteacher "$data/train.tsv")
 trap 'kill $!' EXIT
 read -r teacher <&3
 
-bin/idiolect learn "$data/train.tsv" --style "$style" --set llm.base_url="$teacher" "$@"
+awk -v most="${PAIRS:-0}" '!most || NR <= most + 1' "$data/train.tsv" |
+  bin/idiolect learn - --style "$style" --set llm.base_url="$teacher" "$@"
 bin/idiolect checkpoints list --style "$style"
 bin/idiolect eval "$data/valid.tsv" --style "$style"
 bin/idiolect eval "$data/valid.tsv" --style "$style" --gate

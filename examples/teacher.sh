@@ -2,14 +2,16 @@
 # Tries the parts of the method on a small sample, with the configured teacher.
 # Usage: teacher.sh FOLDER   It needs the home that `make shakespeare` leaves, whose classifier is the judge.
 set -euo pipefail
-data=$1 sentences=${SENTENCES:-200}
+data=$1 sentences=${SENTENCES:-160}
 export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
+# Half the usual demonstrations, since a teacher on a CPU spends most of its time reading them.
+export IDIOLECT_LLM_DEMONSTRATIONS=${IDIOLECT_LLM_DEMONSTRATIONS:-4}
 
 # sample prints so many evenly spaced lines of one of the ITDA corpora.
 sample() { awk -v every=$(($(wc -l <"$data/itda/$1-train.txt") / $2)) -v most="$2" 'NR % every == 0 && ++n <= most' "$data/itda/$1-train.txt"; }
 
 score() {
-  local common=(--limit 100 --judged-as bard --metrics style_accuracy,style_change,copy_rate,nli --style "$@")
+  local common=(--limit 80 --judged-as bard --metrics style_accuracy,style_change,copy_rate,nli --style "$@")
   printf '\n== %s, in and out of distribution\n' "$1"
   bin/idiolect eval "$data/shakespeare/valid.tsv" "${common[@]}" --metrics bleu,joint
   bin/idiolect eval "$data/ood/en.txt" "${common[@]}"
@@ -18,7 +20,7 @@ score() {
 for selection in nearest fixed; do
   sample shakespeare "$sentences" | bin/idiolect learn - --style "$selection" --set llm.selection="$selection"
 done
-bin/idiolect synthesize --style nearest --set synthesize.target=$((sentences / 2))
+bin/idiolect synthesize --style nearest --set synthesize.target=$((sentences * 2 / 5))
 # A style of its own, so that this model too starts from the base.
 bin/idiolect export pairs --style nearest | bin/idiolect import pairs - --style grown
 bin/idiolect train --style grown
@@ -28,6 +30,6 @@ score fixed
 score grown
 
 for corpus in trump lyrics hlm; do
-  sample "$corpus" 12 | bin/idiolect ingest - --style "$corpus" --wait
+  sample "$corpus" 8 | bin/idiolect ingest - --style "$corpus" --wait
 done
 bin/idiolect status

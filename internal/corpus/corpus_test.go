@@ -65,3 +65,30 @@ func TestPairs(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestDemonstrationsAsJSONLinesAndOutputs(t *testing.T) {
+	write := func(text string) string {
+		path := filepath.Join(t.TempDir(), "file")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	var got []string
+	err := Demonstrations(write(`{"neutral":"Yes","stylized":"Aye","status":" Approve"}
+{"stylized":"Nay","status":"rejected"}
+{"stylized":"Nay"}
+{"neutral":"No","stylized":"Nay","status":"maybe"}
+{"neutral":`), func(row Row) error {
+		got = append(got, fmt.Sprint(row.Status, row.Problem == nil))
+		return nil
+	})
+	if fmt.Sprint(got) != "[approvedtrue rejectedtrue false false false]" || err != nil {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for text, fits := range map[string]bool{"a\n\nc": true, "a\r\n\r\nc\r\n\r\n": true, "a\n\n": false, "a\n\nc\nd\n": false} {
+		if lines, err := Outputs(write(text), 3); (err == nil) != fits || fits && fmt.Sprint(lines) != "[a  c]" {
+			t.Errorf("%q gave %q, %v", text, lines, err)
+		}
+	}
+}

@@ -85,7 +85,7 @@ type header struct {
 func table(path string, need needs, visit func(Row) error) error {
 	var columns *header
 	var above []Place
-	var isJSON bool
+	isJSON := strings.EqualFold(filepath.Ext(path), ".jsonl")
 	err := eachLine(path, func(place Place, line string) error {
 		if isJSON = isJSON || columns == nil && above == nil && strings.HasPrefix(strings.TrimSpace(line), "{"); isJSON {
 			return visit(jsonRow(place, line, need))
@@ -109,7 +109,7 @@ func table(path string, need needs, visit func(Row) error) error {
 		return visit(columns.row(place, cells, need))
 	})
 	if err == nil && columns == nil && !isJSON {
-		return fmt.Errorf("%s has no header: it needs a line with the column names neutral and stylized, separated by a tab", path)
+		return fmt.Errorf("%s has no header: it needs a line with the column names neutral and stylized, separated by a tab, or else a JSON object on each line", path)
 	}
 	return err
 }
