@@ -13,8 +13,8 @@ import (
 
 // The weights beside a candidate's mean log probability. docs/quality.md says how they were chosen.
 const (
-	styleWeight   = 0.1
-	meaningWeight = 1.0
+	styleWeight   = 0.2
+	meaningWeight = 0.5
 )
 
 // ErrNoClassifier is why candidates cannot be reranked yet.
