@@ -36,4 +36,5 @@ def choose(want: str) -> Device:
         raise TrainerError(f"train.device is cuda, but {cause}, or set train.device to auto or cpu")
     if want == "mps":
         raise TrainerError("train.device is mps, but PyTorch finds no Apple GPU: set it to auto or cpu")
-    return Device("cpu", f"{platform.machine()}, {torch.get_num_threads()} threads", False)
+    bf16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return Device("cpu", f"{platform.machine()}, {torch.get_num_threads()} threads", bf16)
