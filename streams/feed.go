@@ -28,6 +28,13 @@ func (w *workers[In, Out]) feed(p *partition) {
 			}
 			if taken, fellBehind := p.offer(record, t.lane); taken {
 				tasks = append(tasks, t)
+			} else if w.Lane == nil { // nothing that lies behind it could go first
+				w.queue.put(false, tasks...)
+				if !p.await(ctx, fellBehind, record, t.lane) {
+					return
+				}
+				tasks = append(tasks[:0], t)
+				p.catchUp(fellBehind, record.Offset+1)
 			} else if fellBehind != nil {
 				behind.Go(func() { w.catchUp(ctx, p, fellBehind, record.Offset) })
 			}

@@ -14,8 +14,9 @@ import (
 )
 
 // OpenEmbedded opens the store in dir, creating it if need be. It holds every
-// point in memory, searches exactly, and keeps its points in a file that
-// survives a crash at any moment. One process at a time can have it open.
+// point in memory, and keeps them in a file that survives a crash at any moment.
+// One process at a time can have it open. A search of up to 8,192 points is
+// exact; a larger one may miss a match that is little nearer than the rest.
 func OpenEmbedded(dir string, space Space) (Store, error) {
 	s, err := openEmbedded(dir, space)
 	if err != nil {
@@ -42,6 +43,9 @@ type embedded struct {
 	byKind   map[string][]int // positions, so that a search of the few demonstrations skips the many sentences
 	counts   map[Filter]int
 	closed   bool
+
+	sketches  map[Filter]*sketch // for the large searches; a reader that uses it also takes sketching
+	sketching sync.Mutex
 }
 
 func openEmbedded(dir string, space Space) (*embedded, error) {
@@ -92,6 +96,7 @@ func (s *embedded) load() (err error) {
 // hold replaces the points in memory.
 func (s *embedded) hold(points []*Point) {
 	s.points, s.position, s.byKind, s.counts = nil, map[identity]int{}, map[string][]int{}, map[Filter]int{}
+	s.sketches = map[Filter]*sketch{}
 	for _, p := range points {
 		s.put(p)
 	}
@@ -102,6 +107,7 @@ func (s *embedded) put(p *Point) {
 	if i, ok := s.position[p.identity()]; ok {
 		s.counts[Filter{s.points[i].Style, p.Kind}]--
 		s.points[i] = p
+		clear(s.sketches)
 		return
 	}
 	s.position[p.identity()] = len(s.points)
@@ -175,12 +181,26 @@ func (f Filter) matches(style, kind string) bool {
 	return (f.Style == "" || f.Style == style) && (f.Kind == "" || f.Kind == kind)
 }
 
-func (s *embedded) selectPoints(ctx context.Context, filter Filter) ([]*Point, error) {
+// snapshot returns the points that pass a filter, with their signs if those are wanted and the points are many.
+func (s *embedded) snapshot(ctx context.Context, filter Filter, signs bool) (sketch, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if err := s.ready(ctx); err != nil {
-		return nil, err
+		return sketch{}, err
 	}
+	if !signs || s.count(filter) <= exactPoints {
+		return sketch{points: s.selectPoints(filter)}, nil
+	}
+	s.sketching.Lock()
+	defer s.sketching.Unlock()
+	if s.sketches[filter] == nil {
+		s.sketches[filter] = newSketch(s.selectPoints(filter))
+	}
+	s.sketches[filter].extend(s.points, filter)
+	return *s.sketches[filter], nil
+}
+
+func (s *embedded) selectPoints(filter Filter) []*Point {
 	selected := make([]*Point, 0, s.count(filter))
 	for kind, positions := range s.byKind {
 		if filter.Kind != "" && filter.Kind != kind {
@@ -192,7 +212,7 @@ func (s *embedded) selectPoints(ctx context.Context, filter Filter) ([]*Point, e
 			}
 		}
 	}
-	return selected, nil
+	return selected
 }
 
 func (s *embedded) Search(ctx context.Context, filter Filter, vectors [][]float32, limit int) ([][]Match, error) {
@@ -200,22 +220,22 @@ func (s *embedded) Search(ctx context.Context, filter Filter, vectors [][]float3
 	if err != nil {
 		return nil, err
 	}
-	points, err := s.selectPoints(ctx, filter)
+	among, err := s.snapshot(ctx, filter, true)
 	if err != nil {
 		return nil, err
 	}
-	return nearest(ctx, points, queries, limit)
+	return nearest(ctx, among, queries, limit)
 }
 
 func (s *embedded) Scan(ctx context.Context, filter Filter, visit func(Point) error) error {
 	if err := filter.check(); err != nil {
 		return err
 	}
-	points, err := s.selectPoints(ctx, filter)
+	selected, err := s.snapshot(ctx, filter, false)
 	if err != nil {
 		return err
 	}
-	for _, stored := range points {
+	for _, stored := range selected.points {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -262,6 +282,6 @@ func (s *embedded) Close() error {
 	if s.deleted && err == nil {
 		err = writeJournal(s.path, s.space, s.points)
 	}
-	s.closed, s.points, s.position, s.byKind = true, nil, nil, nil
+	s.closed, s.points, s.position, s.byKind, s.sketches = true, nil, nil, nil, nil
 	return errors.Join(err, s.lock.Unlock())
 }

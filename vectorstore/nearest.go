@@ -15,8 +15,8 @@ import (
 // that memory is not the bottleneck, and few enough to stay in the cache.
 const queriesPerPass = 8
 
-// nearest compares every query with every point. All vectors have length 1.
-func nearest(ctx context.Context, points []*Point, queries [][]float32, limit int) ([][]Match, error) {
+// nearest ranks a sketch's points for each query: all of them, if it has no signs. All vectors have length 1.
+func nearest(ctx context.Context, among sketch, queries [][]float32, limit int) ([][]Match, error) {
 	results := make([][]Match, len(queries))
 	if limit == 0 {
 		return results, nil
@@ -25,12 +25,17 @@ func nearest(ctx context.Context, points []*Point, queries [][]float32, limit in
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for start := 0; start < len(queries); start += queriesPerPass {
 		group.Go(func() error {
-			for block := range slices.Chunk(points, 1024) {
-				if err := ctx.Err(); err != nil {
-					return err
-				}
-				end := min(start+queriesPerPass, len(queries))
-				rank(block, queries[start:end], results[start:end], limit)
+			end := min(start+queriesPerPass, len(queries))
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if among.signs == nil {
+				rank(among.points, queries[start:end], results[start:end], limit)
+				return nil
+			}
+			distances := make([]int32, len(among.points))
+			for q := start; q < end; q++ {
+				rank(among.candidates(queries[q], limit, distances), queries[q:q+1], results[q:q+1], limit)
 			}
 			return nil
 		})

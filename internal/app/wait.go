@@ -49,12 +49,12 @@ func (a *App) Drain(ctx context.Context, style string) error {
 		if pending = tally.Pending; already < 0 {
 			already = tally.Sentences - pending
 		}
-		// Drafts are answered long before they have outcomes, so replies count as progress.
+		// Drafts are answered long before they have outcomes, so that many replies count as progress.
 		if err := a.State.Replies.Sync(ctx); err != nil {
 			return false, err
 		}
 		spend, err := a.State.Replies.Spend(style)
-		if done := max(tally.Sentences-pending, min(spend.Answered, tally.Sentences)) - already; done != shown && tally.Sentences > already {
+		if done := max(tally.Sentences-pending, min(spend.Answered, tally.Sentences, a.config.CurateSize)) - already; done != shown && tally.Sentences > already {
 			shown = done
 			l.advance("sentences", done, tally.Sentences-already)
 		}

@@ -86,6 +86,7 @@ type Config struct {
 	TrainLearningRate     float64 `key:"train.learning_rate" default:"0" min:"0" max:"1" doc:"The generator's peak learning rate; for T5, relative to each tensor's size. 0 chooses by architecture."`
 	TrainBatchSize        int     `key:"train.batch_size" default:"0" min:"0" doc:"The generator's batch size, in examples of average length. 0 chooses by device."`
 	TrainDevice           string  `key:"train.device" default:"auto" match:"auto|cuda|mps|cpu" doc:"auto, cuda, mps or cpu. Only auto falls back to the CPU."`
+	TrainPrecision        string  `key:"train.precision" default:"int8" match:"int8|fp32" doc:"Of new generators' graphs. int8 is fastest on a CPU; fp32 is exact, and can be served on a GPU."`
 	TrainBeams            int     `key:"train.beams" default:"1" min:"1" max:"16" doc:"The beams that new checkpoints are served with. 1 is greedy."`
 	TrainCandidates       int     `key:"train.candidates" default:"1" min:"1" max:"16" doc:"The rewrites that new checkpoints rerank by style and meaning. 1 is no reranking."`
 
@@ -104,7 +105,7 @@ type Config struct {
 	EvalBERTScoreModel string `key:"eval.bertscore_model" doc:"The encoder of BERTScore. Empty chooses by language."`
 	EvalBERTScoreLayer int    `key:"eval.bertscore_layer" default:"0" min:"0" doc:"The layer of that encoder. 0 takes the usual one of a default encoder, and the last of any other."`
 
-	ONNXLibrary       string        `key:"onnx.library" doc:"The path of libonnxruntime, 1.24 or newer. Empty fetches it."`
+	ONNXLibrary       string        `key:"onnx.library" doc:"The path of libonnxruntime, 1.24 or newer. A CUDA build serves fp32 generators on the GPU. Empty fetches one for the CPU."`
 	PythonInterpreter string        `key:"python.interpreter" doc:"A Python that has PyTorch, transformers and onnx. Empty builds an environment."`
 	ShutdownTimeout   time.Duration `key:"shutdown.timeout" default:"5m" min:"0" doc:"How long work under way, such as a paid request, may go on after SIGTERM."`
 	StallTimeout      time.Duration `key:"stall.timeout" default:"5m" min:"1" doc:"How long a stage's call may take before its consumer is rebuilt. Those that ask the teacher get llm.timeout twice more."`

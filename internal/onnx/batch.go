@@ -2,7 +2,13 @@ package onnx
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -10,14 +16,18 @@ const (
 	batchTokens = 2048 // bounds memory when the sequences are long
 )
 
-// inBatches calls run on groups of at most rows sequences of similar length, the longest first, and returns the results
-// in the order of the sequences.
-func inBatches[R any](sequences [][]int64, rows int, run func([][]int64) ([]R, error)) ([]R, error) {
-	return inGroups(sequences, rows, func(members []int) ([]R, error) { return run(pick(sequences, members)) })
+// cores is the budget that all models share, first come first served. A batch runs on one core, which wastes less
+// than dividing each product among threads. Go's count follows a container's CPU quota.
+var cores = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+
+// inBatches calls run on groups of at most rows sequences of similar length, the longest first and several at once,
+// and returns the results in the order of the sequences.
+func inBatches[R any](ctx context.Context, sequences [][]int64, rows int, run func([][]int64) ([]R, error)) ([]R, error) {
+	return inGroups(ctx, sequences, rows, func(members []int) ([]R, error) { return run(pick(sequences, members)) })
 }
 
 // inGroups is inBatches for a caller that needs the indexes of each batch's sequences.
-func inGroups[R any](sequences [][]int64, rows int, run func(members []int) ([]R, error)) ([]R, error) {
+func inGroups[R any](ctx context.Context, sequences [][]int64, rows int, run func(members []int) ([]R, error)) ([]R, error) {
 	order := make([]int, len(sequences))
 	for i := range order {
 		order[i] = i
@@ -25,16 +35,28 @@ func inGroups[R any](sequences [][]int64, rows int, run func(members []int) ([]R
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(sequences[b]), len(sequences[a])) })
 
 	results := make([]R, len(sequences))
-	for len(order) > 0 {
+	rows = min(rows, (len(order)-1)/runtime.GOMAXPROCS(0)+1) // so that every core has a batch
+	group, running := errgroup.WithContext(ctx)
+	for len(order) > 0 && cores.Acquire(running, 1) == nil {
 		size := max(1, min(rows, len(order), batchTokens/max(1, len(sequences[order[0]]))))
-		out, err := run(order[:size])
-		if err != nil {
-			return nil, err
-		}
-		for i, result := range out {
-			results[order[i]] = result
-		}
+		members := order[:size]
 		order = order[size:]
+		group.Go(func() (err error) {
+			defer cores.Release(1)
+			defer func() { // the stage that called cannot catch what happens here
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("panic: %v", cause)
+				}
+			}()
+			out, err := run(members)
+			for i, result := range out {
+				results[members[i]] = result
+			}
+			return err
+		})
+	}
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return nil, err
 	}
 	return results, nil
 }

@@ -46,7 +46,7 @@ func fromStates[R any](ctx context.Context, e *Embedder, texts []string, reduce 
 	for i, text := range texts {
 		sequences[i] = truncate(e.tokenizer.Encode(text), embedTokens)
 	}
-	return inBatches(sequences, batchRows, func(batch [][]int64) ([]R, error) {
+	return inBatches(ctx, sequences, batchRows, func(batch [][]int64) ([]R, error) {
 		states := newTensor[float32](len(batch), len(batch[0]), e.width)
 		if err := e.run(ctx, batch, nil, states); err != nil {
 			return nil, fmt.Errorf("embed: %w", err)

@@ -63,6 +63,7 @@ func LoadGenerator(dir string) (*Generator, error) {
 	if err != nil {
 		return nil, err
 	}
+	model.shortlist = newShortlist(m.Shortlist, tok)
 	return &Generator{model: model, tokenizer: tok, vocabulary: newVocabulary(m)}, nil
 }
 

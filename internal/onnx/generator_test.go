@@ -60,7 +60,7 @@ func TestGenerator(t *testing.T) {
 	int8Dir := t.TempDir()
 	calls := []call{
 		{"fit", map[string]any{"folder": dirs["t5-small"], "pairs": pairs}, &fitted},
-		{"to_int8", map[string]any{"folder": dirs["t5-small"], "out": int8Dir}, nil},
+		{"to_int8", map[string]any{"folder": dirs["t5-small"], "out": int8Dir, "pairs": trainertest.Pairs(50)}, nil},
 	}
 	generators := map[string]*Generator{}
 	generated := map[string]*map[int][][]int64{}
@@ -81,7 +81,17 @@ func TestGenerator(t *testing.T) {
 	for name, g := range generators {
 		t.Run(name+" decodes as transformers does", func(t *testing.T) { testTokens(t, g, *generated[name]) })
 	}
+	t.Run("a CUDA provider that does not load is an error", func(t *testing.T) {
+		_, err := openSession(filepath.Join(dirs["tiny T5"], "encoder.onnx"), nil, nil, onCUDA)
+		wantError(t, err, "unset onnx.library")
+	})
 	t.Run("int8 stays close to fp32", func(t *testing.T) { testInt8(t, generators["t5-small"], quantized) })
+	t.Run("copies words that are not shortlisted", func(t *testing.T) {
+		const text = "He has lost his saxophone again."
+		if got := restyle(t, quantized, 1, text, plainTexts[1])[0]; got != "He hath lost his saxophone anew." {
+			t.Errorf("%q became %q", text, got)
+		}
+	})
 	t.Run("restyles around placeholders", func(t *testing.T) { testRestyle(t, quantized) })
 	t.Run("splits long text", func(t *testing.T) { testLongText(t, quantized) })
 	t.Run("is safe for concurrent use", func(t *testing.T) { testConcurrency(t, quantized) })
@@ -147,6 +157,9 @@ func testTokens(t *testing.T, g *Generator, want map[int][][]int64) {
 }
 
 func testInt8(t *testing.T, exact, quantized *Generator) {
+	if len(quantized.model.shortlist.extra(quantized.tokenizer.Encode("saxophone"))) == 0 {
+		t.Error("a rare word needs no token beyond the shortlist")
+	}
 	want, err := exact.model.generate(t.Context(), plainSources(exact), 3)
 	check(t, err)
 	got, err := quantized.model.generate(t.Context(), plainSources(exact), 3)

@@ -27,6 +27,8 @@ type manifest struct {
 	Alphabet        string   `json:"alphabet"`
 	Reserved        []string `json:"reserved"`
 	SpacesChinese   bool     `json:"spaces_chinese"` // whether decoding puts spaces around Chinese characters
+	Shortlist       []int64  `json:"shortlist"`      // the tokens that the decoder always scores, in order; empty is all
+	Precision       string   `json:"precision"`
 }
 
 func readFolder(dir, kind string) (manifest, *tokenizer.Tokenizer, error) {

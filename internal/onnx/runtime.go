@@ -8,7 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,7 +20,8 @@ import (
 const oldestRuntime = "1.24"
 
 var (
-	initMu sync.Mutex
+	initMu  sync.Mutex
+	hasCUDA bool // whether the library is a GPU build
 
 	errClosed = errors.New("the model is closed")
 )
@@ -39,6 +40,8 @@ func Init(libraryPath string) error {
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
 		return err
 	}
+	_, missing := os.Stat(filepath.Join(filepath.Dir(libraryPath), "libonnxruntime_providers_cuda.so"))
+	hasCUDA = missing == nil
 	ort.SetSharedLibraryPath(libraryPath)
 	err := ort.InitializeEnvironment(ort.WithLogLevelError())
 	switch {
@@ -57,22 +60,20 @@ type session struct {
 	graph *ort.DynamicAdvancedSession // nil once closed
 }
 
-func openSession(path string, inputs, outputs []string) (*session, error) {
+func openSession(path string, inputs, outputs []string, further ...func(*ort.SessionOptions) error) (*session, error) {
 	options, err := ort.NewSessionOptions()
 	if err != nil {
 		return nil, fmt.Errorf("load %s: %w", path, err)
 	}
 	defer func() { _ = options.Destroy() }()
-	// Idle threads sleep instead of spinning, since several graphs and the trainer share the cores.
 	err = errors.Join(
-		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
-		options.AddSessionConfigEntry("session.inter_op.allow_spinning", "0"),
-		options.AddSessionConfigEntry("session.force_spinning_stop", "1"),
-		// Go's count follows a container's CPU quota; the runtime's own does not.
-		options.SetIntraOpNumThreads(runtime.GOMAXPROCS(0)),
+		options.SetIntraOpNumThreads(1), // see cores
 		// Memory is planned for each input shape, and shapes here seldom repeat.
 		options.SetMemPattern(false),
 	)
+	for _, set := range further {
+		err = errors.Join(err, set(options))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("load %s: %w", path, err)
 	}
@@ -81,6 +82,18 @@ func openSession(path string, inputs, outputs []string) (*session, error) {
 		return nil, fmt.Errorf("load %s: %w", path, err)
 	}
 	return &session{graph: graph}, nil
+}
+
+// onCUDA puts a graph on the first GPU.
+func onCUDA(options *ort.SessionOptions) error {
+	cuda, err := ort.NewCUDAProviderOptions()
+	if err == nil {
+		err = errors.Join(options.AppendExecutionProviderCUDA(cuda), cuda.Destroy())
+	}
+	if err != nil {
+		return fmt.Errorf("ONNX Runtime cannot use CUDA (%w): check the driver with nvidia-smi, or unset onnx.library to serve on the CPU", err)
+	}
+	return nil
 }
 
 // run computes the outputs in place. They must have the shapes that the graph produces.

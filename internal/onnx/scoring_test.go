@@ -32,7 +32,9 @@ func TestInferenceAndPerplexityAgreeWithTransformers(t *testing.T) {
 	nats, tokens, err := tuned.Surprise(t.Context(), premises)
 	check(t, err)
 	for i, premise := range premises {
-		if math.Abs(contradiction[i]-wantInferred[i][0]) > 0.08 || math.Abs(entailment[i]-wantInferred[i][1]) > 0.08 { // it is in int8
+		// int8 moves a logit by up to about 1, which counts for most where the model is undecided.
+		near := func(got, want float64) bool { return math.Abs(got-want) < 0.02+1.25*want*(1-want) }
+		if !near(contradiction[i], wantInferred[i][0]) || !near(entailment[i], wantInferred[i][1]) {
 			t.Errorf("%.30q: contradiction %v and entailment %v, want %v", premise, contradiction[i], entailment[i], wantInferred[i])
 		}
 		if got := nats[i] / float64(tokens[i]); math.Abs(got-wantNats[i]) > 1e-3 {

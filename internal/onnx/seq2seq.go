@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	ort "github.com/yalue/onnxruntime_go"
 )
 
 // seq2seq is a generator's two graphs. It works on tokens and knows nothing of text.
 type seq2seq struct {
 	manifest
 	encoder, decoder *session
+	shortlist        shortlist
 }
 
 // hypothesis is a decoded sequence, without the decoder's prefix and the end token.
@@ -22,14 +25,18 @@ type hypothesis struct {
 }
 
 func openSeq2Seq(dir string, m manifest) (*seq2seq, error) {
+	var device []func(*ort.SessionOptions) error
+	if hasCUDA && m.Precision == "fp32" { // CUDA has no kernels for the int8 products
+		device = append(device, onCUDA)
+	}
 	cross := cacheNames("cross", m.Layers)
-	encoder, err := openSession(filepath.Join(dir, "encoder.onnx"), []string{"input_ids", "attention_mask"}, cross)
+	encoder, err := openSession(filepath.Join(dir, "encoder.onnx"), []string{"input_ids", "attention_mask"}, cross, device...)
 	if err != nil {
 		return nil, err
 	}
 	decoder, err := openSession(filepath.Join(dir, "decoder.onnx"),
-		slices.Concat([]string{"input_ids", "attention_mask", "top"}, cross, cacheNames("past", m.Layers)),
-		slices.Concat([]string{"log_probs", "token_ids"}, cacheNames("present", m.Layers)))
+		slices.Concat([]string{"input_ids", "attention_mask", "top", "extra_ids"}, cross, cacheNames("past", m.Layers)),
+		slices.Concat([]string{"log_probs", "token_ids"}, cacheNames("present", m.Layers)), device...)
 	if err != nil {
 		return nil, errors.Join(err, encoder.close())
 	}
@@ -41,7 +48,7 @@ func (m *seq2seq) close() error { return errors.Join(m.encoder.close(), m.decode
 // generate returns the hypotheses for each source, best first.
 func (m *seq2seq) generate(ctx context.Context, sources [][]int64, beams int) ([][]hypothesis, error) {
 	rows := min(batchRows, 2*batchRows/max(1, beams))
-	return inBatches(sources, rows, func(batch [][]int64) ([][]hypothesis, error) {
+	return inBatches(ctx, sources, rows, func(batch [][]int64) ([][]hypothesis, error) {
 		if beams <= 1 && len(batch) == 1 { // the rows of a batch share one position, so they cannot each run ahead
 			return m.speculate(ctx, batch[0])
 		}
@@ -60,7 +67,7 @@ func (m *seq2seq) outputLimit(source []int64) int { return min(m.MaxOutputTokens
 // number of consecutive rows, one for each of its beams.
 type decoding struct {
 	model         *seq2seq
-	mask          *tensor[int64]     // by sentence
+	mask, extra   *tensor[int64]     // by sentence
 	cross         []*tensor[float32] // by sentence
 	past, present []*tensor[float32] // by row
 	input         *tensor[int64]     // by row: the tokens that the next step reads
@@ -82,6 +89,11 @@ func (m *seq2seq) encode(ctx context.Context, sources [][]int64, top int) (*deco
 		tokenIDs: &tensor[int64]{},
 	}
 	d.top.data[0] = int64(top)
+	extra := make([][]int64, len(sources))
+	for i, source := range sources {
+		extra[i] = append(m.shortlist.extra(source), m.PadID) // no axis may be empty
+	}
+	d.extra, _ = pad(extra, m.PadID)
 	d.input, _ = pad(slices.Repeat([][]int64{m.DecoderPrefix}, len(sources)), m.PadID)
 	for range 2 * m.Layers {
 		d.cross = append(d.cross, newTensor[float32](len(sources), m.Heads, len(ids.row(0)), m.HeadSize))
@@ -103,7 +115,7 @@ func (d *decoding) step(ctx context.Context) error {
 	for _, t := range d.present {
 		t.resize(rows, d.model.Heads, d.seen, d.model.HeadSize)
 	}
-	inputs := operands(operands([]operand{d.input, d.mask, d.top}, d.cross), d.past)
+	inputs := operands(operands([]operand{d.input, d.mask, d.top, d.extra}, d.cross), d.past)
 	if err := d.model.decoder.run(ctx, inputs, operands([]operand{d.logProbs, d.tokenIDs}, d.present)); err != nil {
 		return fmt.Errorf("decode: %w", err)
 	}
@@ -121,6 +133,7 @@ func (d *decoding) next(row int) ([]int64, []float32) {
 func (d *decoding) advance(sentences, rows []int, tokens []int64) {
 	if len(sentences) < int(d.mask.shape[0]) {
 		d.mask.gather(d.mask, sentences)
+		d.extra.gather(d.extra, sentences)
 		for _, t := range d.cross {
 			t.gather(t, sentences)
 		}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -28,7 +29,7 @@ import (
 	"github.com/idiolect/idiolect/streams"
 )
 
-var dataFolder = flag.String("data", "", "the folder that holds shakespeare/train.tsv and valid.tsv")
+var dataFolder = flag.String("data", "", "the folder that holds shakespeare and ood")
 
 const miniLM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -123,8 +124,9 @@ func BenchmarkPeersAtModels(b *testing.B) {
 
 // benchRestyling returns the sentences that it restyled one at a time, and their seconds.
 func benchRestyling(b *testing.B, folder string) (singles []string, alone []float64) {
-	_, texts, references := shakespeare(b, "valid.tsv", 400)
-	_, singles, _ = shakespeare(b, "valid.tsv", 80)
+	_, texts, references := shakespeare(b, "valid.tsv", 1218)
+	_, singles, _ = shakespeare(b, "valid.tsv", 100)
+	rare, foreign := rareWords(b)
 	check(b, onnx.Init(testenv.Runtime(b)))
 	generator, err := onnx.LoadGenerator(folder)
 	check(b, err)
@@ -137,23 +139,64 @@ func benchRestyling(b *testing.B, folder string) (singles []string, alone []floa
 		})
 	}
 	restyle(texts[:4]...)
-	for _, text := range singles {
-		alone = append(alone, restyle(text))
+	restyle(foreign...)
+	kept := rare(outputs)
+	restyle(singles...)
+	undrafted, agreed := outputs, 0
+	for i, text := range singles {
+		if alone = append(alone, restyle(text)); outputs[0] == undrafted[i] {
+			agreed++
+		}
 	}
-	batch := restyle(texts...)
+	fmt.Printf("With the input as the draft, %d of %d outputs are those of plain greedy decoding.\n", agreed, len(singles))
+	batch, n := restyle(texts...), float64(len(texts))
 	bleu := func(outputs []string) float64 { return metrics.BLEU(outputs, references, metrics.Spaced).Value() }
 	for name, theirs := range peer[struct {
 		Batch   float64
 		Singles []float64
 		Outputs []string
-	}](b, "restyle", map[string]any{"folder": filepath.Join(folder, "weights"), "texts": texts, "singles": singles, "threads": runtime.GOMAXPROCS(0)}) {
-		row("Restyling, batches", name, "sentences/s", 400/batch, 400/theirs.Batch, theirs.Batch/batch)
+		Foreign []string
+	}](b, "restyle", map[string]any{"folder": filepath.Join(folder, "weights"), "texts": texts, "singles": singles, "foreign": foreign, "threads": runtime.GOMAXPROCS(0)}) {
+		row("Restyling, batches", name, "sentences/s", n/batch, n/theirs.Batch, theirs.Batch/batch)
 		for _, p := range []int{50, 95} {
 			row(fmt.Sprint("Restyling, one sentence, p", p), name, "ms", milliseconds(alone, p), milliseconds(theirs.Singles, p), milliseconds(theirs.Singles, p)/milliseconds(alone, p))
 		}
 		row("Restyling, quality", name, "BLEU", bleu(outputs), bleu(theirs.Outputs), bleu(outputs)/bleu(theirs.Outputs))
+		row("Restyling, rare words kept", name, "%", kept, rare(theirs.Foreign), kept/rare(theirs.Foreign))
 	}
 	return singles, alone
+}
+
+// rareWords returns the sentences from out of distribution that have words, names included, which the training file
+// lacks, and a function that says what share of those their outputs keep.
+func rareWords(b *testing.B) (kept func(outputs []string) float64, sentences []string) {
+	words := func(text string) []string { return regexp.MustCompile(`\pL+`).FindAllString(strings.ToLower(text), -1) }
+	read := func(path string) string {
+		text, err := os.ReadFile(filepath.Join(*dataFolder, path))
+		check(b, err)
+		return string(text)
+	}
+	known := map[string]bool{}
+	for _, word := range words(read("shakespeare/train.tsv")) {
+		known[word] = true
+	}
+	var rare [][]string
+	for line := range strings.Lines(read("ood/en.txt")) {
+		if own := slices.DeleteFunc(words(line), func(word string) bool { return known[word] }); len(own) > 0 {
+			sentences, rare = append(sentences, strings.TrimSpace(line)), append(rare, own)
+		}
+	}
+	return func(outputs []string) float64 {
+		var kept, all float64
+		for i, output := range outputs {
+			for _, word := range rare[i] {
+				if all++; slices.Contains(words(output), word) {
+					kept++
+				}
+			}
+		}
+		return 100 * kept / all
+	}, sentences
 }
 
 func benchRoundTrip(b *testing.B, s *site, client *streams.Client, singles []string, alone []float64) {

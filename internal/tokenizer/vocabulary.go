@@ -14,6 +14,14 @@ func newVocabulary(ids map[string]int64) vocabulary {
 	return v
 }
 
+// Size is one more than the highest id.
+func (v vocabulary) Size() (size int64) {
+	for id := range v.tokens {
+		size = max(size, id+1)
+	}
+	return size
+}
+
 func (v vocabulary) add(token string, id int64) {
 	v.ids[token] = id
 	v.tokens[id] = token

@@ -21,10 +21,11 @@ const (
 )
 
 // tuning comes before the user's environment, which overrides it. By default glibc returns each large
-// tensor to the kernel and faults it in again on the next step, and OpenMP threads spin while they wait,
-// which slows training several times over when the cores are shared.
+// tensor to the kernel and faults it in again on the next step, in small pages, and OpenMP threads spin while
+// they wait, which slows training several times over when the cores are shared.
 var tuning = []string{
 	"OMP_WAIT_POLICY=PASSIVE",
+	"GLIBC_TUNABLES=glibc.malloc.hugetlb=1",
 	"MALLOC_MMAP_MAX_=0",
 	"MALLOC_TRIM_THRESHOLD_=4294967296",
 	"MALLOC_TOP_PAD_=67108864",

@@ -121,7 +121,7 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 	}
 	if planned.Kind == schemas.KindGenerator {
 		run.Epochs, run.LearningRate, run.BatchSize = cmp.Or(job.Epochs, s.Config.TrainEpochs), s.Config.TrainLearningRate, s.Config.TrainBatchSize
-		planned.Beams, run.ExtendVocabulary = s.Config.TrainBeams, job.ExtendVocabulary
+		planned.Beams, run.Precision, run.ExtendVocabulary = s.Config.TrainBeams, s.Config.TrainPrecision, job.ExtendVocabulary
 	}
 	if planned.Base == "" {
 		device, err := python.Device(ctx, run.Device)

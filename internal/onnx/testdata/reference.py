@@ -5,12 +5,12 @@ import shutil
 import sys
 from pathlib import Path
 
-import onnx
 import torch
+from idiolect_trainer import export, shortlist
 from idiolect_trainer.folders import load_tokenizer
 from idiolect_trainer.job import Pair
 from idiolect_trainer.placeholders import Vocabulary
-from idiolect_trainer.quantize import quantize
+from idiolect_trainer.t5 import T5
 from transformers import (
     AutoModel,
     AutoModelForCausalLM,
@@ -44,13 +44,14 @@ def fit(folder: str, pairs: list[dict[str, str]]) -> list[dict[str, str] | None]
     return [pair._asdict() if pair else None for pair in fitted]
 
 
-def to_int8(folder: str, out: str) -> None:
-    for name in ("model.json", "tokenizer.json"):
-        shutil.copy(Path(folder, name), out)
-    for name in ("encoder.onnx", "decoder.onnx"):
-        graph = onnx.load(Path(folder, name))
-        quantize(graph)
-        onnx.save(graph, Path(out, name))
+def to_int8(folder: str, out: str, pairs: list[dict[str, str]]) -> None:
+    """Exports the same T5 weights as a job in int8 would have."""
+    listed = shortlist.choose(load_tokenizer(Path(folder)), [Pair(**pair) for pair in pairs])
+    model = AutoModelForSeq2SeqLM.from_pretrained(Path(folder, "weights")).requires_grad_(False)
+    export.generator(T5(model), listed, Path(out), "int8")
+    shutil.copy(Path(folder, "tokenizer.json"), out)
+    manifest = json.loads(Path(folder, "model.json").read_text()) | {"precision": "int8", "shortlist": listed}
+    Path(out, "model.json").write_text(json.dumps(manifest))
 
 
 def embed(folder: str, texts: list[str]) -> list[list[float]]:

@@ -26,7 +26,7 @@ def timed(work, items):
     return seconds, results
 
 
-def restyle(folder, texts, singles, threads):
+def restyle(folder, texts, singles, foreign, threads):
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder).eval()
 
@@ -60,6 +60,7 @@ def restyle(folder, texts, singles, threads):
     for name, work in (("transformers", generate), ("CTranslate2", translate)):
         [batch], outputs = timed(work, [texts])
         answer[name] = {"batch": batch, "outputs": outputs, "singles": timed(work, [[t] for t in singles])[0]}
+        answer[name]["foreign"] = work(foreign)
     return answer
 
 

@@ -43,7 +43,7 @@ class Bart(Seq2Seq):
                 layer.encoder_attn, states, cross[2 * index], cross[2 * index + 1], source_bias
             )
             states = _feed_forward(layer, layer.encoder_attn_layer_norm(states + attended))
-        return self.model.lm_head(states) + self.model.final_logits_bias, present
+        return states, present
 
 
 def _embed(stack: Any, tokens: Tensor, seen: int) -> Tensor:

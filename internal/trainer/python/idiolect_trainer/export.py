@@ -12,6 +12,7 @@ from torch import Tensor
 
 from .quantize import quantize
 from .seq2seq import Seq2Seq, causal_bias, distances, padding_bias, positions
+from .shortlist import Head
 
 OPSET = 17
 
@@ -21,16 +22,17 @@ Axes = dict[str, dict[int, str]]
 SOURCE = {0: "sentences", 1: "source"}
 
 
-def generator(network: Seq2Seq, folder: Path, precision: str) -> None:
+def generator(network: Seq2Seq, shortlist: list[int], folder: Path, precision: str) -> None:
+    head = Head(network.model, shortlist)
+
     def caches(name: str, rows: str, length: str) -> Axes:
         parts = [f"{name}_{part}_{layer}" for layer in range(network.layers) for part in ("key", "value")]
         return {part: {0: rows, 2: length} for part in parts}
 
-    def step(tokens: Tensor, mask: Tensor, top: Tensor, *cache: Tensor) -> list[Tensor]:
+    def step(tokens: Tensor, mask: Tensor, top: Tensor, extra: Tensor, *cache: Tensor) -> list[Tensor]:
         count = 2 * network.layers
-        logits, present = network.decode(tokens, mask, cache[:count], cache[count:])
-        # Only the best few tokens leave the graph: a search needs no more, and the vocabulary is large.
-        return [*torch.topk(torch.log_softmax(logits, dim=-1), top[0]), *present]
+        states, present = network.decode(tokens, mask, cache[:count], cache[count:])
+        return [*head.best(states, extra, top[0]), *present]
 
     # The sample sizes differ from one another and from 1, so that tracing mistakes none for a constant.
     source = torch.ones(2, 5, dtype=torch.int64)
@@ -45,13 +47,15 @@ def generator(network: Seq2Seq, folder: Path, precision: str) -> None:
     )
 
     tokens = torch.ones(4, 3, dtype=torch.int64)
+    extra = torch.ones(2, 9, dtype=torch.int64)
     past = [torch.zeros(4, network.heads, 7, network.head_size) for _ in cross]
     best = {0: "rows", 1: "tokens", 2: "best"}
     _write(
         folder / "decoder.onnx",
-        _Graph(network.model, step),
-        [tokens, source, torch.tensor([6]), *network.encode(source, source), *past],
+        _Graph(torch.nn.ModuleList([network.model, head]), step),
+        [tokens, source, torch.tensor([6]), extra, *network.encode(source, source), *past],
         {"input_ids": {0: "rows", 1: "tokens"}, "attention_mask": SOURCE, "top": {}}
+        | {"extra_ids": {0: "sentences", 1: "extra"}}
         | cross
         | caches("past", "rows", "past"),
         {"log_probs": best, "token_ids": best} | caches("present", "rows", "present"),

@@ -8,7 +8,7 @@ from typing import Any
 
 from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 
-from . import events, export, folders, loop, settings
+from . import events, export, folders, loop, settings, shortlist
 from .bart import Bart
 from .batches import Example
 from .device import Device
@@ -34,7 +34,9 @@ def train(job: Job, device: Device) -> Result:
     architecture = folders.architecture(job.base)
     if architecture not in ARCHITECTURES:
         raise TrainerError(f"{job.base} holds a {architecture} model: set train.base to a BART or T5 model")
-    model = folders.load_model(AutoModelForSeq2SeqLM, job.base)
+    # On a CPU, the fused attention's backward pass is the slower for sentences.
+    attention = {"attn_implementation": "eager"} if device.kind == "cpu" else {}
+    model = folders.load_model(AutoModelForSeq2SeqLM, job.base, (), **attention)
     model.config.use_cache = False
     positions = getattr(model.config, "max_position_embeddings", MAX_OUTPUT_TOKENS + 2)
     limit = min(MAX_TOKENS, positions)
@@ -71,7 +73,8 @@ def train(job: Job, device: Device) -> Result:
     folders.begin(job, tokenizer)
     folders.keep_weights(job, model)
     network = ARCHITECTURES[architecture](model)
-    export.generator(network, job.out_dir, job.precision)
+    listed = shortlist.choose(tokenizer, job.new + job.earlier) if job.precision == "int8" else []
+    export.generator(network, listed, job.out_dir, job.precision)
     opening = tokenizer.encode("").ids[:-1]  # BART's <s>; T5 has none
     folders.finish(
         job,
@@ -86,6 +89,7 @@ def train(job: Job, device: Device) -> Result:
         alphabet="".join(sorted(vocabulary.alphabet)),
         reserved=vocabulary.reserved,
         spaces_chinese=vocabulary.spaces_chinese,
+        shortlist=listed,
     )
     return result
 

@@ -20,6 +20,9 @@ WARMUP = 0.05
 WEIGHT_DECAY = 0.01
 MAX_GRADIENT_NORM = 1.0
 
+# A save that takes over a second stretches the time to the next one in proportion, up to fivefold.
+SLOW_SAVE_SECONDS = 1.0
+
 
 def fit(
     model: Any,
@@ -48,7 +51,7 @@ def fit(
 
     splits = max(1, job.splits)
     with stop.deferred() as stopping:
-        saved_at = time.monotonic()
+        save_at = time.monotonic() + job.save_seconds
         for step in range(resumed_at, steps):
             torch.manual_seed(hash((job.seed, step)))  # a resumed run draws the same dropout masks
             for group in optimizer.param_groups:
@@ -57,9 +60,11 @@ def fit(
             _update(model, optimizer, loss, step)
             losses.append(loss)
             finished, stopped = len(losses) == steps, stopping.is_set()
-            if finished or stopped or time.monotonic() - saved_at >= job.save_seconds:
+            if finished or stopped or time.monotonic() >= save_at:
+                began = time.monotonic()
                 state.save(losses, finished)
-                saved_at = time.monotonic()
+                took = time.monotonic() - began
+                save_at = began + took + job.save_seconds * min(5, max(1, took / SLOW_SAVE_SECONDS))
             events.progress("train", "", len(losses), steps, statistics.fmean(losses[-20:]))
             if stopped:
                 break

@@ -16,19 +16,22 @@ FULL_RANGE = 127
 # Smaller embedding tables, such as position biases, save little space and stay in fp32.
 MIN_TABLE_ROWS = 2048
 
-# A product with this many columns is taken to be the projection onto the vocabulary.
-MIN_VOCABULARY = 16_384
+# A graph's last product with weights projects onto the vocabulary, if it has this many columns.
+MIN_VOCABULARY = 4096
 
 
 def quantize(model: onnx.ModelProto) -> None:
     graph = model.graph
     weights = {t.name: t for t in graph.initializer if t.data_type == t.FLOAT and len(t.dims) == 2}
     rewriter = _Rewriter(graph)
+    products = [n.output[0] for n in graph.node if n.op_type == "MatMul" and n.input[1] in weights]
     for node in graph.node:
-        if node.op_type == "MatMul" and node.input[1] in weights:
-            rewriter.matmul(node.input[0], numpy_helper.to_array(weights[node.input[1]]), node.output[0])
+        if node.output[0] in products:
+            weight = numpy_helper.to_array(weights[node.input[1]])
+            onto_vocabulary = node.output[0] == products[-1] and weight.shape[1] >= MIN_VOCABULARY
+            rewriter.matmul(node.input[0], weight, node.output[0], onto_vocabulary)
         elif node.op_type == "Gather" and _is_table(node, weights):
-            rewriter.gather(numpy_helper.to_array(weights[node.input[0]]), node.input[1], node.output[0])
+            rewriter.gather(weights[node.input[0]], node.input[1], node.output[0])
         else:
             rewriter.nodes.append(node)
     graph.ClearField("node")
@@ -58,12 +61,13 @@ class _Rewriter:
         self.graph = graph
         self.nodes: list[onnx.NodeProto] = []
         self.activations: dict[str, tuple[str, str]] = {}
+        self.tables: dict[str, list[str]] = {}
         self.step = self._constant(np.array(1 / FULL_RANGE, np.float32))
         self.zero = self._constant(np.array(128, np.uint8))
         self.tiny = self._constant(np.array(1e-12, np.float32))
 
-    def matmul(self, states: str, weight: NDArray, out: str) -> None:
-        if weight.shape[1] >= MIN_VOCABULARY:
+    def matmul(self, states: str, weight: NDArray, out: str, onto_vocabulary: bool) -> None:
+        if onto_vocabulary:
             # In the projection onto the vocabulary a few features have far larger weights than the rest,
             # which magnifies their rounding. Moving half of that range to the activations evens it out.
             balance = np.sqrt(np.maximum(np.abs(weight).max(axis=1), 1e-12))
@@ -76,8 +80,11 @@ class _Rewriter:
         self.nodes.append(helper.make_node("MatMulIntegerToFloat", inputs, [product], domain="com.microsoft"))
         self.nodes.append(helper.make_node("Mul", [product, peak], [out]))
 
-    def gather(self, table: NDArray, ids: str, out: str) -> None:
-        values, scales = (self._constant(part) for part in _round_rows(table, FULL_RANGE))
+    def gather(self, table: onnx.TensorProto, ids: str, out: str) -> None:
+        if table.name not in self.tables:
+            parts = _round_rows(numpy_helper.to_array(table), FULL_RANGE)
+            self.tables[table.name] = [self._constant(part) for part in parts]
+        values, scales = self.tables[table.name]
         self.nodes += [
             helper.make_node("Gather", [values, ids], [f"{out}/int8"]),
             helper.make_node("Gather", [scales, ids], [f"{out}/scale"]),

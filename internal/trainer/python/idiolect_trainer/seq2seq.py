@@ -29,7 +29,7 @@ class Seq2Seq(ABC):
     def decode(
         self, tokens: Tensor, mask: Tensor, cross: Sequence[Tensor], past: Sequence[Tensor]
     ) -> tuple[Tensor, list[Tensor]]:
-        """The logits after each of the tokens, and the self-attention cache with the tokens added."""
+        """The final state after each of the tokens, and the self-attention cache with the tokens added."""
 
 
 def split_heads(states: Tensor, heads: int, head_size: int) -> Tensor:

@@ -54,7 +54,7 @@ class T5(Seq2Seq):
         states = decoder.final_layer_norm(states)
         if self.model.config.scale_decoder_outputs:
             states = states * self.model.config.d_model**-0.5
-        return self.model.lm_head(states), present
+        return states, present
 
     def _bias_by_distance(self, stack: Any) -> Tensor:
         """The relative position bias as [distance + reach, heads]. It is constant beyond the reach."""
