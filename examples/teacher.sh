@@ -20,6 +20,11 @@ score() {
 for selection in nearest fixed; do
   sample shakespeare "$sentences" | bin/idiolect learn - --style "$selection" --set llm.selection="$selection"
 done
+sample shakespeare "$sentences" | bin/idiolect ingest - --style packed --wait --set llm.pack=8
+bin/idiolect status
+for style in nearest fixed packed; do
+  echo "$style: the gate sent back $(bin/idiolect tail replies | grep "\"style\":\"$style\"" | grep -c '"attempt":1') first answers"
+done
 bin/idiolect synthesize --style nearest --set synthesize.target=$((sentences * 2 / 5))
 # A style of its own, so that this model too starts from the base.
 bin/idiolect export pairs --style nearest | bin/idiolect import pairs - --style grown

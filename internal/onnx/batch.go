@@ -28,6 +28,9 @@ func inBatches[R any](ctx context.Context, sequences [][]int64, rows int, run fu
 
 // inGroups is inBatches for a caller that needs the indexes of each batch's sequences.
 func inGroups[R any](ctx context.Context, sequences [][]int64, rows int, run func(members []int) ([]R, error)) ([]R, error) {
+	if len(sequences) == 1 { // someone is probably waiting for it, so it does not queue behind batches
+		return run([]int{0})
+	}
 	order := make([]int, len(sequences))
 	for i := range order {
 		order[i] = i
