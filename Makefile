@@ -50,8 +50,12 @@ lint: $(TOOLS)/lint $(TOOLS)/python
 		internal/trainer/python/idiolect_trainer internal/localllm/serve.py
 
 # These measure quality. DATA is a folder of corpora; docs/quality.md says which.
+shakespeare chinese teacher: export IDIOLECT_HOME ?= bin/quality
+
 shakespeare: build $(TOOLS)/replayteacher
 	examples/replay.sh bard "$(DATA)/shakespeare" --set train.base=$(or $(BASE),facebook/bart-base)
+	bin/idiolect eval "$(DATA)/ood/en.txt" --style bard
+	for set in valid test; do bin/idiolect eval "$(DATA)/shakespeare/$$set.tsv" --style bard --candidates 8 || exit; done
 
 chinese: build $(TOOLS)/replayteacher
 	PAIRS=$(or $(PAIRS),5000) examples/replay.sh tales "$(DATA)/chinese" \
