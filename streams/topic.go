@@ -117,13 +117,17 @@ func (c *Client) throughWire(ctx context.Context, convert func(Wire, context.Con
 // Write is Publish for records that are already as they are to lie in Kafka. Their keys choose the partitions.
 func (c *Client) Write(ctx context.Context, records ...Record) error {
 	messages := make([]kafka.Message, len(records))
+	var topic, prefixed string
 	for i, r := range records {
+		if r.Topic != topic {
+			topic, prefixed = r.Topic, c.config.Prefix+r.Topic
+		}
 		const framing = 1000 // with room for the trace headers
 		if r.size() > maxRecordBytes-framing {
 			return fmt.Errorf("a record of %d bytes is too large for %s", r.size(), r.Topic)
 		}
-		messages[i] = kafka.Message{Topic: c.config.Prefix + r.Topic, Key: r.Key, Value: r.Value}
-		for _, header := range [][2]string{{schemaHeader, r.Schema}, {parentHeader, r.trace.parent}, {stateHeader, r.trace.state}} {
+		messages[i] = kafka.Message{Topic: prefixed, Key: r.Key, Value: r.Value}
+		for _, header := range [...][2]string{{schemaHeader, r.Schema}, {parentHeader, r.trace.parent}, {stateHeader, r.trace.state}} {
 			if header[1] != "" {
 				messages[i].Headers = append(messages[i].Headers, kafka.Header{Key: header[0], Value: []byte(header[1])})
 			}

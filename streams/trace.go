@@ -2,6 +2,7 @@ package streams
 
 import (
 	"context"
+	"slices"
 
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
@@ -51,18 +52,24 @@ type spans struct {
 	byKey map[string]trace.Span
 }
 
-func startSpans(ctx context.Context, stage string, records []Record) spans {
+// startSpans stops at the first if nothing is being traced: neither this process nor any record's producer.
+func startSpans[In any](ctx context.Context, stage string, batch []*task[In]) spans {
 	tracer := otel.Tracer("github.com/idiolect/idiolect/streams")
-	s := spans{byKey: make(map[string]trace.Span, len(records))}
-	for _, record := range records {
+	traced := slices.ContainsFunc(batch, func(t *task[In]) bool { return t.record.trace.parent != "" })
+	s := spans{byKey: map[string]trace.Span{}}
+	for _, t := range batch {
+		record := &t.record
 		_, span := tracer.Start(propagation.TraceContext{}.Extract(ctx, &record.trace), stage, trace.WithSpanKind(trace.SpanKindConsumer))
 		if span.IsRecording() {
 			span.SetAttributes(
 				attribute.String("messaging.system", "kafka"), attribute.String("messaging.destination.name", record.Topic),
 				attribute.Int("messaging.kafka.partition", record.Partition), attribute.Int64("messaging.kafka.offset", record.Offset),
-				attribute.Int("messaging.batch.message_count", len(records)))
+				attribute.Int("messaging.batch.message_count", len(batch)))
 		}
 		s.each, s.byKey[string(record.Key)] = append(s.each, span), span
+		if !traced && !span.SpanContext().IsValid() {
+			break
+		}
 	}
 	return s
 }

@@ -99,11 +99,11 @@ func whileOwned[In any](batch []*task[In]) (context.Context, func()) {
 
 // handle runs the stage's function and returns once its outputs are acknowledged.
 func (w *workers[In, Out]) handle(ctx context.Context, batch []*task[In]) (err error) {
-	events, records := make([]In, len(batch)), make([]Record, len(batch))
+	events := make([]In, len(batch))
 	for i, t := range batch {
-		events[i], records[i] = t.event, t.record
+		events[i] = t.event
 	}
-	spans := startSpans(ctx, w.Name, records)
+	spans := startSpans(ctx, w.Name, batch)
 	defer func() {
 		if value := recover(); value != nil {
 			w.client.log.Error("a stage panicked", "stage", w.Name, "panic", value, "stack", string(debug.Stack()))
@@ -134,6 +134,9 @@ nextOutput:
 			}
 			if ok {
 				record.trace = spans.parentOf(record, place, len(outputs))
+				if routed[i] == nil {
+					routed[i] = make([]Record, 0, len(outputs)-place)
+				}
 				routed[i] = append(routed[i], record)
 				continue nextOutput
 			}

@@ -19,8 +19,11 @@ type Format string
 const (
 	Safetensors Format = "safetensors"
 	ONNX        Format = "onnx"
+	Quantized   Format = "quantized"  // ONNX in int8. It is stored under the name of the plain graph.
 	Vocabulary  Format = "vocabulary" // no weights at all
 )
+
+const graphFile = "onnx/model.onnx"
 
 // errNoWeights is wrapped when a model is not published in a format.
 var errNoWeights = errors.New("choose a model that has")
@@ -30,7 +33,9 @@ var hubName = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)?$`)
 // weights reports whether a repository's file holds weights in this format.
 func (f Format) weights(file string) bool {
 	if f == ONNX {
-		return file == "onnx/model.onnx"
+		return file == graphFile
+	} else if f == Quantized {
+		return file == "onnx/model_quantized.onnx"
 	}
 	return f == Safetensors && path.Dir(file) == "." && path.Ext(file) == ".safetensors"
 }
@@ -55,13 +60,16 @@ func (c Cache) Model(ctx context.Context, name string, format Format) (string, e
 	if !hubName.MatchString(name) {
 		return "", fmt.Errorf("model %q is neither a Hugging Face name (owner/model) nor a folder with a config.json", name)
 	}
-	folder := filepath.Join("models", string(format), strings.ReplaceAll(name, "/", "--"))
-	return c.ensure(ctx, folder, func(dir string) error {
+	return c.ensure(ctx, modelFolder(name, format), func(dir string) error {
 		if err := c.fetchModel(ctx, name, format, dir); err != nil {
 			return fmt.Errorf("cannot fetch model %s: %w; you can also give the path of a folder that holds it", name, err)
 		}
 		return nil
 	})
+}
+
+func modelFolder(name string, format Format) string {
+	return filepath.Join("models", string(format), strings.ReplaceAll(name, "/", "--"))
 }
 
 func (c Cache) fetchModel(ctx context.Context, name string, format Format, dir string) error {
@@ -80,6 +88,9 @@ func (c Cache) fetchModel(ctx context.Context, name string, format Format, dir s
 			continue
 		}
 		target := filepath.Join(dir, filepath.FromSlash(file.Path))
+		if format == Quantized && format.weights(file.Path) {
+			target = filepath.Join(dir, filepath.FromSlash(graphFile))
+		}
 		if info, err := os.Stat(target); err == nil && info.Size() == file.Size {
 			continue
 		}

@@ -14,6 +14,9 @@ import (
 const (
 	batchRows   = 32
 	batchTokens = 2048 // bounds memory when the sequences are long
+
+	// A batch that has leastTokens takes no sequence that would be over a fifth padding.
+	leastTokens = 256
 )
 
 // cores is the budget that all models share, first come first served. A batch runs on one core, which wastes less
@@ -41,7 +44,10 @@ func inGroups[R any](ctx context.Context, sequences [][]int64, rows int, run fun
 	rows = min(rows, (len(order)-1)/runtime.GOMAXPROCS(0)+1) // so that every core has a batch
 	group, running := errgroup.WithContext(ctx)
 	for len(order) > 0 && cores.Acquire(running, 1) == nil {
-		size := max(1, min(rows, len(order), batchTokens/max(1, len(sequences[order[0]]))))
+		size, width := 1, len(sequences[order[0]])
+		for size < min(rows, len(order)) && (size+1)*width <= batchTokens && (size*width < leastTokens || 5*len(sequences[order[size]]) >= 4*width) {
+			size++
+		}
 		members := order[:size]
 		order = order[size:]
 		group.Go(func() (err error) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/kmeans"
 	"github.com/idiolect/idiolect/internal/testenv"
 	"github.com/idiolect/idiolect/internal/trainer/trainertest"
 )
@@ -32,6 +33,14 @@ func TestEmbedderMatchesTransformers(t *testing.T) {
 			if !(math.Abs(float64(got[i][j])-x) < 1e-4) {
 				t.Fatalf("%q: component %d = %v, want %v", text, j, got[i][j], x)
 			}
+		}
+	}
+
+	rounded, err := load(t, LoadEmbedder, trainertest.Graph(t, "Xenova/all-MiniLM-L6-v2", "states")).Embed(t.Context(), texts)
+	check(t, err)
+	for i, text := range texts {
+		if similarity := kmeans.Dot(rounded[i], got[i]); similarity < 0.93 || similarity > 0.99999 {
+			t.Errorf("%.40q: the vector that the stream uses, in int8, has a similarity of %v to the exact one", text, similarity)
 		}
 	}
 

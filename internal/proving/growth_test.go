@@ -10,6 +10,7 @@ import (
 	"github.com/idiolect/idiolect/internal/kmeans"
 	"github.com/idiolect/idiolect/internal/onnx"
 	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/trainer/trainertest"
 	"github.com/idiolect/idiolect/vectorstore"
 )
 
@@ -34,7 +35,7 @@ func BenchmarkPeersAtGrowthOfTheStream(b *testing.B) {
 // Beyond the corpus, each stored vector is a blend of two real ones.
 func BenchmarkPeersAtGrowthOfTheSearch(b *testing.B) {
 	check(b, onnx.Init(testenv.Runtime(b)))
-	embedder, err := onnx.LoadEmbedder(testenv.ONNXModel(b, "Xenova/all-MiniLM-L6-v2"))
+	embedder, err := onnx.LoadEmbedder(trainertest.Graph(b, embedderModel, "states"))
 	check(b, err)
 	store, err := vectorstore.OpenEmbedded(b.TempDir(), vectorstore.Space{Embedder: miniLM, Dimensions: embedder.Dimensions()})
 	check(b, err)

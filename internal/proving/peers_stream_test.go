@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -148,23 +149,30 @@ func BenchmarkPeersAtCopying(b *testing.B) {
 		first := count(b, client, out)
 		return float64(start+records-first) / seconds(func() { eventually(b, "the last", func() bool { return count(b, client, out) >= start+records }) })
 	}
-	var ours, theirs float64
-	for round := range 2 { // the first warms the broker up
-		theirs = rate(func(ctx context.Context) { copyBarely(ctx, config.Brokers, fmt.Sprint("bare", round), batch) })
-		ours = rate(func(ctx context.Context) {
-			_ = streams.Stage[[]byte, []byte]{
-				Name: fmt.Sprint("runner", round), In: in, Out: []streams.AnyTopic{out}, Batch: batch,
-				Handle: func(_ context.Context, values [][]byte) ([][]byte, error) { return values, nil },
-			}.Run(ctx, client)
-		})
+	oneLane := func([]byte) string { return "pirate" }
+	ways := map[string]func([]byte) string{"The runner, doing nothing": nil, "The same, with a lane for each style": oneLane}
+	rates := map[string][]float64{}
+	for round := range 4 { // the first warms the broker up
+		rates[""] = append(rates[""], rate(func(ctx context.Context) { copyBarely(ctx, config.Brokers, fmt.Sprint("bare", round), batch) }))
+		for name, lane := range ways {
+			rates[name] = append(rates[name], rate(func(ctx context.Context) {
+				_ = streams.Stage[[]byte, []byte]{
+					Name: fmt.Sprint("runner", round, lane == nil), In: in, Out: []streams.AnyTopic{out}, Batch: batch, Lane: lane,
+					Handle: func(_ context.Context, values [][]byte) ([][]byte, error) { return values, nil },
+				}.Run(ctx, client)
+			}))
+		}
 	}
-	row("The runner, doing nothing", "a bare kafka-go loop", "records/s", ours, theirs, ours/theirs)
+	median := func(name string) float64 { return slices.Sorted(slices.Values(rates[name][1:]))[1] / 1000 }
+	for name := range ways {
+		row(name, "a bare kafka-go loop", "thousand records/s", median(name), median(""), median(name)/median(""))
+	}
 }
 
-// copyBarely needs the records to be a whole number of batches.
+// copyBarely compresses as the runner does. It needs the records to be a whole number of batches.
 func copyBarely(ctx context.Context, brokers []string, group string, batch int) {
 	reader := kafka.NewReader(kafka.ReaderConfig{Brokers: brokers, GroupID: group, Topic: "in", QueueCapacity: batch, MaxWait: 500 * time.Millisecond, CommitInterval: time.Second})
-	writer := &kafka.Writer{Addr: kafka.TCP(brokers...), Topic: "out", RequiredAcks: kafka.RequireAll, BatchSize: batch, BatchTimeout: time.Second}
+	writer := &kafka.Writer{Addr: kafka.TCP(brokers...), Topic: "out", RequiredAcks: kafka.RequireAll, Compression: kafka.Snappy, BatchSize: batch, BatchTimeout: time.Second}
 	defer func() { _, _ = reader.Close(), writer.Close() }()
 	for copies := make([]kafka.Message, 0, batch); ; {
 		message, err := reader.FetchMessage(ctx)

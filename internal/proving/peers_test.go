@@ -25,13 +25,14 @@ import (
 	"github.com/idiolect/idiolect/internal/testenv"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/internal/trainer"
+	"github.com/idiolect/idiolect/internal/trainer/trainertest"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )
 
 var dataFolder = flag.String("data", "", "the folder that holds shakespeare and ood")
 
-const miniLM = "sentence-transformers/all-MiniLM-L6-v2"
+const miniLM, embedderModel = "sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
 
 // row prints a line of the table in docs/performance.md.
 func row(work, peer, unit string, ours, theirs, ratio float64) {
@@ -85,17 +86,20 @@ func milliseconds(seconds []float64, percentile int) float64 {
 func BenchmarkPeersAtEmbedding(b *testing.B) {
 	_, _, texts := shakespeare(b, "train.tsv", 2000)
 	check(b, onnx.Init(testenv.Runtime(b)))
-	graph := testenv.ONNXModel(b, "Xenova/all-MiniLM-L6-v2")
+	graph := trainertest.Graph(b, embedderModel, "states")
 	embedder, err := onnx.LoadEmbedder(graph)
 	check(b, err)
 	defer func() { check(b, embedder.Close()) }()
-	ours := seconds(func() {
+	embed := func(texts []string) {
 		for batch := range slices.Chunk(texts, 256) { // as the embed stage takes them
 			_, err := embedder.Embed(b.Context(), batch)
 			check(b, err)
 		}
-	})
-	for name, theirs := range peer[float64](b, "embed", map[string]any{"folder": testenv.Model(b, miniLM), "graph": graph, "texts": texts, "threads": runtime.GOMAXPROCS(0)}) {
+	}
+	embed(texts[:4])
+	ours := seconds(func() { embed(texts) })
+	graphs := map[string]string{"fp32": testenv.ONNXModel(b, embedderModel), "int8": graph}
+	for name, theirs := range peer[float64](b, "embed", map[string]any{"folder": testenv.Model(b, miniLM), "graphs": graphs, "texts": texts, "threads": runtime.GOMAXPROCS(0)}) {
 		row("Embedding", name, "sentences/s", 2000/ours, 2000/theirs, theirs/ours)
 	}
 }
@@ -118,22 +122,24 @@ func BenchmarkPeersAtModels(b *testing.B) {
 	for name, theirs := range peer[float64](b, "train", map[string]any{"folder": testenv.Model(b, base), "pairs": few}) {
 		row("Fine-tuning", "Seq2SeqTrainer "+name, "examples/s", ours, theirs, ours/theirs)
 	}
-	singles, alone := benchRestyling(b, filepath.Join(s.home, "checkpoints", id))
-	benchRoundTrip(b, s, client, singles, alone)
-}
-
-// benchRestyling returns the sentences that it restyled one at a time, and their seconds.
-func benchRestyling(b *testing.B, folder string) (singles []string, alone []float64) {
-	_, texts, references := shakespeare(b, "valid.tsv", 1218)
-	_, singles, _ = shakespeare(b, "valid.tsv", 100)
-	rare, foreign := rareWords(b)
+	folder := filepath.Join(s.home, "checkpoints", id)
 	check(b, onnx.Init(testenv.Runtime(b)))
 	generator, err := onnx.LoadGenerator(folder)
 	check(b, err)
 	defer func() { check(b, generator.Close()) }()
+	benchRestyling(b, folder, generator)
+	benchRoundTrip(b, s, client, generator)
+}
+
+func benchRestyling(b *testing.B, folder string, generator *onnx.Generator) {
+	_, texts, references := shakespeare(b, "valid.tsv", 1218)
+	_, singles, _ := shakespeare(b, "valid.tsv", 100)
+	rare, foreign := rareWords(b)
 	var outputs []string
+	var alone []float64
 	restyle := func(texts ...string) float64 {
 		return seconds(func() {
+			var err error
 			outputs, _, err = generator.Restyle(b.Context(), texts, onnx.Search{})
 			check(b, err)
 		})
@@ -164,7 +170,6 @@ func benchRestyling(b *testing.B, folder string) (singles []string, alone []floa
 		row("Restyling, quality", name, "BLEU", bleu(outputs), bleu(theirs.Outputs), bleu(outputs)/bleu(theirs.Outputs))
 		row("Restyling, rare words kept", name, "%", kept, rare(theirs.Foreign), kept/rare(theirs.Foreign))
 	}
-	return singles, alone
 }
 
 // rareWords returns the sentences from out of distribution that have words, names included, which the training file
@@ -199,13 +204,19 @@ func rareWords(b *testing.B) (kept func(outputs []string) float64, sentences []s
 	}, sentences
 }
 
-func benchRoundTrip(b *testing.B, s *site, client *streams.Client, singles []string, alone []float64) {
+// benchRoundTrip takes turns with the call alone, so that both meet the same noise.
+func benchRoundTrip(b *testing.B, s *site, client *streams.Client, generator *onnx.Generator) {
+	_, singles, _ := shakespeare(b, "valid.tsv", 200)
 	w := s.up(s.home, "--stages", "serve")
 	w.url(b)
 	results := make(chan schemas.TransferResult, 1)
 	defer topics.TransferResults.Follow(client, func(result schemas.TransferResult, _ streams.Record) { results <- result }).Close()
-	var took []float64
+	var took, alone []float64
 	for i, text := range slices.Concat(singles[:20], singles) { // the first load the model, and warm the broker up
+		alone = append(alone, seconds(func() {
+			_, _, err := generator.Restyle(b.Context(), []string{text}, onnx.Search{})
+			check(b, err)
+		}))
 		took = append(took, seconds(func() {
 			check(b, topics.TransferRequests.Publish(b.Context(), client, schemas.TransferRequest{ID: fmt.Sprint(i), Style: "bard", Text: text}))
 			if result := <-results; result.Error != "" {
@@ -213,7 +224,7 @@ func benchRoundTrip(b *testing.B, s *site, client *streams.Client, singles []str
 			}
 		}))
 	}
-	through, call := milliseconds(took[20:], 95), milliseconds(alone, 95)
+	through, call := milliseconds(took[20:], 95), milliseconds(alone[20:], 95)
 	row("Request topic to result topic, p95", "the model call alone", "ms", through, call, call/through)
 	fmt.Printf("A worker that serves t5-small peaks at %.0f MiB.\n", w.peakMiB(b))
 }

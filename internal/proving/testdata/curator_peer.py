@@ -2,6 +2,7 @@
 
 import sys
 
+import litellm.litellm_core_utils.default_encoding  # noqa: F401  (spares Curator a download of its vocabulary)
 from bespokelabs import curator
 
 url, sentences, in_flight = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])

@@ -4,6 +4,7 @@ import json
 import sys
 import tempfile
 import time
+from functools import partial
 
 import ctranslate2
 import fastembed
@@ -17,7 +18,7 @@ BATCH = 32
 
 def timed(work, items):
     """The seconds for each item, and the results, after a first call that warms up."""
-    work(items[0][:4])
+    list(work(items[0][:4]))
     seconds, results = [], []
     for item in items:
         began = time.perf_counter()
@@ -64,16 +65,19 @@ def restyle(folder, texts, singles, foreign, threads):
     return answer
 
 
-def embed(folder, graph, texts, threads):
+def embed(folder, graphs, texts, threads):
     model = SentenceTransformer(folder, device="cpu")
     fastembed.TextEmbedding.add_custom_model(
         "peer", PoolingType.MEAN, True, ModelSource(hf="peer"), 384, model_file="onnx/model.onnx"
     )
-    fast = fastembed.TextEmbedding("peer", specific_model_path=graph, threads=threads, local_files_only=True)
-    return {
-        "sentence-transformers": timed(lambda batch: model.encode(batch, batch_size=BATCH), [texts])[0][0],
-        "fastembed": timed(lambda batch: fast.embed(sorted(batch, key=len), batch_size=BATCH), [texts])[0][0],
-    }
+    answer = {"sentence-transformers": timed(partial(model.encode, batch_size=BATCH), [texts])[0][0]}
+    for name, graph in graphs.items():
+        fast = fastembed.TextEmbedding(
+            "peer", specific_model_path=graph, threads=threads, local_files_only=True
+        )
+        work = partial(fast.embed, batch_size=BATCH)
+        answer[f"fastembed, {name}"] = timed(work, [sorted(texts, key=len)])[0][0]
+    return answer
 
 
 def train(folder, pairs):
