@@ -123,20 +123,22 @@ func (p *partition) moveTo(offset int64) {
 	p.head = offset
 }
 
-func (p *partition) finish(offset int64) {
+func (p *partition) finish(offsets ...int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s, ok := p.unfinished[offset]
-	if !ok {
-		return
+	for _, offset := range offsets {
+		s, ok := p.unfinished[offset]
+		if !ok {
+			continue
+		}
+		delete(p.unfinished, offset)
+		s.lane.held -= s.bytes
+		select {
+		case s.lane.freed <- struct{}{}:
+		default:
+		}
+		p.dropIfIdle(s.lane)
 	}
-	delete(p.unfinished, offset)
-	s.lane.held -= s.bytes
-	select {
-	case s.lane.freed <- struct{}{}:
-	default:
-	}
-	p.dropIfIdle(s.lane)
 }
 
 func (p *partition) dropIfIdle(l *lane) {

@@ -65,8 +65,12 @@ func (w *workers[In, Out]) process(batch []*task[In]) {
 		}
 		return
 	}
-	for _, t := range batch {
-		t.from.finish(t.record.Offset)
+	for from := 0; from < len(batch); { // a run at a time, so that its partition's reader wakes once
+		p, offsets := batch[from].from, make([]int64, 0, len(batch)-from)
+		for ; from < len(batch) && batch[from].from == p; from++ {
+			offsets = append(offsets, batch[from].record.Offset)
+		}
+		p.finish(offsets...)
 	}
 	w.client.metrics.seconds.WithLabelValues(w.Name).Observe(time.Since(began).Seconds())
 	w.client.metrics.records.WithLabelValues(w.Name, outcomeDone).Add(float64(len(batch)))
