@@ -2,7 +2,7 @@ GO_TEST_FLAGS ?= -race -timeout 20m
 TOOLS := bin/tools
 CONDA = micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge
 
-.PHONY: build demo test test-kafka test-platform chaos scale bench fuzz lint shakespeare chinese teacher
+.PHONY: build demo test test-kafka test-platform chaos scale bench matching fuzz lint shakespeare chinese teacher
 
 build:
 	go build -o bin/idiolect ./cmd/idiolect
@@ -36,6 +36,10 @@ scale: build
 bench: build $(TOOLS)/curator
 	IDIOLECT_TEST_CURATOR_PYTHON=$(CURDIR)/$(TOOLS)/curator/bin/python; export IDIOLECT_TEST_CURATOR_PYTHON; \
 		$(PROVE) -run '^$$' -bench 'PeersAt$(ROWS)' -benchtime 1x -data "$(abspath $(DATA))"
+
+# How well mine matches where the answer is known, and its memory at scale.
+matching: build
+	$(PROVE) -run '^$$' -bench Matching -benchtime 1x -data "$(abspath $(DATA))"
 
 FUZZ_TIME ?= 30s
 fuzz:

@@ -2,15 +2,21 @@ package schemas
 
 // Where a pair or a pool event comes from.
 const (
-	OriginTeacher   = "teacher"   // the author's sentence, with a teacher's rewrite
-	OriginSynthetic = "synthetic" // a teacher's sentence and rewrite
-	OriginImported  = "imported"
+	OriginTeacher    = "teacher"   // the author's sentence, with a teacher's rewrite
+	OriginSynthetic  = "synthetic" // a teacher's sentence and rewrite
+	OriginImported   = "imported"
+	OriginMined      = "mined"      // the author's sentence, with its match in a neutral corpus
+	OriginRefined    = "refined"    // a mined pair's neutral side, with the student's rewrite
+	OriginRoundTrip  = "round_trip" // the author's sentence, with its translation there and back
+	OriginTranslated = "translated" // a neutral sentence, with its translation there and back as the stylized side
+	OriginCorrection = "correction" // an imported sentence with its grammar corrected
 )
 
 // Why a pair was retracted.
 const (
-	RetractedForgotten = "forgotten"
-	RetractedRedone    = "redone"
+	RetractedForgotten  = "forgotten"
+	RetractedRedone     = "redone"
+	RetractedSuperseded = "superseded" // refinement has found a better stylized side
 )
 
 // What a person has made of a demonstration.
@@ -24,15 +30,15 @@ const (
 type Pair struct {
 	SentenceID     string             `json:"sentence_id"`    // the id of the stylized side
 	Style          string             `json:"style"`          // its style
-	Origin         string             `json:"origin"`         // teacher, synthetic or imported
+	Origin         string             `json:"origin"`         // teacher, synthetic, imported, mined, refined, round_trip, translated or correction
 	Revision       int                `json:"revision"`       // a higher revision supersedes a lower; of equal ones the first stands
-	Retracted      string             `json:"retracted"`      // forgotten or redone if this revision only withdraws the pair, and has no text
+	Retracted      string             `json:"retracted"`      // forgotten, redone or superseded if this revision only withdraws the pair, and has no text
 	Neutral        string             `json:"neutral"`        // the model's input
 	Stylized       string             `json:"stylized"`       // the model's target
 	Source         string             `json:"source"`         // where the sentence came from
 	Teacher        string             `json:"teacher"`        // the model that wrote the neutral side, if one did
 	Demonstrations []string           `json:"demonstrations"` // the ids of the demonstrations that it was shown
-	Scores         map[string]float64 `json:"scores"`         // what filter and gate measured: style, similarity, length_ratio, entailment, contradiction, neutrality
+	Scores         map[string]float64 `json:"scores"`         // what filter and gate measured: style, similarity, length_ratio, entailment, contradiction, neutrality; and for a mined pair, match or round
 }
 
 // Rejection is a verdict that a sentence makes no pair. It is keyed by sentence id.

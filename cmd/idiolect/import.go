@@ -7,17 +7,21 @@ import (
 
 	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/schemas"
 )
 
 func (c *cli) importCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:       "import pairs|demos FILE --style S",
-		Short:     "Add training pairs or demonstrations from TSV or JSON Lines with the columns neutral and stylized",
+		Use:       "import pairs|corrections|demos FILE --style S",
+		Short:     "Add training pairs, grammar corrections or demonstrations from TSV or JSON Lines with the columns neutral and stylized",
 		Example:   "  idiolect import pairs examples/pirate/pairs.tsv --style pirate",
-		ValidArgs: []string{"pairs", "demos"},
+		ValidArgs: []string{"pairs", "corrections", "demos"},
 		Args:      kindThen(1),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
-			reader, publish := corpus.Pairs, a.ImportPairs
+			origin := map[string]string{"pairs": schemas.OriginImported, "corrections": schemas.OriginCorrection}[args[0]]
+			reader, publish := corpus.Pairs, func(ctx context.Context, style string, rows []corpus.Row) (int, error) {
+				return a.ImportPairs(ctx, style, origin, rows)
+			}
 			if args[0] == "demos" {
 				reader, publish = corpus.Demonstrations, a.ImportDemonstrations
 			}

@@ -76,6 +76,14 @@ func ingestFiles(ctx context.Context, a *app.App, style string, files []string) 
 	return err
 }
 
+func readAll(ctx context.Context, files []string, read func(string, func(corpus.Row) error) error) (rows []corpus.Row, err error) {
+	_, _, err = readRows(ctx, files, read, func(row corpus.Row) error {
+		rows = append(rows, row)
+		return nil
+	})
+	return rows, err
+}
+
 // readRows passes on the usable rows of the files, and reports the others.
 func readRows(
 	ctx context.Context, files []string, read func(string, func(corpus.Row) error) error, use func(corpus.Row) error,

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/origins"
 	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -132,7 +133,7 @@ func breakdown(counts map[string]int) string {
 func printSamples(ctx context.Context, a *app.App, style string, pairs []schemas.Pair) error {
 	heading := "Held-out sentences, restyled:"
 	shown := slices.DeleteFunc(slices.Clone(pairs), func(pair schemas.Pair) bool {
-		return !prose.HeldOut(pair.Stylized) || pair.Origin == schemas.OriginSynthetic
+		return !prose.HeldOut(pair.Stylized) || !origins.Authored(pair.Origin)
 	})
 	if len(shown) == 0 {
 		heading, shown = "Training sentences, restyled (none was held out):", pairs

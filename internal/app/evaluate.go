@@ -12,6 +12,7 @@ import (
 	"github.com/idiolect/idiolect/internal/evaluation"
 	"github.com/idiolect/idiolect/internal/language"
 	"github.com/idiolect/idiolect/internal/onnx"
+	"github.com/idiolect/idiolect/internal/origins"
 	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/internal/rerank"
 	"github.com/idiolect/idiolect/internal/trainer"
@@ -143,7 +144,7 @@ func (a *App) examiners(ctx context.Context, style schemas.Style, e Examination)
 // trainable returns the author's pairs that are not held out.
 func (a *App) trainable(ctx context.Context, style string) ([]schemas.Pair, error) {
 	pairs, err := a.State.Pairs.Current(ctx, style)
-	return slices.DeleteFunc(pairs, func(p schemas.Pair) bool { return p.Origin == schemas.OriginSynthetic || prose.HeldOut(p.Stylized) }), err
+	return slices.DeleteFunc(pairs, func(p schemas.Pair) bool { return !origins.Authored(p.Origin) || prose.HeldOut(p.Stylized) }), err
 }
 
 // examples are the fixed demonstrations of a style, or of its pairs if it has no pool. None is a reference.

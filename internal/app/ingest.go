@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/internal/origins"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -21,14 +22,16 @@ func (a *App) Ingest(ctx context.Context, style string, rows []corpus.Row) (int,
 		if standing, err := a.State.Ledger.Find(ctx, style, id); err != nil {
 			return 0, err
 		} else if !standing.Collected {
-			sentences = append(sentences, schemas.Sentence{ID: id, Style: style, Text: row.Stylized, Source: row.Source(), Revision: standing.Next()})
+			s := sentenceOf(style, row)
+			s.Revision = standing.Next()
+			sentences = append(sentences, s)
 		}
 	}
 	return len(sentences), topics.Sentences.Publish(ctx, a.Kafka, sentences...)
 }
 
 // ImportPairs publishes the pairs that are new, or whose neutral side has changed, and returns how many those are.
-func (a *App) ImportPairs(ctx context.Context, style string, rows []corpus.Row) (int, error) {
+func (a *App) ImportPairs(ctx context.Context, style, origin string, rows []corpus.Row) (int, error) {
 	if err := a.declareStyle(ctx, style, textsOf(rows)); err != nil {
 		return 0, err
 	}
@@ -41,18 +44,18 @@ func (a *App) ImportPairs(ctx context.Context, style string, rows []corpus.Row) 
 	}
 	imported := map[string]schemas.Pair{}
 	for _, pair := range current {
-		if pair.Origin == schemas.OriginImported {
+		if pair.Origin == origin {
 			imported[pair.SentenceID] = pair
 		}
 	}
 	var pairs []schemas.Pair
 	for id, row := range distinct(style, rows) {
-		pair := schemas.Pair{SentenceID: id, Style: style, Origin: schemas.OriginImported, Neutral: row.Neutral, Stylized: row.Stylized, Source: row.Source()}
+		pair := schemas.Pair{SentenceID: id, Style: style, Origin: origin, Neutral: row.Neutral, Stylized: row.Stylized, Source: row.Source()}
 		old, known := imported[id]
 		if known && old.Neutral == pair.Neutral {
 			continue
 		}
-		standing, err := a.State.Ledger.Find(ctx, style, id)
+		standing, err := a.State.Ledger.Find(ctx, style, origins.Entry(id, origin))
 		if err != nil {
 			return 0, err
 		}

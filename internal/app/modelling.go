@@ -29,7 +29,7 @@ func (a *App) accumulator() accumulate.Processor {
 func (a *App) finetune(_ context.Context, s *wired[schemas.Job, schemas.Event]) error {
 	p := finetune.Processor{
 		Jobs: a.State.Jobs, Pairs: a.State.Pairs, Sentences: a.State.Sentences, Trainer: a.training(), Examiner: a.training(),
-		Candidates: a.config.TrainCandidates, MinPairs: a.config.PromoteMinPairs, Confidence: a.config.PromoteConfidence,
+		Mix: a.config.Mix(), Candidates: a.config.TrainCandidates, MinPairs: a.config.PromoteMinPairs, Confidence: a.config.PromoteConfidence,
 	}
 	s.Handle = singly(func(ctx context.Context, job schemas.Job) ([]schemas.Event, error) {
 		events, err := p.Process(ctx, job)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/idiolect/idiolect/internal/origins"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -47,7 +48,7 @@ func (r *revising) retract(s schemas.Sentence) {
 }
 
 func (r *revising) retractPair(id, origin, why string) {
-	r.pairRetractions = append(r.pairRetractions, schemas.Pair{SentenceID: id, Style: r.style, Origin: origin, Revision: r.next(id), Retracted: why})
+	r.pairRetractions = append(r.pairRetractions, schemas.Pair{SentenceID: id, Style: r.style, Origin: origin, Revision: r.next(origins.Entry(id, origin)), Retracted: why})
 }
 
 // sendAgain takes a revision above that of any retraction of the sentence's pair.
@@ -69,7 +70,7 @@ func (r *revising) forgetPair(pair schemas.Pair) {
 		return
 	}
 	r.retractPair(pair.SentenceID, pair.Origin, schemas.RetractedForgotten)
-	if r.unpaired[pair.SentenceID] = true; collected && !r.retracted[s.ID] {
+	if r.unpaired[pair.SentenceID] = true; collected && !r.retracted[s.ID] && origins.Entry(s.ID, pair.Origin) == s.ID {
 		r.sendAgain(s)
 	}
 }
@@ -114,7 +115,7 @@ func (a *App) Redo(ctx context.Context, style, teacher, reason string) (int, err
 	}
 	if teacher != "" && reason == "" {
 		for _, pair := range r.pairs {
-			if s, collected := r.sentences[pair.SentenceID]; collected && pair.Teacher == teacher {
+			if s, collected := r.sentences[pair.SentenceID]; collected && pair.Teacher == teacher && pair.Origin == originOf(s) {
 				r.sendAgain(s)
 				r.retractPair(s.ID, pair.Origin, schemas.RetractedRedone)
 			}

@@ -78,17 +78,19 @@ type Config struct {
 	GateNumbers          bool     `key:"gate.numbers" default:"true" doc:"Whether numbers must survive."`
 	GateRetry            bool     `key:"gate.retry" default:"true" doc:"Whether a rewrite that fails is asked for once more."`
 
-	TrainThreshold        int     `key:"train.threshold" default:"2000" min:"0" doc:"New pairs that start a job. 0 turns automatic training off."`
-	TrainBase             string  `key:"train.base" doc:"A BART or T5 model, by name or folder. Empty chooses by language and device."`
-	TrainExtendVocabulary bool    `key:"train.extend_vocabulary" default:"false" doc:"Whether to give a T5 base the characters of the corpus that it lacks."`
-	TrainClassifier       string  `key:"train.classifier" doc:"The encoder that style classifiers start from. Empty chooses by language."`
-	TrainEpochs           int     `key:"train.epochs" default:"0" min:"0" doc:"The generator's epochs. 0 chooses by device and data size."`
-	TrainLearningRate     float64 `key:"train.learning_rate" default:"0" min:"0" max:"1" doc:"The generator's peak learning rate; for T5, relative to each tensor's size. 0 chooses by architecture."`
-	TrainBatchSize        int     `key:"train.batch_size" default:"0" min:"0" doc:"The generator's batch size, in examples of average length. 0 chooses by device."`
-	TrainDevice           string  `key:"train.device" default:"auto" match:"auto|cuda|mps|cpu" doc:"auto, cuda, mps or cpu. Only auto falls back to the CPU."`
-	TrainPrecision        string  `key:"train.precision" default:"int8" match:"int8|fp32" doc:"Of new generators' graphs. int8 is fastest on a CPU; fp32 is exact, and can be served on a GPU."`
-	TrainBeams            int     `key:"train.beams" default:"1" min:"1" max:"16" doc:"The beams that new checkpoints are served with. 1 is greedy."`
-	TrainCandidates       int     `key:"train.candidates" default:"1" min:"1" max:"16" doc:"The rewrites that new checkpoints rerank by style and meaning. 1 is no reranking."`
+	TrainThreshold        int      `key:"train.threshold" default:"2000" min:"0" doc:"New pairs that start a job. 0 turns automatic training off."`
+	TrainBase             string   `key:"train.base" doc:"A BART, T5 or mT5 model, by name or folder. Empty chooses by language and device."`
+	TrainExtendVocabulary bool     `key:"train.extend_vocabulary" default:"false" doc:"Whether to give a T5 base the characters of the corpus that it lacks."`
+	TrainClassifier       string   `key:"train.classifier" doc:"The encoder that style classifiers start from. Empty chooses by language."`
+	TrainEpochs           int      `key:"train.epochs" default:"0" min:"0" doc:"The generator's epochs. 0 chooses by device and data size."`
+	TrainLearningRate     float64  `key:"train.learning_rate" default:"0" min:"0" max:"1" doc:"The generator's peak learning rate; for T5, relative to each tensor's size. 0 chooses by architecture."`
+	TrainBatchSize        int      `key:"train.batch_size" default:"0" min:"0" doc:"The generator's batch size, in examples of average length. 0 chooses by device."`
+	TrainDevice           string   `key:"train.device" default:"auto" match:"auto|cuda|mps|cpu" doc:"auto, cuda, mps or cpu. Only auto falls back to the CPU."`
+	TrainPrecision        string   `key:"train.precision" default:"int8" match:"int8|fp32" doc:"Of new generators' graphs. int8 is fastest on a CPU; fp32 is exact, and can be served on a GPU."`
+	TrainWeights          []string `key:"train.weights" doc:"How often an epoch sees the pairs of each origin, such as teacher=2,synthetic=0.5. The default is once."`
+	TrainCaps             []string `key:"train.caps" doc:"The most pairs of each origin to train on, such as synthetic=5000."`
+	TrainBeams            int      `key:"train.beams" default:"1" min:"1" max:"16" doc:"The beams that new checkpoints are served with. 1 is greedy."`
+	TrainCandidates       int      `key:"train.candidates" default:"1" min:"1" max:"16" doc:"The rewrites that new checkpoints rerank by style and meaning. 1 is no reranking."`
 
 	PromoteConfidence float64 `key:"promote.confidence" default:"0.9" min:"0" max:"1" doc:"A checkpoint is declined if it is worse than the served one in more than this share of resamples. 1 promotes all."`
 	PromoteMinPairs   int     `key:"promote.min_pairs" default:"20" min:"1" doc:"With fewer held-out pairs, a checkpoint is declined only if it scores under half of the served one."`

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/idiolect/idiolect/internal/origins"
 )
 
 const envPrefix = "IDIOLECT_"
@@ -78,7 +80,14 @@ func (c Config) check() error {
 	case c.LLMAPIVersion != "" && (c.LLMBaseURL == "" || c.LLMModel == ""):
 		return errors.New("llm.api_version needs llm.base_url, the Azure resource, and llm.model, the deployment")
 	}
-	return nil
+	_, err := origins.ParseMix(c.TrainWeights, c.TrainCaps)
+	return err
+}
+
+// Mix is train.weights and train.caps, which Load has checked.
+func (c Config) Mix() origins.Mix {
+	mix, _ := origins.ParseMix(c.TrainWeights, c.TrainCaps)
+	return mix
 }
 
 func (c *Config) readFile(path string) error {

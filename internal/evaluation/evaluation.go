@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/idiolect/idiolect/internal/asking"
 	"github.com/idiolect/idiolect/internal/metrics"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -51,7 +52,7 @@ type Report struct {
 	Baselines  map[string]*System `json:"baselines"`
 	Signatures map[string]string  `json:"signatures"`
 	Skipped    map[string]string  `json:"skipped"` // why a metric that was not asked for by name is missing
-	Judge      *Calls             `json:"judge,omitempty"`
+	Judge      *asking.Calls      `json:"judge,omitempty"`
 
 	Task    Task                 `json:"-"`
 	Systems []*System            `json:"-"` // the same, in order

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/asking"
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/testenv"
 	"github.com/idiolect/idiolect/schemas"
@@ -34,7 +35,7 @@ func TestFailedCallsAreCountedAndLeftOut(t *testing.T) {
 	r, err := Run(t.Context(), task, subject, true, models)
 	testenv.Check(t, err)
 	if r.Metrics["judge"] != 7 || r.Baselines[Copy].Metrics["judge"] != 3 || math.Abs(r.OverCopy["judge"][0]-4) > 1e-9 ||
-		*r.Judge != (Calls{"stand-in", 15, 9}) || r.Baselines[Forward].Failed != 1 {
+		*r.Judge != (asking.Calls{"stand-in", 15, 9}) || r.Baselines[Forward].Failed != 1 {
 		t.Errorf("got %+v, copy %+v, %+v", r.System, r.Baselines[Copy], r.Judge)
 	}
 	task.Inputs[0] = "key"

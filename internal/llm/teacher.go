@@ -74,6 +74,15 @@ func (t *Teacher) Restyle(ctx context.Context, style, text string, shown []schem
 	return "", reply.Teacher, err
 }
 
+// Translate returns nothing if the reply holds no translation, and the teacher's name. The terms to keep are the text's own.
+func (t *Teacher) Translate(ctx context.Context, style, text, into string, keep []string) (translated, teacher string, err error) {
+	reply, err := t.ask(ctx, t.named("translation", style, translating(t.language(style), text, into, keep)))
+	if translated, flaw := answer(reply, text); flaw == "" {
+		return translated, reply.Teacher, err
+	}
+	return "", reply.Teacher, err
+}
+
 // Mark judges a forward or an inverse transfer from 1 to 10. It returns 0 if the reply holds no mark, and the judge's name.
 func (t *Teacher) Mark(ctx context.Context, style, input, output string, forward bool, shown []schemas.Demonstration) (_ float64, judge string, _ error) {
 	reply, err := t.ask(ctx, t.named("judge", style, marking(t.language(style), input, output, forward, shown)))

@@ -23,7 +23,7 @@ const (
 	maxTokenBytes = 32
 )
 
-// Generator rewrites text in a style with a fine-tuned BART or T5 model.
+// Generator rewrites text in a style with a fine-tuned BART, T5 or mT5 model.
 type Generator struct {
 	model      *seq2seq
 	tokenizer  *tokenizer.Tokenizer
@@ -36,6 +36,7 @@ type Search struct {
 	// With more than one candidate, the search is at least that wide, and Choose picks one for each sentence.
 	Candidates int
 	Choose     func(context.Context, []Choice) ([]int, error)
+	Sampling   *Sampling // if set, takes the place of the search
 }
 
 // Choice is a sentence and its candidate rewrites, the likeliest first, with their mean log probabilities.
@@ -97,7 +98,7 @@ func (g *Generator) Restyle(ctx context.Context, texts []string, search Search) 
 
 	pending, err = g.rewrite(ctx, pending, search)
 	if err == nil && beams < retryBeams {
-		search.Beams = retryBeams
+		search.Beams, search.Sampling = retryBeams, nil
 		pending, err = g.rewrite(ctx, pending, search)
 	}
 	if err != nil {
@@ -133,7 +134,13 @@ func (g *Generator) rewrite(ctx context.Context, sentences []sentence, search Se
 	for i, s := range sentences {
 		sources[i] = s.source
 	}
-	hypotheses, err := g.model.generate(ctx, sources, max(search.Beams, search.Candidates))
+	var hypotheses [][]hypothesis
+	var err error
+	if search.Sampling != nil {
+		hypotheses, err = g.model.sample(ctx, sources, *search.Sampling)
+	} else {
+		hypotheses, err = g.model.generate(ctx, sources, max(search.Beams, search.Candidates))
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -37,7 +38,7 @@ var awkwardTexts = []string{
 
 func TestGenerator(t *testing.T) {
 	t.Parallel()
-	tiny := trainertest.TinyBases(t, "t5", "bart")
+	tiny := trainertest.TinyBases(t, "t5", "mt5", "bart")
 	job := func(base string, pairs, epochs int, rate float64) trainer.Job {
 		return trainer.Job{
 			Kind: trainer.Generator, Base: base, Precision: "fp32",
@@ -48,6 +49,7 @@ func TestGenerator(t *testing.T) {
 	dirs := map[string]string{
 		"t5-small":  train(t, job(testenv.Model(t, "google-t5/t5-small"), 50, 3, 0.006)),
 		"tiny T5":   train(t, job(filepath.Join(tiny, "t5"), 50, 6, 0.05)),
+		"tiny mT5":  train(t, job(filepath.Join(tiny, "mt5"), 50, 2, 0.05)),
 		"tiny BART": train(t, job(filepath.Join(tiny, "bart"), 50, 6, 0.02)),
 	}
 
@@ -93,6 +95,7 @@ func TestGenerator(t *testing.T) {
 		}
 	})
 	t.Run("restyles around placeholders", func(t *testing.T) { testRestyle(t, quantized) })
+	t.Run("samples by its seed", func(t *testing.T) { testSampling(t, generators["t5-small"]) })
 	t.Run("splits long text", func(t *testing.T) { testLongText(t, quantized) })
 	t.Run("is safe for concurrent use", func(t *testing.T) { testConcurrency(t, quantized) })
 	t.Run("keeps foreign text", func(t *testing.T) {
@@ -168,6 +171,32 @@ func testInt8(t *testing.T, exact, quantized *Generator) {
 		if !(math.Abs(float64(got[i][0].score-want[i][0].score)) < 0.15) {
 			t.Errorf("%q: the best hypothesis is %v in int8 and %v in fp32", text, got[i][0], want[i][0])
 		}
+	}
+}
+
+func testSampling(t *testing.T, g *Generator) {
+	sample := func(s Sampling, texts []string) []string {
+		outputs, _, err := g.Restyle(t.Context(), texts, Search{Sampling: &s})
+		check(t, err)
+		return outputs
+	}
+	hot := Sampling{TopK: 50, Temperature: 1.5, Seed: 1}
+	first, greedy := sample(hot, plainTexts), restyle(t, g, 1, plainTexts...)
+	if alone := sample(hot, plainTexts[2:3]); alone[0] != first[2] {
+		t.Errorf("%q alone, and %q in a batch", alone[0], first[2])
+	}
+	if hot.Seed++; slices.Equal(sample(hot, plainTexts), first) {
+		t.Error("another seed gives the same")
+	}
+	if hot.TopK = 1; !slices.Equal(sample(hot, plainTexts), greedy) {
+		t.Error("the top one is not the greedy choice")
+	}
+	random, second := rand.New(rand.NewPCG(1, 1)), 0
+	for range 10_000 {
+		second += draw(random, []float32{-1, -1.7}, 0.7)
+	}
+	if second < 2550 || second > 2830 { // 1 / (1 + e)
+		t.Errorf("a token that lies one temperature behind is drawn %d times in 10,000", second)
 	}
 }
 

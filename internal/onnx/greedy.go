@@ -4,7 +4,12 @@ import "context"
 
 // greedy takes the likeliest token at each step, and returns one hypothesis for each source.
 func (m *seq2seq) greedy(ctx context.Context, sources [][]int64) ([][]hypothesis, error) {
-	d, err := m.encode(ctx, sources, 1)
+	return m.stepwise(ctx, sources, 1, func(int, []float32) int { return 0 })
+}
+
+// stepwise follows one hypothesis for each source. Choose picks among the top next tokens, by their log probabilities.
+func (m *seq2seq) stepwise(ctx context.Context, sources [][]int64, top int, choose func(source int, logProbs []float32) int) ([][]hypothesis, error) {
+	d, err := m.encode(ctx, sources, top)
 	if err != nil {
 		return nil, err
 	}
@@ -21,13 +26,14 @@ func (m *seq2seq) greedy(ctx context.Context, sources [][]int64) ([][]hypothesis
 		var tokens []int64
 		for row, source := range live {
 			h := &results[source][0]
-			best, _ := d.next(row)
-			if h.ended = best[0] == m.EOSID; h.ended {
+			best, logProbs := d.next(row)
+			token := best[choose(source, logProbs)]
+			if h.ended = token == m.EOSID; h.ended {
 				continue
 			}
-			if h.tokens = append(h.tokens, best[0]); len(h.tokens) < m.outputLimit(sources[source]) {
+			if h.tokens = append(h.tokens, token); len(h.tokens) < m.outputLimit(sources[source]) {
 				live[len(rows)] = source
-				rows, tokens = append(rows, row), append(tokens, best[0])
+				rows, tokens = append(rows, row), append(tokens, token)
 			}
 		}
 		if live = live[:len(rows)]; len(live) == 0 {

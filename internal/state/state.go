@@ -7,6 +7,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/idiolect/idiolect/internal/origins"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
@@ -40,7 +41,7 @@ func New(client *streams.Client, indexPath string, defaults StyleDefaults) *Stat
 		if pair.Retracted != "" {
 			outcome = Pending
 		}
-		setOutcome(c, pair.Style, pair.SentenceID, entry{revision: pair.Revision, outcome: outcome})
+		setOutcome(c, pair.Style, origins.Entry(pair.SentenceID, pair.Origin), entry{revision: pair.Revision, outcome: outcome})
 	})}
 	s.Ledger.feeds = append(s.Ledger.feeds, s.Pairs.feeds...)
 	return s

@@ -151,7 +151,9 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 		return planned, err
 	}
 	describe(&planned, from, run, result)
-	if planned.Kind == schemas.KindClassifier {
+	if planned.Kind == schemas.KindGenerator {
+		planned.Settings["origins"] = s.Config.Mix().String()
+	} else {
 		if err := calibrate(ctx, run, data.Collected, &planned); err != nil {
 			return planned, fmt.Errorf("the exported classifier does not work: %w", err)
 		}

@@ -3,6 +3,7 @@ package finetune
 import (
 	"slices"
 
+	"github.com/idiolect/idiolect/internal/origins"
 	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -19,21 +20,22 @@ type Data struct {
 	Collected []string
 }
 
-func (d *Data) add(pairs []schemas.Pair, normalise func(string) string, into *[]schemas.Pair) {
+func (d *Data) add(pairs []schemas.Pair, normalise func(string) string, copies func(schemas.Pair) int, into *[]schemas.Pair) {
 	for _, pair := range pairs {
-		side := into
-		if prose.HeldOut(pair.Stylized) && pair.Origin != schemas.OriginSynthetic {
-			side = &d.Validation
+		side, times := into, copies(pair)
+		if prose.HeldOut(pair.Stylized) && origins.Authored(pair.Origin) {
+			side, times = &d.Validation, 1
 		}
 		pair.Neutral, pair.Stylized = normalise(pair.Neutral), normalise(pair.Stylized)
-		*side = append(*side, pair)
+		*side = append(*side, slices.Repeat([]schemas.Pair{pair}, times)...)
 	}
 }
 
-func generatorData(fresh, earlier []schemas.Pair) Data {
+func generatorData(fresh, earlier []schemas.Pair, mix origins.Mix) Data {
 	var data Data
-	data.add(fresh, prose.Tidy, &data.New)
-	data.add(earlier, prose.Tidy, &data.Earlier)
+	copies := mix.Copies(slices.Concat(earlier, fresh))
+	data.add(fresh, prose.Tidy, copies, &data.New)
+	data.add(earlier, prose.Tidy, copies, &data.Earlier)
 	if len(data.New) == 0 { // training was demanded with nothing new, so go over everything again
 		data.New, data.Earlier = data.Earlier, nil
 	}
@@ -42,8 +44,8 @@ func generatorData(fresh, earlier []schemas.Pair) Data {
 
 func classifierData(pairs []schemas.Pair) (data Data, enough bool) {
 	pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair schemas.Pair) bool {
-		return pair.Origin == schemas.OriginSynthetic || prose.Same(pair.Neutral, pair.Stylized)
+		return !origins.Authored(pair.Origin) || prose.Same(pair.Neutral, pair.Stylized)
 	})
-	data.add(pairs, prose.Plain, &data.New)
+	data.add(pairs, prose.Plain, func(schemas.Pair) int { return 1 }, &data.New)
 	return data, len(pairs) >= fewestForClassifier && len(data.Validation) > 0
 }

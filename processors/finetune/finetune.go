@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/origins"
 	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -41,9 +42,10 @@ type Processor struct {
 		Examine(ctx context.Context, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (Marks, error)
 	}
 
-	Candidates int     // the rewrites that new generators rerank
-	MinPairs   int     // the fewest held-out pairs that a comparison is trusted on
-	Confidence float64 // a generator is declined if it is worse in more than this share of the resamples
+	Mix        origins.Mix // how much the generator sees of each origin
+	Candidates int         // the rewrites that new generators rerank
+	MinPairs   int         // the fewest held-out pairs that a comparison is trusted on
+	Confidence float64     // a generator is declined if it is worse in more than this share of the resamples
 }
 
 // Process emits the job's checkpoints, then requests that start the next job and synthesis, if they are due.
@@ -111,7 +113,7 @@ func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Chec
 	if judge.ID != "" {
 		generator.Candidates = p.Candidates
 	}
-	data := generatorData(fresh, earlier)
+	data := generatorData(fresh, earlier, p.Mix)
 	if generator, err = p.Trainer.Train(ctx, job, generator, from, data); err == nil {
 		generator, err = p.decide(ctx, generator, served, judge, data.Validation)
 	}
@@ -134,7 +136,7 @@ func (p Processor) classifier(ctx context.Context, job schemas.Job, data Data) (
 		}
 	}
 	for _, pair := range data.Validation {
-		if pair.Origin == schemas.OriginImported {
+		if slices.Contains([]string{schemas.OriginImported, schemas.OriginMined, schemas.OriginRoundTrip}, pair.Origin) { // these are not among the sentences
 			data.Collected = append(data.Collected, pair.Stylized)
 		}
 	}

@@ -28,6 +28,10 @@ for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True)
             decoder_start_token_id=0,
         )
         model = transformers.T5ForConditionalGeneration(config)
+    elif architecture == "mt5":
+        sizes = dict(d_model=32, d_kv=8, d_ff=64, num_heads=3, num_layers=2)
+        model = transformers.MT5ForConditionalGeneration(transformers.MT5Config(vocab_size=32128, **sizes))
+        model.lm_head.weight = torch.nn.Parameter(torch.randn(32128, 32) / 4)  # untied, as published
     elif architecture == "gpt2":
         config = transformers.GPT2Config(n_embd=32, n_layer=2, n_head=2, initializer_range=0.2)
         model = transformers.GPT2LMHeadModel(config)

@@ -19,7 +19,7 @@ from .placeholders import Vocabulary
 from .seq2seq import Seq2Seq
 from .t5 import T5
 
-ARCHITECTURES: dict[str, Callable[[Any], Seq2Seq]] = {"bart": Bart, "t5": T5}
+ARCHITECTURES: dict[str, Callable[[Any], Seq2Seq]] = {"bart": Bart, "t5": T5, "mt5": T5}
 
 MAX_TOKENS = 256  # on either side of a training pair
 MAX_OUTPUT_TOKENS = 512
@@ -33,7 +33,7 @@ SHORTEN = "summarize: "
 def train(job: Job, device: Device) -> Result:
     architecture = folders.architecture(job.base)
     if architecture not in ARCHITECTURES:
-        raise TrainerError(f"{job.base} holds a {architecture} model: set train.base to a BART or T5 model")
+        raise TrainerError(f"{job.base} holds a {architecture} model: set train.base to a BART, T5 or mT5 one")
     # On a CPU, the fused attention's backward pass is the slower for sentences.
     attention = {"attn_implementation": "eager"} if device.kind == "cpu" else {}
     model = folders.load_model(AutoModelForSeq2SeqLM, job.base, (), **attention)
@@ -55,7 +55,7 @@ def train(job: Job, device: Device) -> Result:
     if skipped:
         events.progress("load", f"skipped pairs: {reasons}")
 
-    if architecture == "t5" and not job.extend_vocabulary:
+    if architecture != "bart" and not job.extend_vocabulary:
         # Training T5's embeddings costs time and raises the validation loss.
         model.get_input_embeddings().requires_grad_(False)
     chosen = settings.for_generator(job, device, architecture, examples)

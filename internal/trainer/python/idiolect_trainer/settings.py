@@ -38,7 +38,7 @@ def for_generator(job: Job, device: Device, architecture: str, examples: list[Ex
         batch_size = 16 if small else 64
         rate = 4e-5 if architecture == "bart" else 2e-3
     chosen = _with_overrides(job, device, epochs, rate, batch_size)
-    return replace(chosen, relative_rate=architecture == "t5")
+    return replace(chosen, relative_rate=architecture != "bart")
 
 
 def for_classifier(job: Job, device: Device, width: int, examples: list[Example]) -> Settings:

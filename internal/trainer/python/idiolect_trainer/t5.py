@@ -52,7 +52,7 @@ class T5(Seq2Seq):
                 states + self._attend(source.EncDecAttention, normed, key, value, source_bias)
             )
         states = decoder.final_layer_norm(states)
-        if self.model.config.scale_decoder_outputs:
+        if self.model.config.model_type == "t5" and self.model.config.scale_decoder_outputs:
             states = states * self.model.config.d_model**-0.5
         return states, present
 

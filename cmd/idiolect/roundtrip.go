@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/internal/roundtrip"
+)
+
+func (c *cli) roundTrip() *cobra.Command {
+	var route roundtrip.Route
+	var glossary string
+	var forward bool
+	command := &cobra.Command{
+		Use:     "roundtrip FILE... --style S --pivot TAG",
+		Short:   "Make pairs by having the teacher translate each sentence to another language and back",
+		Example: "  idiolect roundtrip knights.txt --style knight --pivot zh --glossary names.txt",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: c.connected(func(ctx context.Context, a *app.App, files []string) error {
+			if glossary != "" {
+				terms, err := readAll(ctx, []string{glossary}, corpus.Sentences)
+				if err != nil {
+					return err
+				}
+				for _, term := range terms {
+					route.Glossary = append(route.Glossary, term.Stylized)
+				}
+			}
+			reader := corpus.Sentences
+			if forward {
+				reader = neutralSentences
+			}
+			rows, err := readAll(ctx, files, reader)
+			if err != nil {
+				return err
+			}
+			verdicts, err := a.RoundTrip(ctx, c.style, rows, route, forward)
+			if err == nil {
+				printVerdicts(verdicts)
+			}
+			return err
+		}),
+	}
+	c.styleFlag(command, true)
+	command.Flags().StringVar(&route.Pivot, "pivot", "", "the language to go through, as a `tag` such as fr or zh")
+	command.Flags().StringVar(&glossary, "glossary", "", "a `file` of terms that must come back unchanged, one a line")
+	command.Flags().BoolVar(&forward, "forward", false, "the sentences are the neutral sides, and what comes back is the style, as for a formal one")
+	_ = command.MarkFlagRequired("pivot")
+	return command
+}

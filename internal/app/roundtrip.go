@@ -1,0 +1,66 @@
+package app
+
+import (
+	"context"
+
+	"github.com/idiolect/idiolect/internal/asking"
+	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/internal/roundtrip"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// RoundTrip makes a pair of each sentence and its translation there and back. The sentences are the author's, or if
+// forward is set, the neutral sides. It returns the verdicts on those that had no such pair yet.
+func (a *App) RoundTrip(ctx context.Context, style string, rows []corpus.Row, route roundtrip.Route, forward bool) (verdicts Verdicts, err error) {
+	if err := a.declareStyle(ctx, style, textsOf(rows)); err != nil {
+		return verdicts, err
+	}
+	if route, err = route.From(a.State.Styles.Known(style).Language); err != nil {
+		return verdicts, err
+	}
+	pairs, err := a.State.Pairs.Current(ctx, style)
+	if err != nil {
+		return verdicts, err
+	}
+	origin, done := schemas.OriginRoundTrip, map[string]bool{}
+	if forward {
+		origin = schemas.OriginTranslated
+	}
+	for _, pair := range pairs {
+		if pair.Origin == origin {
+			done[pair.SentenceID], done[pair.Neutral] = true, forward
+		}
+	}
+	var sentences []schemas.Sentence
+	for id, row := range distinct(style, rows) {
+		if !done[row.Stylized] && (forward || !done[id]) {
+			sentences = append(sentences, sentenceOf(style, row))
+		}
+	}
+	teacher, err := a.teacher(ctx)
+	if err != nil {
+		return verdicts, err
+	}
+	defer a.restTeacher()
+	var calls asking.Calls
+	bars := &listener{app: a}
+	returned, err := asking.All(ctx, asking.Batch{Style: style, Size: len(sentences), Concurrency: teacher.concurrency, Calls: &calls, Progress: func() {
+		bars.advance("round trips", calls.Calls, len(sentences))
+	}}, func(ctx context.Context, i int) (string, string, error) {
+		return route.Travel(ctx, teacher, style, sentences[i].Text)
+	})
+	if bars.closeBar(); err != nil {
+		return verdicts, err
+	}
+	var candidates []schemas.Candidate
+	for i, s := range sentences {
+		c := schemas.Candidate{Sentence: s, Neutral: returned[i], Origin: origin, Teacher: calls.Model, Flaw: route.Flaw(s.Text, returned[i])}
+		if forward {
+			c.ID, c.Text, c.Neutral = schemas.SentenceID(style, returned[i]), returned[i], s.Text
+		}
+		if !done[c.ID] || c.Flaw != "" {
+			candidates, done[c.ID] = append(candidates, c), true
+		}
+	}
+	return a.admit(ctx, style, candidates, func(schemas.Pair) {})
+}
