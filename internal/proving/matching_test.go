@@ -16,6 +16,7 @@ import (
 	"github.com/idiolect/idiolect/internal/onnx"
 	"github.com/idiolect/idiolect/internal/testenv"
 	"github.com/idiolect/idiolect/internal/trainer"
+	"github.com/idiolect/idiolect/internal/trainer/trainertest"
 	"github.com/idiolect/idiolect/vectorstore"
 )
 
@@ -45,7 +46,7 @@ func BenchmarkMatchingKnownPairs(b *testing.B) {
 	fmt.Printf("%d neutral and %d stylized sentences hold %d true pairs.\n", len(neutral), len(stylized), len(truth))
 
 	check(b, onnx.Init(testenv.Runtime(b)))
-	embedder, err := onnx.LoadEmbedder(testenv.ONNXModel(b, "Xenova/all-MiniLM-L6-v2"))
+	embedder, err := onnx.LoadEmbedder(trainertest.Graph(b, embedderModel, "states"))
 	check(b, err)
 	for score, thresholds := range map[string][]float64{"margin": {1, 1.05, 1.1, 1.15, 1.2, 1.3}, "cosine": {0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8}} {
 		store, err := vectorstore.OpenEmbedded(b.TempDir(), vectorstore.Space{Embedder: miniLM, Dimensions: embedder.Dimensions()})
