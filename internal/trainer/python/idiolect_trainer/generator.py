@@ -33,7 +33,9 @@ SHORTEN = "summarize: "
 def train(job: Job, device: Device) -> Result:
     architecture = folders.architecture(job.base)
     if architecture not in ARCHITECTURES:
-        raise TrainerError(f"{job.base} holds a {architecture} model: set train.base to a BART, T5 or mT5 one")
+        raise TrainerError(
+            f"{job.base} holds a {architecture} model: set train.base to a BART, T5 or mT5 one"
+        )
     # On a CPU, the fused attention's backward pass is the slower for sentences.
     attention = {"attn_implementation": "eager"} if device.kind == "cpu" else {}
     model = folders.load_model(AutoModelForSeq2SeqLM, job.base, (), **attention)
