@@ -32,9 +32,10 @@ var hubName = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)?$`)
 
 // weights reports whether a repository's file holds weights in this format.
 func (f Format) weights(file string) bool {
-	if f == ONNX {
+	switch f {
+	case ONNX:
 		return file == graphFile
-	} else if f == Quantized {
+	case Quantized:
 		return file == "onnx/model_quantized.onnx"
 	}
 	return f == Safetensors && path.Dir(file) == "." && path.Ext(file) == ".safetensors"

@@ -35,7 +35,7 @@ func TestFailedCallsAreCountedAndLeftOut(t *testing.T) {
 	r, err := Run(t.Context(), task, subject, true, models)
 	testenv.Check(t, err)
 	if r.Metrics["judge"] != 7 || r.Baselines[Copy].Metrics["judge"] != 3 || math.Abs(r.OverCopy["judge"][0]-4) > 1e-9 ||
-		*r.Judge != (asking.Calls{"stand-in", 15, 9}) || r.Baselines[Forward].Failed != 1 {
+		*r.Judge != (asking.Calls{Model: "stand-in", Calls: 15, Failed: 9}) || r.Baselines[Forward].Failed != 1 {
 		t.Errorf("got %+v, copy %+v, %+v", r.System, r.Baselines[Copy], r.Judge)
 	}
 	task.Inputs[0] = "key"
