@@ -11,23 +11,21 @@ export IDIOLECT_LLM_DEMONSTRATIONS=${IDIOLECT_LLM_DEMONSTRATIONS:-4}
 sample() { awk -v every=$(($(wc -l <"$data/itda/$1-train.txt") / $2)) -v most="$2" 'NR % every == 0 && ++n <= most' "$data/itda/$1-train.txt"; }
 
 score() {
-  local common=(--limit 80 --judged-as bard --metrics style_accuracy,style_change,copy_rate,nli --style "$@")
+  local common=(--limit 50 --judged-as bard --metrics style_accuracy,style_change,copy_rate,nli --style "$@")
   printf '\n== %s, in and out of distribution\n' "$1"
   bin/idiolect eval "$data/shakespeare/valid.tsv" "${common[@]}" --metrics bleu,joint
   bin/idiolect eval "$data/ood/en.txt" "${common[@]}"
 }
 
+# Without second tries, the gate's pass rate is that of the first answers.
 for selection in nearest fixed; do
-  sample shakespeare "$sentences" | bin/idiolect learn - --style "$selection" --set llm.selection="$selection"
+  sample shakespeare "$sentences" | bin/idiolect learn - --style "$selection" --set llm.selection="$selection" --set gate.retry=false
 done
-sample shakespeare "$sentences" | bin/idiolect ingest - --style packed --wait --set llm.pack=8
-bin/idiolect status
-for style in nearest fixed packed; do
-  echo "$style: the gate sent back $(bin/idiolect tail replies | grep "\"style\":\"$style\"" | grep -c '"attempt":1') first answers"
-done
-bin/idiolect synthesize --style nearest --set synthesize.target=$((sentences * 2 / 5))
+sample shakespeare $((sentences / 4)) | bin/idiolect ingest - --style packed --wait --set llm.pack=8 --set gate.retry=false
+
+bin/idiolect synthesize --style fixed --set synthesize.target=$((sentences / 5)) --set llm.selection=fixed
 # A style of its own, so that this model too starts from the base.
-bin/idiolect export pairs --style nearest | bin/idiolect import pairs - --style grown
+bin/idiolect export pairs --style fixed | bin/idiolect import pairs - --style grown
 bin/idiolect train --style grown
 
 score nearest --forward
@@ -35,6 +33,6 @@ score fixed
 score grown
 
 for corpus in trump lyrics hlm; do
-  sample "$corpus" 8 | bin/idiolect ingest - --style "$corpus" --wait
+  sample "$corpus" 6 | bin/idiolect ingest - --style "$corpus" --wait
 done
 bin/idiolect status

@@ -34,7 +34,7 @@ func TestLaterSourcesWin(t *testing.T) {
 func TestBadSettingsAreNamed(t *testing.T) {
 	for _, setting := range []string{
 		"train.treshold=1", "train.threshold=-1", "train.threshold=many", "train.device=tpu", "llm.timeout=30",
-		"llm.base_url=localhost:8080", "filter.threshold=NaN", "llm.pack=2", "train.base",
+		"llm.base_url=localhost:8080", "filter.threshold=NaN", "llm.pack=0", "train.base",
 	} {
 		key, _, _ := strings.Cut(setting, "=")
 		if _, err := Load(nil, nil, []string{setting}); err == nil || !strings.Contains(err.Error(), key) {

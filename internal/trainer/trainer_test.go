@@ -199,7 +199,8 @@ func TestDevice(t *testing.T) {
 	wantError(t, err, "train.device is cuda", "auto or cpu")
 
 	device, err := tr.Device(t.Context(), "auto")
-	if err != nil || device.Kind != "cpu" && device.Kind != "mps" || device.Name == "" || device.BF16 {
+	processor, _ := os.ReadFile("/proc/cpuinfo")
+	if err != nil || device.Kind != "cpu" && device.Kind != "mps" || device.Name == "" || device.BF16 != strings.Contains(string(processor), "avx512_bf16") {
 		t.Errorf("auto without CUDA = %+v, %v", device, err)
 	}
 }
