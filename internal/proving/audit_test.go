@@ -89,7 +89,7 @@ func (c *chaos) auditJobs() {
 	last, endings := map[string]schemas.Job{}, map[string]string{}
 	for _, checkpoint := range slices.Backward(read(c.t, c.client, topics.Checkpoints)) {
 		if checkpoint.Kind == schemas.KindGenerator || checkpoint.Status != schemas.StatusPromoted {
-			endings[checkpoint.Job] = checkpoint.Status + checkpoint.Reason
+			endings[checkpoint.Job] = checkpoint.Status + ": " + checkpoint.Reason
 		}
 	}
 	crossings := 0
@@ -102,7 +102,7 @@ func (c *chaos) auditJobs() {
 		if job.Request == "" {
 			crossings++
 		}
-		if job.Sequence != before.Sequence+1 || job.Request == "" && job.Pairs-before.Pairs < c.thresholds[job.Model] || endings[job.ID] != schemas.StatusPromoted {
+		if job.Sequence != before.Sequence+1 || job.Request == "" && job.Pairs-before.Pairs < c.thresholds[job.Model] || !strings.HasPrefix(endings[job.ID], schemas.StatusPromoted) {
 			c.t.Errorf("job %s has %d pairs after %d, and ended %q", job.ID, job.Pairs, before.Pairs, endings[job.ID])
 		}
 		last[job.Model] = job
