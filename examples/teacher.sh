@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Tries the parts of the method on a small sample, with the configured teacher.
-# Usage: teacher.sh FOLDER   It needs the home that `make shakespeare` leaves, whose classifier is the judge.
+# Usage: teacher.sh FOLDER
 set -euo pipefail
 data=$1 sentences=${SENTENCES:-160}
 export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
@@ -11,11 +11,15 @@ export IDIOLECT_LLM_DEMONSTRATIONS=${IDIOLECT_LLM_DEMONSTRATIONS:-4}
 sample() { awk -v every=$(($(wc -l <"$data/itda/$1-train.txt") / $2)) -v most="$2" 'NR % every == 0 && ++n <= most' "$data/itda/$1-train.txt"; }
 
 score() {
-  local common=(--limit 50 --judged-as bard --metrics style_accuracy,style_change,copy_rate,nli --style "$@")
+  local common=(--limit 50 --judged-as judge --metrics style_accuracy,style_change,copy_rate,nli --style "$@")
   printf '\n== %s, in and out of distribution\n' "$1"
   bin/idiolect eval "$data/shakespeare/valid.tsv" "${common[@]}" --metrics bleu,joint
   bin/idiolect eval "$data/ood/en.txt" "${common[@]}"
 }
+
+# Every output is judged by one classifier, which learns from human pairs.
+awk 'NR == 1 || NR % 12 == 0' "$data/shakespeare/train.tsv" | bin/idiolect import pairs - --style judge
+bin/idiolect train --style judge --set train.epochs=1
 
 # Without second tries, the gate's pass rate is that of the first answers.
 for selection in nearest fixed; do

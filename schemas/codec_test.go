@@ -16,7 +16,7 @@ import (
 func TestEveryEventSurvivesARoundTripAndItsStoredSamplesRead(t *testing.T) {
 	checks := []func(*testing.T){
 		roundTrip[Sentence], roundTrip[Embedded], roundTrip[Accepted], roundTrip[Parked], roundTrip[Reply], roundTrip[Candidate],
-		roundTrip[Pair], roundTrip[Rejection], roundTrip[Pool], roundTrip[Style], roundTrip[TrainingRequest], roundTrip[Job],
+		roundTrip[Reference], roundTrip[Pair], roundTrip[Rejection], roundTrip[Pool], roundTrip[Style], roundTrip[TrainingRequest], roundTrip[Job],
 		roundTrip[Checkpoint], roundTrip[TransferRequest], roundTrip[TransferResult], roundTrip[DeadLetter], roundTrip[Notice],
 		roundTrip[Claim], roundTrip[Synthesis], roundTrip[SynthesisRequest],
 	}

@@ -12,6 +12,7 @@ type Event interface{ event() }
 func (Sentence) event()         {}
 func (Reply) event()            {}
 func (Pool) event()             {}
+func (Reference) event()        {}
 func (Pair) event()             {}
 func (Rejection) event()        {}
 func (Style) event()            {}

@@ -5,6 +5,7 @@ const (
 	OriginTeacher    = "teacher"   // the author's sentence, with a teacher's rewrite
 	OriginSynthetic  = "synthetic" // a teacher's sentence and rewrite
 	OriginImported   = "imported"
+	OriginMatched    = "matched"    // a sentence of the stream, with its match in the style's reference corpus
 	OriginMined      = "mined"      // the author's sentence, with its match in a neutral corpus
 	OriginRefined    = "refined"    // a mined pair's neutral side, with the student's rewrite
 	OriginRoundTrip  = "round_trip" // the author's sentence, with its translation there and back
@@ -26,11 +27,11 @@ const (
 	ReviewRejected = "rejected"
 )
 
-// Pair is a training example, identified by sentence id and origin. It is keyed by the model that learns from it.
+// Pair is a training example, identified by sentence id and origin. It is keyed by style.
 type Pair struct {
 	SentenceID     string             `json:"sentence_id"`    // the id of the stylized side
 	Style          string             `json:"style"`          // its style
-	Origin         string             `json:"origin"`         // teacher, synthetic, imported, mined, refined, round_trip, translated or correction
+	Origin         string             `json:"origin"`         // teacher, synthetic, imported, matched, mined, refined, round_trip, translated or correction
 	Revision       int                `json:"revision"`       // a higher revision supersedes a lower; of equal ones the first stands
 	Retracted      string             `json:"retracted"`      // forgotten, redone or superseded if this revision only withdraws the pair, and has no text
 	Neutral        string             `json:"neutral"`        // the model's input
@@ -45,10 +46,17 @@ type Pair struct {
 type Rejection struct {
 	Sentence
 	Stage   string             `json:"stage"`   // the stage that decided: filter or gate
-	Reason  string             `json:"reason"`  // off_style, unscored, empty, cut_off, refused, rambling, too_short, too_long, meaning_changed, number_changed, name_changed, contradicted, not_entailed or still_stylized
+	Reason  string             `json:"reason"`  // off_style, unscored, no_match, empty, cut_off, refused, rambling, too_short, too_long, meaning_changed, number_changed, name_changed, contradicted, not_entailed or still_stylized
 	Neutral string             `json:"neutral"` // the rewrite that was judged, if there was one
 	Model   string             `json:"model"`   // the classifier that scored the sentence, or the teacher that rewrote it
 	Scores  map[string]float64 `json:"scores"`  // what was measured
+}
+
+// Reference is part of a neutral corpus that a style's sentences are matched against. It is keyed by style.
+type Reference struct {
+	Style     string   `json:"style"`     // the style
+	Corpus    string   `json:"corpus"`    // the hash of the whole corpus
+	Sentences []string `json:"sentences"` // some of its sentences
 }
 
 // Demonstration is a worked example for the teacher.

@@ -31,11 +31,13 @@ type Style struct {
 	BudgetCost       *float64 `json:"budget_cost"`       // the money that its teacher may cost, likewise
 	SynthesisTarget  *int64   `json:"synthesis_target"`  // the synthetic sentences to write; null leaves it to the worker's setting
 	ExtendVocabulary bool     `json:"extend_vocabulary"` // whether training adds the corpus's characters to the base's vocabulary
+	Group            string   `json:"group"`             // the model that it shares with other styles; empty is one of its own
+	Reference        string   `json:"reference"`         // the hash of the neutral corpus that its sentences are matched against; empty has the teacher rewrite them
 }
 
 // TrainingRequest asks whether a model is due for a job, or demands one. It is keyed by model.
 type TrainingRequest struct {
-	Model  string `json:"model"`  // the model, named after its style
+	Model  string `json:"model"`  // the model, named after its style or group
 	ID     string `json:"id"`     // empty asks only if the threshold is crossed; any other value demands one job
 	Base   string `json:"base"`   // a base other than the model's own retrains it from there
 	Epochs int    `json:"epochs"` // 0 leaves it to the trainer
@@ -50,19 +52,20 @@ type Span struct {
 
 // Job is an order to train on exact data. It is keyed by model.
 type Job struct {
-	ID               string `json:"id"`                // the model and sequence number; of two jobs with one id the first stands
-	Model            string `json:"model"`             // the model to train
-	Sequence         int    `json:"sequence"`          // counts the model's jobs from 1
-	Request          string `json:"request"`           // the id of the request that demanded it; empty if the threshold did
-	Parent           string `json:"parent"`            // the checkpoint that it replaces; it continues from there if their bases agree
-	Base             string `json:"base"`              // the base model; empty lets the trainer choose by device
-	ClassifierBase   string `json:"classifier_base"`   // the classifier's base model
-	ExtendVocabulary bool   `json:"extend_vocabulary"` // whether the corpus's characters are added to the base's vocabulary
-	Data             []Span `json:"data"`              // its pairs are the model's current ones within these spans
-	Pairs            int    `json:"pairs"`             // how many those are
-	Digest           string `json:"digest"`            // a hash of their identities, checked before training
-	Epochs           int    `json:"epochs"`            // 0 leaves it to the trainer
-	Device           string `json:"device"`            // empty leaves it to the trainer
+	ID               string   `json:"id"`                // the model and sequence number; of two jobs with one id the first stands
+	Model            string   `json:"model"`             // the model to train
+	Sequence         int      `json:"sequence"`          // counts the model's jobs from 1
+	Request          string   `json:"request"`           // the id of the request that demanded it; empty if the threshold did
+	Parent           string   `json:"parent"`            // the checkpoint that it replaces; it continues from there if their bases agree
+	Base             string   `json:"base"`              // the base model; empty lets the trainer choose by device
+	ClassifierBase   string   `json:"classifier_base"`   // the classifier's base model
+	ExtendVocabulary bool     `json:"extend_vocabulary"` // whether the corpus's characters are added to the base's vocabulary
+	Data             []Span   `json:"data"`              // its pairs are the model's current ones within these spans
+	Pairs            int      `json:"pairs"`             // how many those are
+	Digest           string   `json:"digest"`            // a hash of their identities, checked before training
+	Epochs           int      `json:"epochs"`            // 0 leaves it to the trainer
+	Device           string   `json:"device"`            // empty leaves it to the trainer
+	Styles           []string `json:"styles"`            // the group's styles that have pairs, in order; empty if the model has only the style of its name
 }
 
 // File is one file of a checkpoint.
@@ -75,7 +78,7 @@ type File struct {
 // Checkpoint is a trained model with its lineage, or the reason why there is none. The first generator event of a job ends that job. It is keyed by model.
 type Checkpoint struct {
 	ID         string             `json:"id"`         // its name in the checkpoint store; empty if nothing was trained
-	Model      string             `json:"model"`      // the model that it is a version of
+	Model      string             `json:"model"`      // the model that it is a version of; for a classifier, the style
 	Kind       string             `json:"kind"`       // generator or classifier
 	Job        string             `json:"job"`        // the job that made it
 	Status     string             `json:"status"`     // promoted, declined or failed
@@ -94,4 +97,5 @@ type Checkpoint struct {
 	Settings   map[string]string  `json:"settings"`   // how it was trained
 	Scores     map[string]float64 `json:"scores"`     // what was measured
 	At         int64              `json:"at"`         // when it was made, in Unix milliseconds
+	Styles     []string           `json:"styles"`     // the styles that a group's generator has a prefix for; empty if it has only the style of its model's name
 }

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -58,8 +60,8 @@ func (c *cli) listCheckpoints() *cobra.Command {
 				return err
 			}
 			var items []listed
-			rows := [][]any{{"JOB", "KIND", "STATUS", "CHECKPOINT", "IN USE", "PAIRS", "SCORE", "BASE", "REASON"}}
-			for _, k := range slices.DeleteFunc(all, func(k schemas.Checkpoint) bool { return c.style != "" && k.Model != c.style }) {
+			rows := [][]any{{"JOB", "KIND", "STYLES", "STATUS", "CHECKPOINT", "IN USE", "PAIRS", "SCORE", "BASE", "REASON"}}
+			for _, k := range slices.DeleteFunc(all, func(k schemas.Checkpoint) bool { return c.style != "" && !groups.Has(k, c.style) }) {
 				history := a.State.Jobs.Promoted(k.Model, k.Kind)
 				item, use, score := listed{k, len(history) > 0 && history[len(history)-1].ID == k.ID}, "-", "-"
 				if item.Served {
@@ -70,7 +72,7 @@ func (c *cli) listCheckpoints() *cobra.Command {
 						score = fmt.Sprintf("%s %.3f", name, value)
 					}
 				}
-				items, rows = append(items, item), append(rows, []any{k.Job, k.Kind, k.Status, cmp.Or(k.ID, "-"), use, k.Pairs, score, cmp.Or(k.Base, "-"), k.Reason})
+				items, rows = append(items, item), append(rows, []any{k.Job, k.Kind, strings.Join(groups.Of(k), ","), k.Status, cmp.Or(k.ID, "-"), use, k.Pairs, score, cmp.Or(k.Base, "-"), k.Reason})
 			}
 			if asJSON {
 				return printJSON(items)

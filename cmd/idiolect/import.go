@@ -12,18 +12,24 @@ import (
 
 func (c *cli) importCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:       "import pairs|corrections|demos FILE --style S",
-		Short:     "Add training pairs, grammar corrections or demonstrations from TSV or JSON Lines with the columns neutral and stylized",
+		Use:   "import pairs|corrections|demos|reference FILE --style S",
+		Short: "Add training pairs, grammar corrections, demonstrations, or a neutral corpus to match against",
+		Long: "Add training pairs, grammar corrections or demonstrations, from a file with the columns neutral and stylized.\n" +
+			"A reference is a corpus of neutral sentences. From then on the style's sentences are matched against it, and no teacher rewrites them.",
 		Example:   "  idiolect import pairs examples/pirate/pairs.tsv --style pirate",
-		ValidArgs: []string{"pairs", "corrections", "demos"},
+		ValidArgs: []string{"pairs", "corrections", "demos", "reference"},
 		Args:      kindThen(1),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
 			origin := map[string]string{"pairs": schemas.OriginImported, "corrections": schemas.OriginCorrection}[args[0]]
 			reader, publish := corpus.Pairs, func(ctx context.Context, style string, rows []corpus.Row) (int, error) {
 				return a.ImportPairs(ctx, style, origin, rows)
 			}
-			if args[0] == "demos" {
+			noun := args[0]
+			switch noun {
+			case "demos":
 				reader, publish = corpus.Demonstrations, a.ImportDemonstrations
+			case "reference":
+				reader, publish, noun = neutralSentences, a.ImportReference, "sentences"
 			}
 			var rows []corpus.Row
 			read, skipped, err := readRows(ctx, args[1:], reader, func(row corpus.Row) error {
@@ -35,8 +41,8 @@ func (c *cli) importCommand() *cobra.Command {
 			}
 			added, err := publish(ctx, c.style, rows)
 			if err == nil {
-				say("Read %d %s: %d new or changed, %d unchanged or repeating an earlier row's stylized side. Skipped %d lines.",
-					read, args[0], added, read-added, skipped)
+				say("Read %d %s: %d new or changed, %d unchanged or repeating an earlier row's sentence. Skipped %d lines.",
+					read, noun, added, read-added, skipped)
 			}
 			return err
 		}),

@@ -82,7 +82,10 @@ func trainAndSynthesize(ctx context.Context, a *app.App, style string) (checkpoi
 	if err != nil {
 		return checkpoint, err
 	}
-	return a.State.Jobs.Served(ctx, style)
+	if checkpoint = a.State.Jobs.Serving(style); checkpoint.ID == "" {
+		err = fmt.Errorf("no model serves style %s, because its group's new checkpoint was declined", style)
+	}
+	return checkpoint, err
 }
 
 func printPairs(ctx context.Context, a *app.App, style string, pairs []schemas.Pair) error {

@@ -20,7 +20,7 @@ func (a *App) unfitBase(ctx context.Context, style schemas.Style) (string, error
 		return reason.(string), nil
 	}
 	space, opened := a.spaces.peek(a.embedderModel(style)) // every stage that makes pairs has opened it
-	if !opened || style.Base == "" && language.Primary(style.Language) == language.English || len(a.State.Jobs.Promoted(style.Name, schemas.KindGenerator)) > 0 {
+	if !opened || style.Base == "" && language.Primary(style.Language) == language.English || a.State.Jobs.Serving(style.Name).ID != "" {
 		return "", nil
 	}
 	points, _, err := sampling.Sentences(ctx, space.store, style.Name, sentencesTried)

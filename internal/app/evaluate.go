@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/evaluation"
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/language"
 	"github.com/idiolect/idiolect/internal/onnx"
 	"github.com/idiolect/idiolect/internal/origins"
@@ -57,7 +58,7 @@ func (a *App) Evaluate(ctx context.Context, e Examination) (*evaluation.Report, 
 	}
 	all, err := a.State.Jobs.Checkpoints(ctx)
 	report.History = slices.DeleteFunc(all, func(c schemas.Checkpoint) bool {
-		return c.Model != e.Style || c.Kind != schemas.KindGenerator || c.ID == ""
+		return !groups.Has(c, e.Style) || c.Kind != schemas.KindGenerator || c.ID == ""
 	})
 	if err == nil {
 		report.Pool, err = a.State.Pools.Whole(ctx, e.Style)
@@ -76,7 +77,7 @@ func (a *App) StyleFor(ctx context.Context, name string, texts []string) (schema
 
 // student decodes as the serve stage would, but any checkpoint, and never an earlier one in its place.
 func (a *App) student(ctx context.Context, e Examination) (system evaluation.System, err error) {
-	checkpoint, err := a.inUse(ctx, e.Style, schemas.KindGenerator)
+	checkpoint, err := a.serving(ctx, e.Style)
 	if e.Checkpoint != "" {
 		checkpoint, err = a.findCheckpoint(ctx, e.Checkpoint)
 	}
@@ -90,7 +91,7 @@ func (a *App) student(ctx context.Context, e Examination) (system evaluation.Sys
 	if err != nil {
 		return system, err
 	}
-	search := a.search(checkpoint, e.Beams, e.Candidates)
+	search := a.search(e.Style, checkpoint, e.Beams, e.Candidates)
 	system = evaluation.System{Name: "model", Source: fmt.Sprintf("%s (%s, %d pairs, beams %d, candidates %d)",
 		checkpoint.ID, checkpoint.Base, checkpoint.Pairs, max(search.Beams, search.Candidates), max(1, search.Candidates))}
 	slog.Info("restyling", "sentences", len(e.Inputs), "checkpoint", checkpoint.ID)
@@ -98,8 +99,8 @@ func (a *App) student(ctx context.Context, e Examination) (system evaluation.Sys
 	return system, errors.Join(err, generator.Close())
 }
 
-func (a *App) search(checkpoint schemas.Checkpoint, beams, candidates int) onnx.Search {
-	return onnx.Search{Beams: cmp.Or(beams, checkpoint.Beams), Candidates: cmp.Or(candidates, checkpoint.Candidates), Choose: a.judges(checkpoint.Model).Choose}
+func (a *App) search(style string, checkpoint schemas.Checkpoint, beams, candidates int) onnx.Search {
+	return onnx.Search{Style: style, Beams: cmp.Or(beams, checkpoint.Beams), Candidates: cmp.Or(candidates, checkpoint.Candidates), Choose: a.judges(style).Choose}
 }
 
 func (a *App) judges(style string) rerank.Judges {

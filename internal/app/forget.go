@@ -59,6 +59,12 @@ func (a *App) Forget(ctx context.Context, style, source string) (done Forgotten,
 			r.retract(schemas.Sentence{ID: d.SentenceID, Style: style, Text: d.Stylized}) // which removes its vector
 		}
 	}
+	referenced := source == "" && r.matched
+	if referenced {
+		if err := a.setReference(ctx, style, ""); err != nil {
+			return done, err
+		}
+	}
 	if err := a.retract(ctx, r); err != nil {
 		return done, err
 	}
@@ -67,7 +73,7 @@ func (a *App) Forget(ctx context.Context, style, source string) (done Forgotten,
 		return done, err
 	}
 	unlearnt, err := a.unlearn(ctx, style, done.Pairs > 0)
-	if err == nil && !unlearnt && done == (Forgotten{}) {
+	if err == nil && !unlearnt && !referenced && done == (Forgotten{}) {
 		if err = fmt.Errorf("style %s has nothing to forget", style); len(sources) > 0 {
 			err = fmt.Errorf("style %s has nothing from %s: its sources are %.500s", style, source, strings.Join(slices.Sorted(maps.Keys(sources)), ", "))
 		}
@@ -75,7 +81,7 @@ func (a *App) Forget(ctx context.Context, style, source string) (done Forgotten,
 	if err != nil {
 		return done, err
 	}
-	served, err := a.State.Jobs.Served(ctx, style)
+	served, err := a.serving(ctx, style)
 	done.Served = served.ID
 	return done, err
 }
@@ -111,46 +117,4 @@ func (a *App) retract(ctx context.Context, r *revising) error {
 		defer mu.Unlock()
 		return len(waiting) == 0, nil
 	})
-}
-
-// unlearn replaces or withdraws the models that have learnt from forgotten pairs, and reports whether there were any.
-func (a *App) unlearn(ctx context.Context, style string, justForgot bool) (found bool, err error) {
-	if job, running, err := a.State.Jobs.Last(ctx, style); err != nil {
-		return false, err
-	} else if running && justForgot { // the first ending wins, so whatever it comes to is never served
-		for _, kind := range []string{schemas.KindClassifier, schemas.KindGenerator} {
-			ending := schemas.Checkpoint{Model: style, Kind: kind, Job: job.ID, Status: schemas.StatusDeclined, Reason: "some of its pairs were forgotten", At: now()}
-			if err := topics.Checkpoints.Publish(ctx, a.Kafka, ending); err != nil {
-				return false, err
-			}
-		}
-	}
-	pairs, err := a.State.Pairs.Since(ctx, style, nil)
-	for _, kind := range []string{schemas.KindGenerator, schemas.KindClassifier} {
-		var served schemas.Checkpoint
-		var tainted bool
-		if err == nil {
-			served, err = a.inUse(ctx, style, kind)
-		}
-		if err == nil {
-			tainted, err = a.tainted(ctx, served)
-		}
-		switch found = found || tainted; {
-		case err != nil || !tainted:
-		case kind == schemas.KindGenerator && pairs > 0:
-			_, err = a.Train(ctx, style, false)
-		default:
-			err = topics.Checkpoints.Publish(ctx, a.Kafka, schemas.Checkpoint{Model: style, Kind: kind, Action: schemas.ActionWithdraw, Replaces: served.ID, At: now()})
-		}
-	}
-	return found, err
-}
-
-// tainted reports whether a checkpoint has learnt from a pair that was forgotten since.
-func (a *App) tainted(ctx context.Context, checkpoint schemas.Checkpoint) (bool, error) {
-	if checkpoint.ID == "" {
-		return false, nil
-	}
-	_, _, retractions, err := a.State.Pairs.Against(ctx, checkpoint.Model, checkpoint.Data)
-	return slices.ContainsFunc(retractions, func(r schemas.Pair) bool { return r.Retracted == schemas.RetractedForgotten }), err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -72,12 +73,12 @@ func (l ledgerCollector) collect(ctx context.Context, emit func(*prometheus.Desc
 		emit(tokensMetric, counter, float64(s.CompletionTokens), name, "completion")
 		emit(costMetric, counter, s.Cost, name)
 		emit(budgetMetric, gauge, max(share(float64(s.Tokens), float64(s.BudgetTokens)), share(s.Cost, s.BudgetCost)), name)
-		if promoted := l.app.State.Jobs.Promoted(name, schemas.KindGenerator); len(promoted) > 0 {
-			emit(ageMetric, gauge, time.Since(time.UnixMilli(promoted[len(promoted)-1].At)).Seconds(), name)
+		if served := l.app.State.Jobs.Serving(name); served.ID != "" {
+			emit(ageMetric, gauge, time.Since(time.UnixMilli(served.At)).Seconds(), name)
 		}
 		endings := map[string]float64{schemas.StatusPromoted: 0, schemas.StatusDeclined: 0, schemas.StatusFailed: 0}
 		for _, c := range checkpoints {
-			if c.Model == name && c.Kind == schemas.KindGenerator {
+			if groups.Has(c, name) && c.Kind == schemas.KindGenerator {
 				endings[c.Status]++
 			}
 		}

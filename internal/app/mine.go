@@ -220,7 +220,7 @@ func (m *miner) refiner(checkpoint schemas.Checkpoint, round int) mining.Refiner
 		if err != nil {
 			return nil, err
 		}
-		outputs, _, err := generator.Restyle(ctx, neutral, onnx.Search{Sampling: &onnx.Sampling{TopK: 50, Temperature: 0.7, Seed: uint64(round)}})
+		outputs, _, err := generator.Restyle(ctx, neutral, onnx.Search{Style: m.Style, Sampling: &onnx.Sampling{TopK: 50, Temperature: 0.7, Seed: uint64(round)}})
 		return outputs, errors.Join(err, generator.Close())
 	}
 	r.Rematch = func(ctx context.Context, texts []string) ([]schemas.Sentence, error) {

@@ -27,6 +27,10 @@ func (a *App) inferenceModel(style schemas.Style) string {
 	return cmp.Or(a.config.GateNLIModel, language.Of(style.Language).Entailment)
 }
 
+func (a *App) maskModel(style string) string {
+	return cmp.Or(a.config.TrainMaskModel, language.Of(a.State.Styles.Known(style).Language).MaskModel)
+}
+
 func (a *App) embedder(ctx context.Context, style schemas.Style) (*onnx.Embedder, error) {
 	name := a.embedderModel(style)
 	return a.embedders.get(name, func() (*onnx.Embedder, error) {

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -31,6 +32,11 @@ func (a *App) embed(ctx context.Context, s *wired[schemas.Sentence, schemas.Embe
 		if err != nil {
 			return nil, err
 		}
+		if slices.ContainsFunc(batch, func(s schemas.Sentence) bool { return s.Retracted }) {
+			if err := a.dropReference(ctx, name, space); err != nil {
+				return nil, err
+			}
+		}
 		return space.embed(ctx, batch)
 	})
 	return a.eachStyle(func(style schemas.Style) error {
@@ -48,8 +54,13 @@ func (a *App) embed(ctx context.Context, s *wired[schemas.Sentence, schemas.Embe
 func (a *App) filter(ctx context.Context, s *wired[schemas.Embedded, schemas.Event]) error {
 	p := filter.Processor{Classifiers: a.classifiers, Threshold: a.config.FilterThreshold, SyntheticThreshold: a.config.SynthesizeMinStyle}
 	s.Batch = 256
-	s.Handle = byStyle(func(ctx context.Context, _ string, batch []schemas.Embedded) ([]schemas.Event, error) {
-		return p.Process(ctx, batch)
+	match := a.matching()
+	s.Handle = byStyle(func(ctx context.Context, style string, batch []schemas.Embedded) ([]schemas.Event, error) {
+		events, err := p.Process(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		return match(ctx, style, events)
 	})
 	return a.runtime(ctx)
 }

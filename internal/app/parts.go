@@ -91,5 +91,5 @@ func (a *App) runtime(ctx context.Context) error {
 }
 
 func (a *App) training() training.Service {
-	return training.Service{Config: a.config, Cache: a.cache, Store: a.store, Python: a.python, Runtime: a.runtime, Notify: a.notify, Embed: a.embedFor}
+	return training.Service{Config: a.config, Cache: a.cache, Store: a.store, Python: a.python, Runtime: a.runtime, Notify: a.notify, Embed: a.embedFor, MaskModel: a.maskModel}
 }

@@ -4,18 +4,26 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 func now() int64 { return time.Now().UnixMilli() }
 
-// inUse is a style's promoted checkpoint of a kind, which is zero if there is none.
-func (a *App) inUse(ctx context.Context, style, kind string) (checkpoint schemas.Checkpoint, err error) {
+// serving is the generator that serves a style, which is zero if there is none.
+func (a *App) serving(ctx context.Context, style string) (schemas.Checkpoint, error) {
+	err := a.State.Jobs.Sync(ctx)
+	return a.State.Jobs.Serving(style), err
+}
+
+// inUse is a model's promoted checkpoint of a kind, which is zero if there is none.
+func (a *App) inUse(ctx context.Context, model, kind string) (checkpoint schemas.Checkpoint, err error) {
 	err = a.State.Jobs.Sync(ctx)
-	if history := a.State.Jobs.Promoted(style, kind); len(history) > 0 {
+	if history := a.State.Jobs.Promoted(model, kind); len(history) > 0 {
 		checkpoint = history[len(history)-1]
 	}
 	return checkpoint, err
@@ -34,8 +42,8 @@ func (a *App) findCheckpoint(ctx context.Context, id string) (schemas.Checkpoint
 // Promote has a checkpoint served, whatever its verdict was. A style that is not empty must be its own.
 func (a *App) Promote(ctx context.Context, style, id string) (schemas.Checkpoint, error) {
 	checkpoint, err := a.findCheckpoint(ctx, id)
-	if err == nil && style != "" && style != checkpoint.Model {
-		err = fmt.Errorf("checkpoint %s belongs to style %s, not %s", id, checkpoint.Model, style)
+	if err == nil && style != "" && !groups.Has(checkpoint, style) {
+		err = fmt.Errorf("checkpoint %s belongs to style %s, not %s", id, strings.Join(groups.Of(checkpoint), " and "), style)
 	}
 	if err != nil {
 		return checkpoint, err
@@ -43,12 +51,13 @@ func (a *App) Promote(ctx context.Context, style, id string) (schemas.Checkpoint
 	return checkpoint, a.act(ctx, schemas.ActionPromote, checkpoint)
 }
 
-// RollBack has the generator served that was so before the current one.
+// RollBack has the generator served that was so before the current one, for the whole group if the style is in one.
 func (a *App) RollBack(ctx context.Context, style string) (schemas.Checkpoint, error) {
-	if err := a.State.Jobs.Sync(ctx); err != nil {
+	served, err := a.serving(ctx, style)
+	if err != nil {
 		return schemas.Checkpoint{}, err
 	}
-	history := a.State.Jobs.Promoted(style, schemas.KindGenerator)
+	history := a.State.Jobs.Promoted(served.Model, schemas.KindGenerator)
 	if len(history) < 2 {
 		return schemas.Checkpoint{}, fmt.Errorf("style %s has no earlier checkpoint to go back to: `idiolect checkpoints promote ID` serves any that is listed", style)
 	}

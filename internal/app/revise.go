@@ -18,6 +18,7 @@ type revising struct {
 	sentences map[string]schemas.Sentence // the current ones, by id
 	pairs     []schemas.Pair
 	next      func(id string) int
+	matched   bool // whether the style has a reference corpus
 	err       error
 
 	retracted, unpaired map[string]bool // the ids of the sentences, and of the imported pairs, that are taken out
@@ -31,6 +32,10 @@ func (a *App) revising(ctx context.Context, style string) (*revising, error) {
 		standing, err := a.State.Ledger.Find(ctx, style, id)
 		r.err = cmp.Or(r.err, err)
 		return standing.Revision + 1
+	}
+	settings, err := a.State.Styles.Style(ctx, style)
+	if r.matched = settings.Reference != ""; err != nil {
+		return nil, err
 	}
 	sentences, err := a.State.Sentences(ctx, style, func(string) bool { return true })
 	for _, s := range sentences {
@@ -61,6 +66,9 @@ func (r *revising) sendAgain(s schemas.Sentence) {
 func (r *revising) forget(s schemas.Sentence) {
 	r.retract(s)
 	r.retractPair(s.ID, originOf(s), schemas.RetractedForgotten)
+	if r.matched {
+		r.retractPair(s.ID, schemas.OriginMatched, schemas.RetractedForgotten)
+	}
 }
 
 // forgetPair follows the calls of forget. A sentence that stays, and had its outcome from this pair, needs another.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/language"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -21,7 +22,7 @@ func (a *App) CheckTrainer(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	served, err := a.State.Jobs.Served(ctx, name)
+	served, err := a.State.Jobs.Served(ctx, groups.ModelOf(style))
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
@@ -22,6 +23,7 @@ type Status struct {
 type StyleStatus struct {
 	state.Tally
 	Language   string  `json:"language"`
+	Model      string  `json:"model"`     // the one that its pairs train: its group's, or its own
 	Synthetic  int     `json:"synthetic"` // how many of the sentences a teacher wrote
 	Synthesis  *string `json:"synthesis"` // why that is over, or null
 	Pairs      int     `json:"pairs"`
@@ -77,7 +79,7 @@ func (a *App) ledger(ctx context.Context) (styles map[string]StyleStatus, undeco
 	styles = map[string]StyleStatus{}
 	for name, tally := range tallies {
 		settings := a.State.Styles.Known(name)
-		style := StyleStatus{Tally: tally, Language: settings.Language, BudgetTokens: *settings.BudgetTokens, BudgetCost: *settings.BudgetCost}
+		style := StyleStatus{Tally: tally, Language: settings.Language, Model: groups.ModelOf(settings), BudgetTokens: *settings.BudgetTokens, BudgetCost: *settings.BudgetCost}
 		if style.Pairs, err = a.State.Pairs.Since(ctx, name, nil); err == nil {
 			style.Spend, err = a.State.Replies.Spend(name)
 		}
@@ -96,15 +98,15 @@ func (a *App) ledger(ctx context.Context) (styles map[string]StyleStatus, undeco
 		if end := synthesisEnd(round, int(*settings.SynthesisTarget), tally.Sentences-round.Written); end != "" {
 			style.Synthesis = &end
 		}
-		job, running, err := a.State.Jobs.Last(ctx, name)
+		job, running, err := a.State.Jobs.Last(ctx, groups.ModelOf(settings))
 		if err != nil {
 			return nil, 0, err
 		}
 		if running {
 			style.Training = &job.ID
 		}
-		if promoted := a.State.Jobs.Promoted(name, schemas.KindGenerator); len(promoted) > 0 {
-			style.Checkpoint = &promoted[len(promoted)-1].ID
+		if served := a.State.Jobs.Serving(name); served.ID != "" {
+			style.Checkpoint = &served.ID
 		}
 		styles[name] = style
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/language"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
@@ -83,7 +84,13 @@ func (a *App) declareStyle(ctx context.Context, name string, texts []string) err
 		if c.Given("synthesize.target") {
 			style.SynthesisTarget = new(int64(c.SynthesizeTarget))
 		}
-		return a.chooseLanguage(ctx, style, texts)
+		if c.TrainGroup != "" && !a.service { // up would put every style in it
+			style.Group = c.TrainGroup
+		}
+		if err := a.chooseLanguage(ctx, style, texts); err != nil {
+			return err
+		}
+		return a.checkGroup(ctx, *style)
 	})
 	if changed && err == nil && c.SynthesizeTarget > 0 {
 		err = topics.SynthesisRequests.Publish(ctx, a.Kafka, schemas.SynthesisRequest{Style: name})
@@ -111,6 +118,18 @@ func (a *App) chooseLanguage(ctx context.Context, style *schemas.Style, texts []
 	}
 	style.Language = chosen
 	return nil
+}
+
+// checkGroup keeps a model to one language.
+func (a *App) checkGroup(ctx context.Context, style schemas.Style) error {
+	others, err := a.State.Styles.Sharing(ctx, groups.ModelOf(style))
+	for _, other := range others {
+		if other.Name != style.Name && style.Language != "" && a.State.Styles.HasLanguage(other.Name) && language.Primary(other.Language) != language.Primary(style.Language) {
+			return fmt.Errorf("style %s is in the language %s, and %s, with which it would share a model, in %s: give another train.group",
+				style.Name, style.Language, other.Name, other.Language)
+		}
+	}
+	return err
 }
 
 // redeclareStyles lets a setting given to up replace one that an earlier command gave.

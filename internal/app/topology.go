@@ -8,7 +8,7 @@ import (
 // Any of them can also write to the dead topic.
 var topology = []step{
 	stage("embed", t.Sentences, (*App).embed, t.Embedded),
-	stage("filter", t.Embedded, (*App).filter, t.Accepted, t.Rejected),
+	stage("filter", t.Embedded, (*App).filter, t.Accepted, t.Rejected, t.Candidates),
 	stage("curate", t.Parked, (*App).curate, t.Demonstrations, t.Accepted),
 	stage("curate.refresh", t.Pairs, (*App).refresh, t.Demonstrations),
 	stage("invert", t.Accepted, (*App).invert, t.Candidates, t.Parked),

@@ -6,15 +6,16 @@ import (
 	"crypto/rand"
 	"fmt"
 
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// Train has a style's model trained on all its pairs, and returns the checkpoint, promoted or declined.
+// Train has a style's model trained on all its styles' pairs, and returns the checkpoint, promoted or declined.
 // A job that is under way on those very pairs is waited for, or resumed, in place of a new one.
 // Unless again is set, a checkpoint that has seen them all is enough.
 func (a *App) Train(ctx context.Context, style string, again bool) (ending schemas.Checkpoint, err error) {
-	_, pairs, digest, err := a.State.Pairs.Snapshot(ctx, style)
+	pairs, err := a.State.Pairs.Since(ctx, style, nil)
 	if err != nil {
 		return ending, err
 	}
@@ -25,15 +26,24 @@ func (a *App) Train(ctx context.Context, style string, again bool) (ending schem
 	if err := a.declareStyle(ctx, style, nil); err != nil {
 		return ending, err
 	}
-	request := schemas.TrainingRequest{Model: style, ID: rand.Text(), Base: a.config.TrainBase, Epochs: a.config.TrainEpochs}
-	if a.config.Given("train.device") {
-		request.Device = a.config.TrainDevice
-	}
-	job, running, err := a.State.Jobs.Last(ctx, style)
+	model := groups.ModelOf(a.State.Styles.Known(style))
+	members, err := a.accumulator().Members(ctx, model)
 	if err != nil {
 		return ending, err
 	}
-	served, err := a.State.Jobs.Served(ctx, style)
+	_, _, digest, err := a.State.Pairs.Snapshot(ctx, members...)
+	if err != nil {
+		return ending, err
+	}
+	request := schemas.TrainingRequest{Model: model, ID: rand.Text(), Base: a.config.TrainBase, Epochs: a.config.TrainEpochs}
+	if a.config.Given("train.device") {
+		request.Device = a.config.TrainDevice
+	}
+	job, running, err := a.State.Jobs.Last(ctx, model)
+	if err != nil {
+		return ending, err
+	}
+	served, err := a.State.Jobs.Served(ctx, model)
 	if err != nil {
 		return ending, err
 	}

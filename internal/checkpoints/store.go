@@ -154,7 +154,7 @@ func (s Store) Find(ctx context.Context, planned schemas.Checkpoint) (_ schemas.
 		if err != nil || json.Unmarshal(data, &found) != nil || found.Format != lineageFormat {
 			continue
 		}
-		if found.Job == planned.Job && found.Kind == planned.Kind && found.Digest == planned.Digest &&
+		if found.Job == planned.Job && found.Model == planned.Model && found.Kind == planned.Kind && found.Digest == planned.Digest &&
 			found.Parent == planned.Parent && (planned.Base == "" || found.Base == planned.Base) {
 			return found.Checkpoint, true, nil
 		}

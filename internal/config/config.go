@@ -42,6 +42,8 @@ type Config struct {
 	EmbedModel      string   `key:"embed.model" doc:"A mean-pooled Sentence-BERT model, by Hugging Face name or folder. Empty chooses by language."`
 	FilterThreshold *float64 `key:"filter.threshold" min:"0" max:"1" doc:"The least style score that passes. Empty uses each classifier's own; 0 passes all."`
 
+	MatchThreshold float64 `key:"match.threshold" default:"1.05" min:"0" doc:"The least ratio margin between a sentence and its match in the style's reference corpus."`
+
 	CurateSize      int           `key:"curate.size" default:"80" min:"1" max:"200" doc:"The most clusters, and so drafts, in a pool. The silhouette coefficient chooses up to that."`
 	CurateSentences int           `key:"curate.sentences" default:"2000" min:"1" doc:"A style's pool is built once it has this many sentences."`
 	CurateWait      time.Duration `key:"curate.wait" default:"5s" min:"0" doc:"Or once a sentence has waited this long for it."`
@@ -89,6 +91,10 @@ type Config struct {
 	TrainPrecision        string   `key:"train.precision" default:"int8" match:"int8|fp32" doc:"Of new generators' graphs. int8 is fastest on a CPU; fp32 is exact, and can be served on a GPU."`
 	TrainWeights          []string `key:"train.weights" doc:"How often an epoch sees the pairs of each origin, such as teacher=2,synthetic=0.5. The default is once."`
 	TrainCaps             []string `key:"train.caps" doc:"The most pairs of each origin to train on, such as synthetic=5000."`
+	TrainGroup            string   `key:"train.group" match:"([A-Za-z0-9][A-Za-z0-9_-]{0,63})?" doc:"Puts the command's style in the group of this name, whose styles share one model. The style's own name takes it out."`
+	TrainContrastive      float64  `key:"train.contrastive" default:"0" min:"0" max:"100" doc:"The weight of Knight's contrastive loss beside the likelihood. 0 is off."`
+	TrainNegatives        []string `key:"train.negatives" default:"authors,masked,beams" doc:"That loss's negatives: any of authors, masked and beams."`
+	TrainMaskModel        string   `key:"train.mask_model" doc:"The BERT model that fills the masked negatives. Empty chooses by language."`
 	TrainBeams            int      `key:"train.beams" default:"1" min:"1" max:"16" doc:"The beams that new checkpoints are served with. 1 is greedy."`
 	TrainCandidates       int      `key:"train.candidates" default:"1" min:"1" max:"16" doc:"The rewrites that new checkpoints rerank by style and meaning. 1 is no reranking."`
 

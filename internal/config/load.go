@@ -79,6 +79,8 @@ func (c Config) check() error {
 		return errors.New(`llm.extra must be a JSON object, such as {"reasoning_effort": "low"}`)
 	case c.LLMAPIVersion != "" && (c.LLMBaseURL == "" || c.LLMModel == ""):
 		return errors.New("llm.api_version needs llm.base_url, the Azure resource, and llm.model, the deployment")
+	case len(c.TrainNegatives) == 0 || slices.ContainsFunc(c.TrainNegatives, func(kind string) bool { return kind != "authors" && kind != "masked" && kind != "beams" }):
+		return errors.New("train.negatives takes one or more of authors, masked and beams, separated by commas")
 	}
 	_, err := origins.ParseMix(c.TrainWeights, c.TrainCaps)
 	return err

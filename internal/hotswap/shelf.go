@@ -78,7 +78,7 @@ func New[M io.Closer](source Source, kind string, room int64, load func(context.
 			styles := slices.DeleteFunc(slices.Collect(maps.Keys(s.slots)), func(style string) bool { return s.slots[style].evicted })
 			s.mu.Unlock()
 			for _, style := range styles {
-				_ = s.refresh(ctx, style) // logged there, and returned to the style's next user
+				_ = s.Refresh(ctx, style) // logged there, and returned to the style's next user
 			}
 		}
 	})
@@ -93,7 +93,7 @@ func (s *Shelf[M]) Use(ctx context.Context, style string, use func(M, schemas.Ch
 		if err := s.source.Sync(ctx); err != nil {
 			return schemas.Checkpoint{}, err
 		}
-		err := s.refresh(ctx, style)
+		err := s.Refresh(ctx, style)
 		if held = s.hold(style); held == nil && (err != nil || len(s.source.Promoted(style, s.kind)) == 0) {
 			return schemas.Checkpoint{}, err
 		}
@@ -115,8 +115,8 @@ func (s *Shelf[M]) hold(style string) *loaded[M] {
 	return slot.current
 }
 
-// refresh swaps in the newest checkpoint that loads, and returns why the newest of all did not.
-func (s *Shelf[M]) refresh(ctx context.Context, style string) (problem error) {
+// Refresh swaps in the newest checkpoint that loads, and returns why the newest of all did not.
+func (s *Shelf[M]) Refresh(ctx context.Context, style string) (problem error) {
 	promoted := len(s.source.Promoted(style, s.kind)) > 0
 	s.mu.Lock()
 	if s.slots[style] == nil && promoted {

@@ -21,6 +21,7 @@ type Defaults struct {
 	Base       string // empty lets the trainer choose by device
 	Entailment string // empty if no model has been measured
 	Teacher    string // the local one
+	MaskModel  string // it fills the contrastive loss's masked negatives
 
 	// The encoder that BERTScore reads, and at which layer, as its authors chose.
 	BERTScore      string
@@ -29,7 +30,10 @@ type Defaults struct {
 	MinSimilarity, MaxLengthRatio float64
 }
 
-const multilingualEncoder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+const (
+	multilingualEncoder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+	multilingualBERT    = "google-bert/bert-base-multilingual-cased"
+)
 
 // Of takes a BCP 47 tag.
 func Of(tag string) Defaults {
@@ -38,11 +42,12 @@ func Of(tag string) Defaults {
 			Embedder: "Xenova/all-MiniLM-L6-v2", Classifier: "sentence-transformers/all-MiniLM-L6-v2",
 			Entailment: "cross-encoder/nli-MiniLM2-L6-H768", Teacher: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 			BERTScore: "FacebookAI/roberta-base", BERTScoreLayer: 10, MinSimilarity: 0.25, MaxLengthRatio: 2,
+			MaskModel: "distilbert/distilbert-base-uncased",
 		}
 	}
 	defaults := Defaults{
 		Embedder: multilingualEncoder, Classifier: multilingualEncoder, Teacher: "Qwen/Qwen2.5-1.5B-Instruct",
-		BERTScore: "google-bert/bert-base-multilingual-cased", BERTScoreLayer: 9, MinSimilarity: 0.5, MaxLengthRatio: 2,
+		BERTScore: multilingualBERT, BERTScoreLayer: 9, MinSimilarity: 0.5, MaxLengthRatio: 2, MaskModel: multilingualBERT,
 	}
 	if Primary(tag) == Chinese { // modern Chinese takes up to 2.6 times the characters of classical
 		defaults.Base, defaults.MaxLengthRatio = "fnlp/bart-base-chinese", 2.5

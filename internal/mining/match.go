@@ -97,13 +97,13 @@ func (m *Matcher) Rematch(ctx context.Context, texts []string) (places []int, _ 
 	return places, nil
 }
 
-// best returns -1 if no neighbour reaches the threshold. The margin marks down a sentence that is near everything.
+// best returns -1 if no neighbour reaches the threshold.
 func (m *Matcher) best(own nearest, others []nearest) (place int, top float64) {
 	place = -1
 	for i, other := range own.places {
 		score := own.similarities[i]
 		if !m.Cosine {
-			score /= max(1e-3, (own.mean+others[other].mean)/2)
+			score = margin(score, own.mean, others[other].mean)
 		}
 		if score >= m.Threshold && (place < 0 || score > top) {
 			place, top = other, score
@@ -162,8 +162,8 @@ func (m *Matcher) search(ctx context.Context, kind string, vectors [][]float32) 
 			}
 			own := &found[i]
 			own.places, own.similarities = append(own.places, place), append(own.similarities, float64(match.Score))
-			own.mean += float64(match.Score) / float64(len(matches))
 		}
+		found[i].mean = meanScore(matches)
 	}
 	return found, err
 }

@@ -32,7 +32,8 @@ type Generator struct {
 
 // Search says how rewrites are looked for.
 type Search struct {
-	Beams int // 1 or less decodes greedily
+	Style string // which of a group's; a generator of one style ignores it
+	Beams int    // 1 or less decodes greedily
 	// With more than one candidate, the search is at least that wide, and Choose picks one for each sentence.
 	Candidates int
 	Choose     func(context.Context, []Choice) ([]int, error)
@@ -78,6 +79,10 @@ func (g *Generator) Restyle(ctx context.Context, texts []string, search Search) 
 	if beams > MaxBeams {
 		return nil, nil, fmt.Errorf("%d beams is too many: the most is %d", beams, MaxBeams)
 	}
+	prefix, known := g.model.Prefixes[search.Style]
+	if !known && len(g.model.Prefixes) > 0 {
+		return nil, nil, fmt.Errorf("the generator has not learnt the style %q", search.Style)
+	}
 	pieces := make([][]string, len(texts))
 	var pending []sentence
 	skipped = make([]int, len(texts))
@@ -85,9 +90,9 @@ func (g *Generator) Restyle(ctx context.Context, texts []string, search Search) 
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		pieces[i] = split(text, func(piece string) bool { _, fits := g.prepare(piece); return fits })
+		pieces[i] = split(text, func(piece string) bool { _, fits := g.prepare(prefix, piece); return fits })
 		for j, piece := range pieces[i] {
-			if s, fits := g.prepare(piece); !fits {
+			if s, fits := g.prepare(prefix, piece); !fits {
 				skipped[i]++
 			} else if s.prose {
 				s.input, s.piece = i, &pieces[i][j]
@@ -119,12 +124,12 @@ func (g *Generator) Restyle(ctx context.Context, texts []string, search Search) 
 func (g *Generator) Close() error { return g.model.close() }
 
 // prepare turns a piece of text into the model's input, and reports whether that is short enough.
-func (g *Generator) prepare(piece string) (sentence, bool) {
+func (g *Generator) prepare(prefix []int64, piece string) (sentence, bool) {
 	if piece = strings.TrimSpace(piece); len(piece) > maxTokenBytes*g.model.MaxSourceTokens {
 		return sentence{}, false
 	}
 	s := sentence{masked: g.vocabulary.mask(piece)}
-	s.source = g.tokenizer.Encode(s.text)
+	s.source = slices.Insert(g.tokenizer.Encode(s.text), len(g.model.DecoderPrefix)-1, prefix...) // after any opening token
 	return s, len(s.source) <= g.model.MaxSourceTokens
 }
 

@@ -29,6 +29,8 @@ type manifest struct {
 	SpacesChinese   bool     `json:"spaces_chinese"` // whether decoding puts spaces around Chinese characters
 	Shortlist       []int64  `json:"shortlist"`      // the tokens that the decoder always scores, in order; empty is all
 	Precision       string   `json:"precision"`
+
+	Prefixes map[string][]int64 `json:"prefixes"` // by style, for a group's generator: the tokens that its input starts with
 }
 
 func readFolder(dir, kind string) (manifest, *tokenizer.Tokenizer, error) {

@@ -18,7 +18,7 @@ import (
 const mostWeight = 100
 
 var (
-	authored   = []string{schemas.OriginTeacher, schemas.OriginImported, schemas.OriginMined, schemas.OriginRoundTrip}
+	authored   = []string{schemas.OriginTeacher, schemas.OriginImported, schemas.OriginMatched, schemas.OriginMined, schemas.OriginRoundTrip}
 	mined      = []string{schemas.OriginMined, schemas.OriginRefined}
 	augmenting = []string{schemas.OriginTranslated, schemas.OriginCorrection}
 	all        = slices.Concat(authored, augmenting, []string{schemas.OriginSynthetic, schemas.OriginRefined})
@@ -33,7 +33,7 @@ func Authored(origin string) bool {
 // Mined reports whether mine made a pair, in any round.
 func Mined(origin string) bool { return slices.Contains(mined, origin) }
 
-// Entry is the name under which the ledger keeps a pair's revision. Only a teacher's or an imported pair is the outcome of its sentence.
+// Entry is the name under which the ledger keeps a pair's revision. Only a teacher's, a matched or an imported pair is the outcome of its sentence.
 func Entry(sentenceID, origin string) string {
 	if Mined(origin) || origin == schemas.OriginRoundTrip || slices.Contains(augmenting, origin) {
 		return origin + "/" + sentenceID
@@ -79,7 +79,7 @@ func (m Mix) Copies(pairs []schemas.Pair) func(schemas.Pair) int {
 	for origin, most := range m.Caps {
 		limits[origin] = cutoff(draws[origin], int(most))
 	}
-	if half := (counts[schemas.OriginMined] + counts[schemas.OriginRefined]) / 2; half > 0 {
+	if half := (counts[schemas.OriginMatched] + counts[schemas.OriginMined] + counts[schemas.OriginRefined]) / 2; half > 0 {
 		uncapped := slices.DeleteFunc(slices.Clone(augmenting), func(origin string) bool { _, capped := m.Caps[origin]; return capped })
 		var shared []float64
 		for _, origin := range uncapped {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
@@ -116,6 +117,32 @@ func (j *Jobs) Served(ctx context.Context, model string) (served schemas.Checkpo
 func (j *Jobs) Promoted(model, kind string) (promoted []schemas.Checkpoint) {
 	j.peek(func() { promoted = j.promoted(model, kind) })
 	return promoted
+}
+
+// Serving returns a style's generator: the newest of the promoted ones that have learnt it, or zero. So a style that
+// changes its group keeps its model until the next one is there. Like Promoted, it does not ask the broker.
+func (j *Jobs) Serving(style string) (newest schemas.Checkpoint) {
+	j.peek(func() {
+		for key, history := range j.served {
+			if c := last(history); key[1] == schemas.KindGenerator && groups.Has(c, style) && c.At >= newest.At {
+				newest = c
+			}
+		}
+	})
+	return newest
+}
+
+// ModelsWith lists the models that have had a job with a style.
+func (j *Jobs) ModelsWith(ctx context.Context, style string) (models []string, err error) {
+	err = j.read(ctx, func() {
+		for model, jobs := range j.jobs {
+			if slices.ContainsFunc(jobs, func(job schemas.Job) bool { return slices.Contains(groups.OfJob(job), style) }) {
+				models = append(models, model)
+			}
+		}
+	})
+	slices.Sort(models)
+	return models, err
 }
 
 // Checkpoints returns how every model's jobs ended, oldest first.

@@ -2,14 +2,17 @@ package state
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"slices"
 
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )
 
-// Pairs knows where each model's current pairs lie in their topic. Their text stays there.
+// Pairs knows where each style's current pairs lie in their topic. Their text stays there.
 type Pairs struct {
 	feeds
 	state *State
@@ -68,32 +71,42 @@ func (c *change) writeSpans() {
 	}
 }
 
-// Since counts a model's distinct pairs that lie beyond the spans.
-func (p *Pairs) Since(ctx context.Context, model string, spans []schemas.Span) (count int, err error) {
-	all, total, _, err := p.Snapshot(ctx, model)
+// Since counts a style's distinct pairs that lie beyond the spans.
+func (p *Pairs) Since(ctx context.Context, style string, spans []schemas.Span) (count int, err error) {
+	all, total, _, err := p.Snapshot(ctx, style)
 	if err != nil || len(spans) == 0 {
 		return total, err
 	}
 	for i := 0; err == nil && i < len(all); i++ {
 		var n int
 		err = p.state.index.each("SELECT count(*) FROM places WHERE model = ? AND part = ? AND at >= ?",
-			[]any{model, all[i].Partition, endOf(spans, all[i].Partition)}, []any{&n}, func() { count += n })
+			[]any{style, all[i].Partition, endOf(spans, all[i].Partition)}, []any{&n}, func() { count += n })
 	}
 	return count, err
 }
 
-// Snapshot names all of a model's pairs.
-func (p *Pairs) Snapshot(ctx context.Context, model string) (spans []schemas.Span, pairs int, _ string, err error) {
+// Snapshot names all the pairs of some styles.
+func (p *Pairs) Snapshot(ctx context.Context, styles ...string) (spans []schemas.Span, pairs int, _ string, err error) {
 	var sum digest
 	var span schemas.Span
 	var part []byte
-	if err = p.Sync(ctx); err == nil { // one statement, so that its parts agree
-		err = p.state.index.each(`SELECT part, next, digest, CAST(value AS INTEGER) FROM spans JOIN counts ON style = model AND name = 'pairs'
-			WHERE model = ? ORDER BY part`, []any{model}, []any{&span.Partition, &span.End, &part, &pairs}, func() {
-			spans = append(spans, span)
-			sum.merge(part)
-		})
+	var style string
+	var count int
+	counted := map[string]bool{}
+	names, _ := json.Marshal(styles)
+	if err = p.Sync(ctx); err != nil {
+		return nil, 0, "", err
 	}
+	// One statement, so that its parts agree.
+	err = p.state.index.each(`SELECT part, next, digest, model, CAST(value AS INTEGER) FROM spans JOIN counts ON style = model AND name = 'pairs'
+		WHERE model IN (SELECT value FROM json_each(?)) ORDER BY part, next DESC`, []any{string(names)}, []any{&span.Partition, &span.End, &part, &style, &count}, func() {
+		if sum.merge(part); len(spans) == 0 || last(spans).Partition != span.Partition {
+			spans = append(spans, span)
+		}
+		if !counted[style] {
+			pairs, counted[style] = pairs+count, true
+		}
+	})
 	return spans, pairs, sum.String(), err
 }
 
@@ -106,19 +119,19 @@ func (p *Pairs) Models(ctx context.Context) (models []string, err error) {
 	return models, err
 }
 
-// Current returns a model's pairs, oldest first.
-func (p *Pairs) Current(ctx context.Context, model string) ([]schemas.Pair, error) {
-	pairs, _, _, err := p.Against(ctx, model, nil)
+// Current returns a style's pairs, oldest first.
+func (p *Pairs) Current(ctx context.Context, style string) ([]schemas.Pair, error) {
+	pairs, _, _, err := p.Against(ctx, nil, style)
 	return pairs, err
 }
 
-// Against is Read for all the pairs that a model has now.
-func (p *Pairs) Against(ctx context.Context, model string, seen []schemas.Span) (fresh, earlier, retractions []schemas.Pair, err error) {
-	spans, _, digest, err := p.Snapshot(ctx, model)
+// Against is Read for all the pairs that some styles have now.
+func (p *Pairs) Against(ctx context.Context, seen []schemas.Span, styles ...string) (fresh, earlier, retractions []schemas.Pair, err error) {
+	spans, _, digest, err := p.Snapshot(ctx, styles...)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	return p.Read(ctx, schemas.Job{Model: model, Data: spans, Digest: digest}, seen)
+	return p.Read(ctx, schemas.Job{Styles: styles, Data: spans, Digest: digest}, seen)
 }
 
 // Read returns exactly the job's pairs, apart by whether they lie within the seen spans, and the
@@ -130,16 +143,16 @@ func (p *Pairs) Read(ctx context.Context, job schemas.Job, seen []schemas.Span) 
 		learnt           bool // whether this or a lower revision stood at the end of the seen spans
 	}
 	var all []*placed
-	current := map[[2]string]*placed{}
+	current, styles := map[[3]string]*placed{}, groups.OfJob(job)
 	ends, err := topics.Pairs.Ends(ctx, p.state.client)
 	for _, span := range job.Data {
 		if err != nil || span.Partition < 0 || span.Partition >= len(ends) {
 			continue // the digest will not match
 		}
 		err = topics.Pairs.ScanPartition(ctx, p.state.client, span.Partition, min(span.End, ends[span.Partition]), func(pair schemas.Pair, record streams.Record) error {
-			identity := [2]string{pair.SentenceID, pair.Origin}
+			identity := [3]string{pair.Style, pair.SentenceID, pair.Origin}
 			old := current[identity]
-			if pair.Style != job.Model || old != nil && pair.Revision <= old.Revision {
+			if !slices.Contains(styles, pair.Style) || old != nil && pair.Revision <= old.Revision {
 				return nil
 			}
 			now := &placed{Pair: pair, seen: record.Offset < endOf(seen, span.Partition)}

@@ -256,7 +256,7 @@ func TestARetractionLeavesTheCountAndTaintsOnlyWhatLearntFromIt(t *testing.T) {
 		t.Errorf("%d pairs with the digest %s, %v", count, digest, err)
 	}
 	for want, seen := range map[string][]schemas.Span{"0 1 0 only a": onlyA, "0 1 1 both": both, "0 1 0 after": after, "1 0 0 none": nil} {
-		fresh, earlier, retractions, err := pairs.Against(ctx, "s", seen)
+		fresh, earlier, retractions, err := pairs.Against(ctx, seen, "s")
 		if got := fmt.Sprint(len(fresh), len(earlier), len(retractions)); err != nil || !strings.HasPrefix(want, got) {
 			t.Errorf("got %s, %v; want %s", got, err, want)
 		}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/language"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
@@ -43,6 +44,21 @@ func (s *Styles) Declared(ctx context.Context) (styles map[string]schemas.Style,
 func (s *Styles) Style(ctx context.Context, name string) (style schemas.Style, err error) {
 	err = s.Sync(ctx)
 	return s.Known(name), err
+}
+
+// Sharing returns the styles whose pairs train a model, in order, with their defaults filled in.
+func (s *Styles) Sharing(ctx context.Context, model string) (styles []schemas.Style, _ error) {
+	declared, err := s.Declared(ctx)
+	if err != nil {
+		return nil, err
+	}
+	declared[model] = schemas.Style{} // it may be known from its sentences alone
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		if style := s.Known(name); groups.ModelOf(style) == model {
+			styles = append(styles, style)
+		}
+	}
+	return styles, nil
 }
 
 // HasLanguage reports whether a style is known to have been given its language. It does not ask the broker.

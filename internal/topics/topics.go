@@ -17,6 +17,7 @@ var (
 	Demonstrations = ordered(permanent("demonstrations", func(e schemas.Pool) string { return e.Style }))
 	Checkpoints    = ordered(permanent(schemas.TopicCheckpoints, func(e schemas.Checkpoint) string { return e.Model }))
 	Sentences      = alsoJSON(permanent(schemas.TopicSentences, func(e schemas.Sentence) string { return schemas.SentenceID(e.Style, e.Text) }))
+	References     = permanent("references", func(e schemas.Reference) string { return e.Style })
 	Parked         = permanent("parked", func(e schemas.Parked) string { return e.Style })
 	Replies        = permanent("replies", func(e schemas.Reply) string { return e.SentenceID })
 	Pairs          = permanent("pairs", func(e schemas.Pair) string { return e.Style })
@@ -53,7 +54,7 @@ type Entry struct {
 
 // All lists the topics in the order of the stream.
 var All = []Entry{
-	entry(Styles), entry(Sentences), entry(Embedded), entry(Accepted), entry(Parked), entry(Demonstrations),
+	entry(Styles), entry(References), entry(Sentences), entry(Embedded), entry(Accepted), entry(Parked), entry(Demonstrations),
 	entry(Replies), entry(Candidates), entry(Pairs), entry(TrainingRequests), entry(Jobs), entry(Checkpoints),
 	entry(SynthesisRequests), entry(Synthesis), entry(TransferRequests), entry(TransferResults), entry(Rejected), entry(Dead), entry(Notices), entry(Claims),
 }

@@ -16,6 +16,9 @@ import (
 // jobFormat is the version of the job file. job.py refuses any other.
 const jobFormat = 1
 
+// LeastReplay is job.py's MIN_REPLAY: a run takes as many earlier pairs as it has new ones, and at least so many.
+const LeastReplay = 256
+
 // The kinds of job.
 const (
 	Generator     = "generator"
@@ -46,6 +49,11 @@ type Device struct {
 type Pair struct {
 	Neutral  string `json:"neutral"`
 	Stylized string `json:"stylized"`
+	// Style is set for a group's generator, which learns a prefix for each.
+	Style string `json:"style,omitempty"`
+	// The contrastive loss passes over a pair that lacks a positive, or ends up with no negative.
+	Positive  string   `json:"positive,omitempty"`
+	Negatives []string `json:"negatives,omitempty"`
 }
 
 // Job is one training run.
@@ -70,6 +78,10 @@ type Job struct {
 	Splits int `json:"splits,omitempty"`
 	// ExtendVocabulary gives a T5 generator the characters of the pairs that it lacks.
 	ExtendVocabulary bool `json:"extend_vocabulary,omitempty"`
+	// Contrastive is the weight of a generator's contrastive loss. OtherAuthors and MaskModel, a folder, each add a negative to every pair.
+	Contrastive  float64 `json:"contrastive,omitempty"`
+	OtherAuthors bool    `json:"other_authors,omitempty"`
+	MaskModel    string  `json:"mask_model,omitempty"`
 	// Precision of the exported graphs is int8 (the default) or fp32.
 	Precision string `json:"precision,omitempty"`
 	// WorkDir holds the resume state: the same job run again continues from it, or only exports if

@@ -48,7 +48,7 @@ func calibrate(ctx context.Context, run trainer.Job, collected []string, checkpo
 }
 
 // Examine implements the finetune stage's examiner, on the files as the store has them.
-func (s Service) Examine(ctx context.Context, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (marks finetune.Marks, err error) {
+func (s Service) Examine(ctx context.Context, name string, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (marks finetune.Marks, err error) {
 	model, err := Load(ctx, s, generator, onnx.LoadGenerator)
 	if err != nil {
 		return marks, err
@@ -57,7 +57,7 @@ func (s Service) Examine(ctx context.Context, generator, classifier schemas.Chec
 	judges := rerank.Judges{
 		Style: func(context.Context, []string) ([]float64, error) { return nil, nil },
 		Embed: func(ctx context.Context, texts []string) ([][]float32, error) {
-			return s.Embed(ctx, generator.Model, texts)
+			return s.Embed(ctx, name, texts)
 		},
 	}
 	if classifier.ID != "" {
@@ -68,8 +68,8 @@ func (s Service) Examine(ctx context.Context, generator, classifier schemas.Chec
 		defer func() { err = errors.Join(err, judge.Close()) }()
 		judges.Style = judge.Score
 	}
-	inputs, references := sides(examples(sample(heldOut, mostValidation)))
-	outputs, _, err := model.Restyle(ctx, inputs, onnx.Search{Beams: generator.Beams, Candidates: generator.Candidates, Choose: judges.Choose})
+	inputs, references := sides(examples(generator, sample(heldOut, mostValidation)))
+	outputs, _, err := model.Restyle(ctx, inputs, onnx.Search{Style: name, Beams: generator.Beams, Candidates: generator.Candidates, Choose: judges.Choose})
 	if err != nil || len(inputs) == 0 {
 		return marks, err
 	}

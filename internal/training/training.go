@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -42,6 +43,8 @@ type Service struct {
 	Notify  func(context.Context, schemas.Notice)
 	// Embed is the style's embedder, which reranking needs.
 	Embed func(ctx context.Context, style string, texts []string) ([][]float32, error)
+	// MaskModel names the masked language model for a style.
+	MaskModel func(style string) string
 }
 
 // Check tries the interpreter and the device, and fetches what a job would start from: the
@@ -116,7 +119,7 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 	}
 	run := trainer.Job{
 		Kind: planned.Kind, Device: cmp.Or(job.Device, s.Config.TrainDevice), Seed: int64(job.Sequence),
-		New: examples(data.New), Earlier: examples(data.Earlier), Validation: examples(sample(data.Validation, mostValidation)),
+		New: examples(planned, data.New), Earlier: examples(planned, data.Earlier), Validation: examples(planned, sample(data.Validation, mostValidation)),
 		WorkDir: filepath.Join(dir, "state"), OutDir: filepath.Join(dir, "out"),
 	}
 	if planned.Kind == schemas.KindGenerator {
@@ -139,26 +142,39 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 	if err != nil {
 		return planned, err
 	}
-	if err := os.RemoveAll(run.OutDir); err != nil {
-		return planned, err
+	var negatives []string
+	if planned.Kind == schemas.KindGenerator && s.Config.TrainContrastive > 0 {
+		if negatives, err = s.contrast(ctx, python, &run, planned, from, report); err != nil {
+			return planned, err
+		}
 	}
-	result, err := python.Run(ctx, run, report)
-	for run.Splits = 2; errors.Is(err, trainer.ErrKilled) && run.Splits <= mostSplits; run.Splits *= 2 {
-		report(trainer.Progress{Message: fmt.Sprintf("%v: resuming with each batch in %d parts", trainer.ErrKilled, run.Splits)})
-		result, err = python.Run(ctx, run, report)
-	}
+	result, err := fit(ctx, python, run, report)
 	if err != nil {
 		return planned, err
 	}
 	describe(&planned, from, run, result)
 	if planned.Kind == schemas.KindGenerator {
 		planned.Settings["origins"] = s.Config.Mix().String()
+		planned.Settings["contrastive"], planned.Settings["negatives"] = fmt.Sprint(run.Contrastive), strings.Join(negatives, ",")
 	} else {
 		if err := calibrate(ctx, run, data.Collected, &planned); err != nil {
 			return planned, fmt.Errorf("the exported classifier does not work: %w", err)
 		}
 	}
 	return s.Store.Publish(ctx, run.OutDir, planned)
+}
+
+// fit resumes a trainer that was killed, with smaller batches.
+func fit(ctx context.Context, python trainer.Trainer, run trainer.Job, report func(trainer.Progress)) (trainer.Result, error) {
+	if err := os.RemoveAll(run.OutDir); err != nil {
+		return trainer.Result{}, err
+	}
+	result, err := python.Run(ctx, run, report)
+	for run.Splits = 2; errors.Is(err, trainer.ErrKilled) && run.Splits <= mostSplits; run.Splits *= 2 {
+		report(trainer.Progress{Message: fmt.Sprintf("%v: resuming with each batch in %d parts", trainer.ErrKilled, run.Splits)})
+		result, err = python.Run(ctx, run, report)
+	}
+	return result, err
 }
 
 func (s Service) reporter(ctx context.Context, planned schemas.Checkpoint) func(trainer.Progress) {
@@ -193,10 +209,13 @@ func describe(checkpoint *schemas.Checkpoint, from schemas.Checkpoint, run train
 	}
 }
 
-func examples(pairs []schemas.Pair) []trainer.Pair {
+func examples(of schemas.Checkpoint, pairs []schemas.Pair) []trainer.Pair {
 	examples := make([]trainer.Pair, len(pairs))
 	for i, pair := range pairs {
 		examples[i] = trainer.Pair{Neutral: pair.Neutral, Stylized: pair.Stylized}
+		if len(of.Styles) > 0 {
+			examples[i].Style = pair.Style
+		}
 	}
 	return examples
 }

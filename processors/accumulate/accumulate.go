@@ -9,9 +9,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -20,12 +22,14 @@ type Processor struct {
 	Styles interface {
 		// Style returns a style with its defaults filled in.
 		Style(ctx context.Context, name string) (schemas.Style, error)
+		// Sharing returns the styles whose pairs train a model, in order.
+		Sharing(ctx context.Context, model string) ([]schemas.Style, error)
 	}
 	Pairs interface {
-		// Since counts a model's distinct pairs that lie beyond the spans.
-		Since(ctx context.Context, model string, spans []schemas.Span) (int, error)
-		// Snapshot names all of a model's pairs.
-		Snapshot(ctx context.Context, model string) (spans []schemas.Span, pairs int, digest string, err error)
+		// Since counts a style's distinct pairs that lie beyond the spans.
+		Since(ctx context.Context, style string, spans []schemas.Span) (int, error)
+		// Snapshot names all the pairs of some styles.
+		Snapshot(ctx context.Context, styles ...string) (spans []schemas.Span, pairs int, digest string, err error)
 	}
 	Jobs interface {
 		// Last returns a model's latest job, which is zero if there is none, and whether it has yet to end.
@@ -46,17 +50,22 @@ func (p Processor) Count(ctx context.Context, pairs []schemas.Pair) ([]schemas.T
 			continue
 		}
 		seen[pair.Style] = true
-		last, running, err := p.Jobs.Last(ctx, pair.Style)
+		style, err := p.Styles.Style(ctx, pair.Style)
+		if err != nil {
+			return nil, err
+		}
+		model := groups.ModelOf(style)
+		last, running, err := p.Jobs.Last(ctx, model)
 		if err != nil {
 			return nil, err
 		}
 		if running {
 			continue // its ending asks again
 		}
-		if due, err := p.due(ctx, pair.Style, last); err != nil {
+		if due, err := p.due(ctx, last, style); err != nil {
 			return nil, err
 		} else if due {
-			requests = append(requests, schemas.TrainingRequest{Model: pair.Style})
+			requests = append(requests, schemas.TrainingRequest{Model: model})
 		}
 	}
 	return requests, nil
@@ -71,8 +80,12 @@ func (p Processor) Schedule(ctx context.Context, request schemas.TrainingRequest
 	if err != nil {
 		return nil, err
 	}
+	styles, err := p.Styles.Sharing(ctx, request.Model)
+	if err != nil {
+		return nil, err
+	}
 	if request.ID == "" {
-		if due, err := p.due(ctx, request.Model, last); err != nil || !due || running {
+		if due, err := p.due(ctx, last, styles...); err != nil || !due || running {
 			return nil, err
 		}
 	} else if answer, err := p.Jobs.Answer(ctx, request); err != nil || answer.ID != "" {
@@ -84,18 +97,40 @@ func (p Processor) Schedule(ctx context.Context, request schemas.TrainingRequest
 	return []schemas.Job{job}, err
 }
 
-// due counts from the last job however that ended, so a failing job is not tried again on the same data.
-func (p Processor) due(ctx context.Context, model string, last schemas.Job) (bool, error) {
-	style, err := p.Styles.Style(ctx, model)
-	if err != nil || *style.Threshold == 0 {
-		return false, err
+// due is so once any of the styles has reached its threshold. It counts from the last job
+// however that ended, so a failing job is not tried again on the same data.
+func (p Processor) due(ctx context.Context, last schemas.Job, styles ...schemas.Style) (bool, error) {
+	for _, style := range styles {
+		if *style.Threshold == 0 {
+			continue
+		}
+		var seen []schemas.Span
+		if slices.Contains(groups.OfJob(last), style.Name) {
+			seen = last.Data
+		}
+		if fresh, err := p.Pairs.Since(ctx, style.Name, seen); err != nil || int64(fresh) >= *style.Threshold {
+			return err == nil, err
+		}
 	}
-	fresh, err := p.Pairs.Since(ctx, model, last.Data)
-	return int64(fresh) >= *style.Threshold, err
+	return false, nil
 }
 
+// Members lists the styles that a model's next job would have: those that share it and have pairs.
+func (p Processor) Members(ctx context.Context, model string) (names []string, _ error) {
+	styles, err := p.Styles.Sharing(ctx, model)
+	for _, style := range styles {
+		if pairs, err := p.Pairs.Since(ctx, style.Name, nil); err != nil {
+			return nil, err
+		} else if pairs > 0 {
+			names = append(names, style.Name)
+		}
+	}
+	return names, err
+}
+
+// next takes each choice of a base from the first style that makes one.
 func (p Processor) next(ctx context.Context, request schemas.TrainingRequest, last schemas.Job) (schemas.Job, error) {
-	style, err := p.Styles.Style(ctx, request.Model)
+	members, err := p.Members(ctx, request.Model)
 	if err != nil {
 		return schemas.Job{}, err
 	}
@@ -104,10 +139,17 @@ func (p Processor) next(ctx context.Context, request schemas.TrainingRequest, la
 		return schemas.Job{}, err
 	}
 	job := schemas.Job{
-		ID: fmt.Sprintf("%s-%04d", request.Model, last.Sequence+1), Model: request.Model, Sequence: last.Sequence + 1,
-		Request: request.ID, Parent: parent.ID, Base: cmp.Or(request.Base, parent.Base, style.Base),
-		ClassifierBase: style.ClassifierBase, ExtendVocabulary: style.ExtendVocabulary, Epochs: request.Epochs, Device: request.Device,
+		ID: fmt.Sprintf("%s-%04d", request.Model, last.Sequence+1), Model: request.Model, Styles: groups.Listing(request.Model, members), Sequence: last.Sequence + 1,
+		Request: request.ID, Parent: parent.ID, Base: cmp.Or(request.Base, parent.Base), Epochs: request.Epochs, Device: request.Device,
 	}
-	job.Data, job.Pairs, job.Digest, err = p.Pairs.Snapshot(ctx, request.Model)
+	for _, name := range members {
+		style, err := p.Styles.Style(ctx, name)
+		if err != nil {
+			return job, err
+		}
+		job.Base, job.ClassifierBase = cmp.Or(job.Base, style.Base), cmp.Or(job.ClassifierBase, style.ClassifierBase)
+		job.ExtendVocabulary = job.ExtendVocabulary || style.ExtendVocabulary
+	}
+	job.Data, job.Pairs, job.Digest, err = p.Pairs.Snapshot(ctx, members...)
 	return job, err
 }

@@ -31,6 +31,11 @@ func (d *Data) add(pairs []schemas.Pair, normalise func(string) string, copies f
 	}
 }
 
+// of returns the pairs of one style.
+func of(style string, pairs []schemas.Pair) []schemas.Pair {
+	return slices.DeleteFunc(slices.Clone(pairs), func(pair schemas.Pair) bool { return pair.Style != style })
+}
+
 func generatorData(fresh, earlier []schemas.Pair, mix origins.Mix) Data {
 	var data Data
 	copies := mix.Copies(slices.Concat(earlier, fresh))

@@ -1,4 +1,4 @@
-// Package finetune runs a job: it trains a style's classifier and generator, and decides whether that is served.
+// Package finetune runs a job: it trains each style's classifier and the model's generator, and decides whether that is served.
 package finetune
 
 import (
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/origins"
 	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/schemas"
@@ -39,7 +40,7 @@ type Processor struct {
 	}
 	Examiner interface {
 		// Examine restyles held-out pairs as a generator would be served, and scores that with a classifier, unless it is zero.
-		Examine(ctx context.Context, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (Marks, error)
+		Examine(ctx context.Context, style string, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (Marks, error)
 	}
 
 	Mix        origins.Mix // how much the generator sees of each origin
@@ -51,10 +52,13 @@ type Processor struct {
 // Process emits the job's checkpoints, then requests that start the next job and synthesis, if they are due.
 // A job that cannot be done ends as failed, and is not an error. One that an outage stops does not end.
 func (p Processor) Process(ctx context.Context, job schemas.Job) ([]schemas.Event, error) {
-	if err := errors.Join(schemas.CheckStyle(job.Model), checkID(job)); err != nil {
+	if err := check(job); err != nil {
 		return nil, fault.Permanent(err)
 	}
-	next := []schemas.Event{schemas.TrainingRequest{Model: job.Model}, schemas.SynthesisRequest{Style: job.Model}}
+	next := []schemas.Event{schemas.TrainingRequest{Model: job.Model}}
+	for _, style := range groups.OfJob(job) {
+		next = append(next, schemas.SynthesisRequest{Style: style})
+	}
 	if _, ended, err := p.Jobs.Ending(ctx, job); err != nil || ended {
 		return next, err
 	}
@@ -68,23 +72,28 @@ func (p Processor) Process(ctx context.Context, job schemas.Job) ([]schemas.Even
 			return nil, err
 		}
 	} else {
-		stale := plan(job, schemas.KindGenerator, job.Base)
+		stale := plan(job)
 		stale.Status, stale.Reason = schemas.StatusDeclined, "its parent is no longer the served checkpoint"
 		events = []schemas.Event{stale}
 	}
 	return append(events, next...), ctx.Err() // an interrupted job has not failed: it resumes
 }
 
-func checkID(job schemas.Job) error {
+func check(job schemas.Job) error {
+	for _, name := range append([]string{job.Model}, job.Styles...) {
+		if err := schemas.CheckStyle(name); err != nil {
+			return err
+		}
+	}
 	if job.ID != fmt.Sprintf("%s-%04d", job.Model, job.Sequence) {
 		return fmt.Errorf("job id %q is not its model and sequence number", job.ID)
 	}
 	return nil
 }
 
-// run trains the classifier first: it judges the generator, and is there for whoever sees the job end.
+// run trains the classifiers first: they judge the generator, and are there for whoever sees the job end.
 func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Checkpoint) (events []schemas.Event, _ error) {
-	generator := plan(job, schemas.KindGenerator, job.Base)
+	generator, styles := plan(job), groups.OfJob(job)
 	fresh, earlier, retractions, err := p.Pairs.Read(ctx, job, served.Data)
 	all := slices.Concat(earlier, fresh)
 	if err == nil && len(all) == 0 {
@@ -93,29 +102,47 @@ func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Chec
 	if err != nil {
 		return []schemas.Event{conclude(generator, err)}, nil
 	}
-	from := served
-	if served.Base != job.Base || len(retractions) > 0 { // weights cannot unlearn a pair
-		from, fresh, earlier = schemas.Checkpoint{}, all, nil
-	}
-	judge := last(p.Jobs.Promoted(job.Model, schemas.KindClassifier))
-	if slices.ContainsFunc(retractions, func(r schemas.Pair) bool { return r.Retracted == schemas.RetractedForgotten }) {
-		served, judge, generator.Reason = schemas.Checkpoint{}, schemas.Checkpoint{}, "the checkpoint before it had learnt from forgotten sentences"
-	}
-	if data, enough := classifierData(all); enough {
-		classifier, err := p.classifier(ctx, job, data)
-		if fault.Passes(err) || ctx.Err() != nil {
-			return nil, cmp.Or(err, ctx.Err())
+	judges := map[string]schemas.Checkpoint{}
+	for _, style := range styles {
+		judge, withdrawn := last(p.Jobs.Promoted(style, schemas.KindClassifier)), of(style, retractions)
+		if slices.ContainsFunc(withdrawn, forgotten) {
+			judge = schemas.Checkpoint{}
 		}
-		if events = append(events, conclude(classifier, err)); err == nil {
-			judge = classifier
+		// In a group, a style whose pairs have not changed keeps its classifier.
+		unchanged := len(styles) > 1 && judge.ID != "" && groups.Has(served, style) && len(of(style, fresh))+len(withdrawn) == 0
+		if data, enough := classifierData(of(style, all)); enough && !unchanged {
+			classifier, err := p.classifier(ctx, job, style, data)
+			if fault.Passes(err) || ctx.Err() != nil {
+				return nil, cmp.Or(err, ctx.Err())
+			}
+			if events = append(events, conclude(classifier, err)); err == nil {
+				judge = classifier
+			}
+		}
+		if judge.ID != "" {
+			judges[style] = judge
 		}
 	}
-	if judge.ID != "" {
+	if len(judges) == len(styles) {
 		generator.Candidates = p.Candidates
+	}
+
+	from := served
+	retractions = slices.DeleteFunc(retractions, func(r schemas.Pair) bool { return !groups.Has(served, r.Style) })
+	switch left := slices.DeleteFunc(slices.Clone(groups.Of(served)), func(style string) bool { return slices.Contains(styles, style) }); {
+	case len(left) > 0:
+		from, served, generator.Reason = schemas.Checkpoint{}, schemas.Checkpoint{}, "the checkpoint before it had learnt a style that has left: "+strings.Join(left, ", ")
+	case slices.ContainsFunc(retractions, forgotten):
+		from, served, generator.Reason = schemas.Checkpoint{}, schemas.Checkpoint{}, "the checkpoint before it had learnt from forgotten sentences"
+	case served.Base != job.Base || len(retractions) > 0: // weights cannot unlearn a pair
+		from = schemas.Checkpoint{}
+	}
+	if from.ID == "" || !slices.Equal(from.Styles, job.Styles) { // a new style must not crowd the others out
+		fresh, earlier = all, nil
 	}
 	data := generatorData(fresh, earlier, p.Mix)
 	if generator, err = p.Trainer.Train(ctx, job, generator, from, data); err == nil {
-		generator, err = p.decide(ctx, generator, served, judge, data.Validation)
+		generator, err = p.decide(ctx, generator, served, judges, data.Validation)
 	}
 	if fault.Passes(err) {
 		return nil, err
@@ -123,10 +150,15 @@ func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Chec
 	return append(events, conclude(generator, err)), nil
 }
 
+func forgotten(retraction schemas.Pair) bool {
+	return retraction.Retracted == schemas.RetractedForgotten
+}
+
 // classifier is calibrated on sentences as they were collected. Those that earlier classifiers let through would make each stricter than the last.
-func (p Processor) classifier(ctx context.Context, job schemas.Job, data Data) (schemas.Checkpoint, error) {
-	planned := plan(job, schemas.KindClassifier, job.ClassifierBase)
-	sentences, err := p.Sentences(ctx, job.Model, prose.HeldOut)
+func (p Processor) classifier(ctx context.Context, job schemas.Job, style string, data Data) (schemas.Checkpoint, error) {
+	planned := plan(job)
+	planned.Model, planned.Styles, planned.Kind, planned.Base = style, nil, schemas.KindClassifier, job.ClassifierBase
+	sentences, err := p.Sentences(ctx, style, prose.HeldOut)
 	if err != nil {
 		return planned, err
 	}
@@ -150,9 +182,10 @@ func last(checkpoints []schemas.Checkpoint) schemas.Checkpoint {
 	return checkpoints[len(checkpoints)-1]
 }
 
-func plan(job schemas.Job, kind, base string) schemas.Checkpoint {
+// plan is the job's generator.
+func plan(job schemas.Job) schemas.Checkpoint {
 	return schemas.Checkpoint{
-		Model: job.Model, Kind: kind, Job: job.ID, Parent: job.Parent, Base: base,
+		Model: job.Model, Styles: job.Styles, Kind: schemas.KindGenerator, Job: job.ID, Parent: job.Parent, Base: job.Base,
 		Data: job.Data, Pairs: job.Pairs, Digest: job.Digest, At: time.Now().UnixMilli(),
 	}
 }

@@ -15,6 +15,7 @@ IGNORED_LABEL = -100
 class Example(NamedTuple):
     source: list[int]
     labels: list[int]  # the target's tokens, or one class
+    rivals: tuple[list[int], ...] = ()  # for the contrastive loss: a positive target, then negative ones
 
     @property
     def tokens(self) -> int:
@@ -73,8 +74,12 @@ def tensors(batch: list[Example], pad: int, device: str) -> dict[str, torch.Tens
         width = max(map(len, rows))
         return torch.tensor([row + [filler] * (width - len(row)) for row in rows], device=device)
 
-    return {
+    inputs = {
         "input_ids": padded([example.source for example in batch], pad),
         "attention_mask": padded([[1] * len(example.source) for example in batch], 0),
         "labels": padded([example.labels for example in batch], IGNORED_LABEL),
     }
+    if owners := [row for row, example in enumerate(batch) for _ in example.rivals]:
+        inputs["owners"] = torch.tensor(owners, device=device)
+        inputs["rivals"] = padded([rival for example in batch for rival in example.rivals], IGNORED_LABEL)
+    return inputs

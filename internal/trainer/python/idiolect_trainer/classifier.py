@@ -58,5 +58,5 @@ def train(job: Job, device: Device) -> Result:
 
 def _encode(pairs: list[Pair], tokenizer: Tokenizer) -> list[list[Example]]:
     """Each pair's two examples. They are kept or left out together, so the classes stay balanced."""
-    encoded = [[Example(tokenizer.encode(s).ids, [label]) for label, s in enumerate(pair)] for pair in pairs]
+    encoded = [[Example(tokenizer.encode(s).ids, [label]) for label, s in enumerate(p.sides)] for p in pairs]
     return [pair for pair in encoded if all(len(example.source) <= MAX_TOKENS for example in pair)]

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from tokenizers import Tokenizer
 from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 
-from . import events, export, folders, loop, settings, shortlist
+from . import events, export, folders, loop, negatives, settings, shortlist
 from .bart import Bart
 from .batches import Example
+from .contrastive import Contrastive
 from .device import Device
 from .events import TrainerError
 from .extend import extended
@@ -48,9 +50,12 @@ def train(job: Job, device: Device) -> Result:
         tokenizer = extended(tokenizer, job.new + job.earlier)
     vocabulary = Vocabulary(tokenizer, job.new + job.earlier)
     pairs = job.training_pairs()
-    usual = min(1.0, statistics.median(map(_length_ratio, pairs)))
-    examples, skipped = _encode(_marked(pairs, usual), vocabulary, limit, random.Random(job.seed))
-    validation, _ = _encode(_marked(job.validation, usual), vocabulary, limit, None)
+    if job.contrastive:
+        pairs = negatives.added(job, device, pairs)
+    prefixes = _prefixes(tokenizer, job.new + job.earlier + job.validation)
+    usual = _usual_ratios(pairs)
+    examples, skipped = _encode(_marked(pairs, usual), vocabulary, prefixes, limit, random.Random(job.seed))
+    validation, _ = _encode(_marked(job.validation, usual), vocabulary, prefixes, limit, None)
     reasons = ", ".join(f"{count} {reason}" for reason, count in skipped.items())
     if not examples:
         raise TrainerError(f"no pair can be trained on ({reasons}): check the data and train.base")
@@ -61,7 +66,12 @@ def train(job: Job, device: Device) -> Result:
         # Training T5's embeddings costs time and raises the validation loss.
         model.get_input_embeddings().requires_grad_(False)
     chosen = settings.for_generator(job, device, architecture, examples)
-    result = loop.fit(model, job, device, chosen, examples, validation, skipped.total())
+    objective = model
+    if job.contrastive:
+        contrasted = sum(1 for example in examples if example.rivals)
+        events.progress("load", f"{contrasted} of {len(examples)} examples have a positive and a negative")
+        objective = Contrastive(model, job.contrastive)
+    result = loop.fit(objective, job, device, chosen, examples, validation, skipped.total())
 
     events.progress("export", f"exporting to ONNX in {job.precision}")
     config = model.config
@@ -92,22 +102,50 @@ def train(job: Job, device: Device) -> Result:
         reserved=vocabulary.reserved,
         spaces_chinese=vocabulary.spaces_chinese,
         shortlist=listed,
+        prefixes=prefixes,
     )
     return result
+
+
+def _prefixes(tokenizer: Tokenizer, pairs: list[Pair]) -> dict[str, list[int]]:
+    """The tokens that ask a group's model for each style. A model of one style has none."""
+    styles = sorted({pair.style for pair in pairs if pair.style})
+    prefixes = {style: tokenizer.encode(f"{style} style:", add_special_tokens=False).ids for style in styles}
+    if len({tuple(ids) for ids in prefixes.values()}) < len(styles):
+        raise TrainerError(
+            f"the base's tokenizer cannot tell the names {', '.join(styles)} apart: use other style names"
+        )
+    return prefixes
+
+
+def _usual_ratios(pairs: list[Pair]) -> dict[str, float]:
+    return {
+        style: min(1.0, statistics.median(_length_ratio(pair) for pair in pairs if pair.style == style))
+        for style in {pair.style for pair in pairs}
+    }
 
 
 def _length_ratio(pair: Pair) -> float:
     return len(pair.stylized) / max(1, len(pair.neutral))
 
 
-def _marked(pairs: list[Pair], usual: float) -> list[Pair]:
+def _marked(pairs: list[Pair], usual: dict[str, float]) -> list[Pair]:
     """Marks the pairs that shorten more than is usual. A terse style keeps half of its pairs unmarked."""
-    return [Pair(SHORTEN + p.neutral, p.stylized) if 0 < _length_ratio(p) < usual else p for p in pairs]
+    return [
+        p._replace(neutral=SHORTEN + p.neutral) if 0 < _length_ratio(p) < usual.get(p.style, 1) else p
+        for p in pairs
+    ]
 
 
 def _encode(
-    pairs: list[Pair], vocabulary: Vocabulary, limit: int, rng: random.Random | None
+    pairs: list[Pair],
+    vocabulary: Vocabulary,
+    prefixes: dict[str, list[int]],
+    limit: int,
+    rng: random.Random | None,
 ) -> tuple[list[Example], Counter[str]]:
+    encode = vocabulary.tokenizer.encode
+    opening = len(encode("").ids) - 1
     examples = []
     skipped: Counter[str] = Counter()
     for pair in pairs:
@@ -115,11 +153,16 @@ def _encode(
         if fitted is None:
             skipped["blank or with letters outside the model's vocabulary"] += 1
             continue
-        source, target = (vocabulary.tokenizer.encode(side).ids for side in fitted)
+        source, target = (encode(side).ids for side in fitted.sides)
+        source[opening:opening] = prefixes.get(pair.style, [])
         if max(len(source), len(target)) > limit:
             skipped[f"longer than {limit} tokens"] += 1
             continue
-        examples.append(Example(source, target))
+        rivals: tuple[list[int], ...] = ()
+        # A placeholder in the reference alone would give it away.
+        if pair.positive and pair.negatives and fitted.stylized == pair.stylized:
+            rivals = tuple(encode(text).ids[:limit] for text in (pair.positive, *pair.negatives))
+        examples.append(Example(source, target, rivals))
     return examples, skipped
 
 

@@ -17,6 +17,13 @@ MIN_REPLAY = 256
 class Pair(NamedTuple):
     neutral: str
     stylized: str
+    style: str = ""  # which of a group's styles it is in
+    positive: str = ""
+    negatives: tuple[str, ...] = ()
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        return self.neutral, self.stylized
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,9 @@ class Job:
     precision: str = "int8"
     save_seconds: float = 60.0
     extend_vocabulary: bool = False
+    contrastive: float = 0.0
+    other_authors: bool = False
+    mask_model: Path | None = None
 
     def training_pairs(self) -> list[Pair]:
         """The new pairs and a seeded sample of the earlier ones, which keeps the model from forgetting."""
@@ -70,6 +80,8 @@ def load(path: Path) -> Job:
             if not fields.get(name):
                 raise TrainerError(f"the job names no {name}")
             fields[name] = Path(fields[name])
+        if fields.get("mask_model"):
+            fields["mask_model"] = Path(fields["mask_model"])
         for name in ("new", "earlier", "validation"):
             fields[name] = [Pair(**pair) for pair in fields.get(name, [])]
         job = Job(**fields)
@@ -84,7 +96,7 @@ def _check(job: Job) -> None:
         raise TrainerError(f"unknown kind {job.kind!r}: use generator, classifier or language_model")
     if job.precision not in ("int8", "fp32"):
         raise TrainerError(f"unknown precision {job.precision!r}: use int8 or fp32")
-    for name in ("epochs", "learning_rate", "batch_size", "splits", "save_seconds"):
+    for name in ("epochs", "learning_rate", "batch_size", "splits", "save_seconds", "contrastive"):
         if getattr(job, name) < 0:
             raise TrainerError(f"{name} must not be negative")
     if not job.new and not job.earlier:

@@ -49,7 +49,7 @@ class Vocabulary:
 
         With rng, some pairs get a placeholder for practice.
         """
-        sides = [" ".join(side.split()) for side in pair]
+        sides = [" ".join(side.split()) for side in pair.sides]
         spans = [self._spans(side) for side in sides]
         shared = _shared(sides, spans)
         if not shared and rng and rng.random() < PRACTICE:
