@@ -2,7 +2,7 @@ GO_TEST_FLAGS ?= -race -timeout 20m
 TOOLS := bin/tools
 CONDA = micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge
 
-.PHONY: build demo test test-kafka test-platform chaos scale bench matching fuzz lint shakespeare chinese teacher
+.PHONY: build demo test test-kafka test-platform chaos scale bench matching fuzz lint shakespeare chinese teacher knight imat
 
 build:
 	go build -o bin/idiolect ./cmd/idiolect
@@ -54,7 +54,7 @@ lint: $(TOOLS)/lint $(TOOLS)/python
 		internal/trainer/python/idiolect_trainer internal/localllm/serve.py
 
 # These measure quality. DATA is a folder of corpora; docs/quality.md says which.
-shakespeare chinese teacher: export IDIOLECT_HOME ?= bin/quality
+shakespeare chinese teacher knight imat: export IDIOLECT_HOME ?= bin/quality
 
 shakespeare: build $(TOOLS)/replayteacher
 	examples/replay.sh bard "$(DATA)/shakespeare" --set train.base=$(or $(BASE),facebook/bart-base)
@@ -65,8 +65,8 @@ chinese: build $(TOOLS)/replayteacher
 	PAIRS=$(or $(PAIRS),5000) examples/replay.sh tales "$(DATA)/chinese" \
 		--set train.base=google-t5/t5-small --set train.extend_vocabulary=true --set train.epochs=1
 
-teacher: build
-	examples/teacher.sh "$(DATA)"
+teacher knight imat: build
+	examples/$@.sh "$(DATA)"
 
 $(TOOLS)/replayteacher: build
 	go build -o $@ ./internal/replay/replayteacher

@@ -102,3 +102,25 @@ func TestRoundTripsKeepTheirGlossaryAndArePaidForOnce(t *testing.T) {
 		t.Errorf("got %+v", pairs)
 	}
 }
+
+func TestArrivingSentencesAreMatchedWithAReferenceCorpus(t *testing.T) {
+	u := newUser(t)
+	var neutral []string
+	truth := map[string]string{}
+	for _, row := range u.rows[:40] {
+		neutral, truth[row.Stylized] = append(neutral, row.Neutral), row.Neutral
+	}
+	u.run("import", "reference", u.file(neutral...), "--style", "pirate")
+	u.run("ingest", u.pirate(10, 60), "--style", "pirate", "--wait")
+	matched, status := u.pairsByOrigin()["matched"], u.status()
+	right := slices.DeleteFunc(slices.Clone(matched), func(p schemas.Pair) bool { return truth[p.Stylized] != p.Neutral })
+	if len(right) < 25 || len(matched) > 35 || status.Paired != len(matched) || status.Pending != 0 {
+		t.Errorf("%d of %d matches are right, of 30 that there are: %+v", len(right), len(matched), status)
+	}
+	if rejected := u.run("export", "rejected", "--style", "pirate"); !strings.Contains(rejected, "no_match") {
+		t.Errorf("rejected: %s", rejected)
+	}
+	if requests, _ := u.teacher.Asked(); requests != 0 {
+		t.Errorf("the teacher was asked %d times", requests)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -42,14 +43,23 @@ func (a *App) catchUp(ctx context.Context, accumulating bool) error {
 	if err := a.State.Follow(ctx); err != nil || !accumulating {
 		return err
 	}
-	models, err := a.State.Pairs.Models(ctx)
-	for i := 0; err == nil && i < len(models); i++ {
-		err = topics.TrainingRequests.Publish(ctx, a.Kafka, schemas.TrainingRequest{Model: models[i]})
-		if err == nil && *a.State.Styles.Known(models[i]).SynthesisTarget > 0 {
-			err = topics.SynthesisRequests.Publish(ctx, a.Kafka, schemas.SynthesisRequest{Style: models[i]})
+	names, err := a.State.Pairs.Styles(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		style, err := a.State.Styles.Style(ctx, name)
+		if err == nil {
+			err = topics.TrainingRequests.Publish(ctx, a.Kafka, schemas.TrainingRequest{Model: groups.ModelOf(style)})
+		}
+		if err == nil && *style.SynthesisTarget > 0 {
+			err = topics.SynthesisRequests.Publish(ctx, a.Kafka, schemas.SynthesisRequest{Style: name})
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (a *App) keepTrying(ctx context.Context, try func() error) {

@@ -111,7 +111,7 @@ func TestGenerator(t *testing.T) {
 			{Neutral: "Type X1 now.", Stylized: "Prithee type X1."},
 			{Neutral: "That is naive.", Stylized: "'Tis naive"},
 		}
-		if !slices.Equal(fitted, want) {
+		if !reflect.DeepEqual(fitted, want) {
 			t.Errorf("training sees %q, want %q", fitted, want)
 		}
 		for i, pair := range pairs {

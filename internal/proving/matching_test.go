@@ -15,7 +15,6 @@ import (
 	"github.com/idiolect/idiolect/internal/mining"
 	"github.com/idiolect/idiolect/internal/onnx"
 	"github.com/idiolect/idiolect/internal/testenv"
-	"github.com/idiolect/idiolect/internal/trainer"
 	"github.com/idiolect/idiolect/internal/trainer/trainertest"
 	"github.com/idiolect/idiolect/vectorstore"
 )
@@ -36,11 +35,11 @@ func BenchmarkMatchingKnownPairs(b *testing.B) {
 		}
 	}
 	neutral, stylized = slices.Compact(slices.Sorted(slices.Values(neutral))), slices.Compact(slices.Sorted(slices.Values(stylized)))
-	truth := map[trainer.Pair]bool{}
+	truth := map[[2]string]bool{}
 	for _, pair := range pairs {
 		_, hasNeutral := slices.BinarySearch(neutral, pair.Neutral)
 		if _, hasStylized := slices.BinarySearch(stylized, pair.Stylized); hasNeutral && hasStylized {
-			truth[pair] = true
+			truth[[2]string{pair.Neutral, pair.Stylized}] = true
 		}
 	}
 	fmt.Printf("%d neutral and %d stylized sentences hold %d true pairs.\n", len(neutral), len(stylized), len(truth))
@@ -60,7 +59,7 @@ func BenchmarkMatchingKnownPairs(b *testing.B) {
 			for _, m := range matches {
 				if m.Score < threshold {
 					break
-				} else if found++; truth[trainer.Pair{Neutral: neutral[m.Neutral], Stylized: stylized[m.Stylized]}] {
+				} else if found++; truth[[2]string{neutral[m.Neutral], stylized[m.Stylized]}] {
 					right++
 				}
 			}

@@ -110,13 +110,13 @@ func (p *Pairs) Snapshot(ctx context.Context, styles ...string) (spans []schemas
 	return spans, pairs, sum.String(), err
 }
 
-// Models lists the models that have pairs.
-func (p *Pairs) Models(ctx context.Context) (models []string, err error) {
-	var model string
+// Styles lists the styles that have pairs.
+func (p *Pairs) Styles(ctx context.Context) (styles []string, err error) {
+	var style string
 	if err = p.Sync(ctx); err == nil {
-		err = p.state.index.each("SELECT DISTINCT model FROM spans ORDER BY model", nil, []any{&model}, func() { models = append(models, model) })
+		err = p.state.index.each("SELECT DISTINCT model FROM spans ORDER BY model", nil, []any{&style}, func() { styles = append(styles, style) })
 	}
-	return models, err
+	return styles, err
 }
 
 // Current returns a style's pairs, oldest first.

@@ -158,6 +158,11 @@ exec(code)
 		}
 	})
 
+	t.Run("contrasts, and keeps no MLP", func(t *testing.T) {
+		t.Parallel()
+		testContrast(t, tr, first)
+	})
+
 	t.Run("fails when the loss diverges", func(t *testing.T) {
 		t.Parallel()
 		job := inNewFolders(t, first)

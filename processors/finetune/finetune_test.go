@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/metrics"
 	"github.com/idiolect/idiolect/internal/prose"
 	"github.com/idiolect/idiolect/schemas"
@@ -23,6 +24,7 @@ type world struct {
 	failure     error
 	retracted   string
 	gain, noise float64 // of the new generator over the served one, on each held-out pair
+	harmed      string  // a style in which it is worse
 
 	from map[string]string
 	data map[string]Data
@@ -34,13 +36,15 @@ func (w *world) Ending(context.Context, schemas.Job) (schemas.Checkpoint, bool, 
 
 func (w *world) Served(context.Context, string) (schemas.Checkpoint, error) { return w.served, nil }
 
-func (w *world) Read(context.Context, schemas.Job, []schemas.Span) (fresh, earlier, retractions []schemas.Pair, _ error) {
-	for i := range w.pairs {
-		fresh = append(fresh, schemas.Pair{Neutral: fmt.Sprintf("Yes, %d.", i), Stylized: fmt.Sprintf("Aye , %d .", i)})
-		fresh = append(fresh, schemas.Pair{Neutral: "No.", Stylized: fmt.Sprintf("Nay, %d.", i), Origin: schemas.OriginSynthetic})
+func (w *world) Read(_ context.Context, job schemas.Job, _ []schemas.Span) (fresh, earlier, retractions []schemas.Pair, _ error) {
+	for _, style := range groups.OfJob(job) {
+		for i := range w.pairs {
+			fresh = append(fresh, schemas.Pair{Style: style, Neutral: fmt.Sprintf("Yes, %d.", i), Stylized: fmt.Sprintf("Aye , %d .", i)})
+			fresh = append(fresh, schemas.Pair{Style: style, Neutral: "No.", Stylized: fmt.Sprintf("Nay, %d.", i), Origin: schemas.OriginSynthetic})
+		}
 	}
 	if w.retracted != "" {
-		retractions = []schemas.Pair{{Retracted: w.retracted}}
+		retractions = []schemas.Pair{{Style: "s", Retracted: w.retracted}}
 	}
 	return fresh, nil, retractions, nil
 }
@@ -51,10 +55,13 @@ func (w *world) sentences(context.Context, string, func(string) bool) ([]schemas
 	return []schemas.Sentence{{Text: "Rejected"}, {Text: "Synthetic", Synthetic: true}}, nil
 }
 
-func (w *world) Examine(_ context.Context, generator, _ schemas.Checkpoint, heldOut []schemas.Pair) (Marks, error) {
+func (w *world) Examine(_ context.Context, style string, generator, _ schemas.Checkpoint, heldOut []schemas.Pair) (Marks, error) {
 	joint := slices.Repeat([]float64{0.5}, len(heldOut))
 	for i := 0; generator.ID != w.served.ID && i < len(joint); i++ {
 		joint[i] += w.gain + w.noise*float64(i%2*2-1)
+		if style == w.harmed {
+			joint[i] = 0.4
+		}
 	}
 	return Marks{Joint: metrics.Mean(joint)}, nil
 }
@@ -110,7 +117,7 @@ func TestEveryJobEndsAndAsksForTheNext(t *testing.T) {
 }
 
 func TestAJobContinuesFromItsParentUnlessTheBaseChanges(t *testing.T) {
-	w := &world{pairs: 200, served: schemas.Checkpoint{ID: "p", Base: "t5"}}
+	w := &world{pairs: 200, served: schemas.Checkpoint{ID: "p", Model: "s", Base: "t5"}}
 	for base, want := range map[string]string{"t5": "p", "bart": ""} {
 		if _, err := w.run(t.Context(), schemas.Job{Parent: "p", Base: base}); err != nil || w.from["generator"] != want {
 			t.Errorf("base %s: started from %q, %v", base, w.from["generator"], err)
@@ -146,9 +153,28 @@ func TestOnlyAGeneratorThatIsNoWorseIsPromoted(t *testing.T) {
 		{world{pairs: 1000, gain: -0.3, retracted: schemas.RetractedRedone}, "declined", ""},
 		{world{pairs: 1000, gain: -0.3, retracted: schemas.RetractedForgotten}, "promoted", ""},
 	} {
-		c.served.ID = "p"
+		c.served = schemas.Checkpoint{ID: "p", Model: "s"}
 		if got, err := c.run(t.Context(), schemas.Job{Parent: "p"}); err != nil || got[1] != "generator "+c.want || c.world.from["generator"] != c.from {
 			t.Errorf("%d pairs, gain %v, noise %v, %q: %v from %q, %v", c.pairs, c.gain, c.noise, c.retracted, got, c.world.from["generator"], err)
+		}
+	}
+}
+
+func TestAGroupIsPromotedOnlyIfNoStyleIsWorse(t *testing.T) {
+	for _, c := range []struct {
+		styles             []string
+		harmed, want, from string
+	}{
+		{[]string{"a", "b"}, "", "promoted", "p"},
+		{[]string{"a", "b"}, "b", "declined", "p"},
+		{[]string{"a", "b", "new"}, "a", "declined", "p"},
+		{[]string{"a", "b", "new"}, "new", "promoted", "p"},
+		{[]string{"a"}, "a", "promoted", ""}, // the served one has learnt a style that left
+	} {
+		w := &world{pairs: 1000, gain: 0.3, harmed: c.harmed, served: schemas.Checkpoint{ID: "p", Model: "s", Styles: []string{"a", "b"}}}
+		got, err := w.run(t.Context(), schemas.Job{Parent: "p", Styles: c.styles})
+		if err != nil || len(got) != len(c.styles)+2 || got[len(c.styles)] != "generator "+c.want || w.from["generator"] != c.from {
+			t.Errorf("%v, worse in %q: %v from %q, %v", c.styles, c.harmed, got, w.from["generator"], err)
 		}
 	}
 }

@@ -26,7 +26,7 @@ def extended(tokenizer: Tokenizer, pairs: list[Pair]) -> Tokenizer:
         raise TrainerError("only a T5 model's vocabulary can be extended: change train.base")
     file["normalizer"] = None  # it would turn Chinese punctuation into ASCII
     pieces = file["model"]["vocab"]
-    texts = [side for pair in pairs for side in pair]
+    texts = [side for pair in pairs for side in pair.sides]
     known = {piece for piece, _ in pieces}
     counts = Counter("".join(texts))
     missing = [c for c, _ in counts.most_common() if c not in known and c.isprintable() and not c.isspace()]
