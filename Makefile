@@ -1,11 +1,20 @@
 GO_TEST_FLAGS ?= -race -timeout 20m
+PREFIX ?= $(HOME)/.local
 TOOLS := bin/tools
 CONDA = micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge
 
-.PHONY: build demo test test-kafka test-platform chaos scale bench matching fuzz lint shakespeare chinese teacher knight imat
+.PHONY: build install dist demo test test-kafka test-platform chaos scale bench matching reading manual fuzz lint shakespeare chinese teacher knight imat
 
 build:
 	go build -o bin/idiolect ./cmd/idiolect
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/idiolect "$(DESTDIR)$(PREFIX)/bin/idiolect"
+
+# An archive for this platform, in bin.
+dist: build
+	.ci/dist
 
 demo: build
 	examples/pirate/demo.sh
@@ -41,10 +50,20 @@ bench: build $(TOOLS)/curator
 matching: build
 	$(PROVE) -run '^$$' -bench Matching -benchtime 1x -data "$(abspath $(DATA))"
 
+# The golden rules of sentence splitting, and the memory that reading 1 GB takes.
+reading: build
+	$(PROVE) -run '^$$' -bench Reading -benchtime 1x -data "$(abspath $(DATA))"
+
+# The generated parts of docs/.
+manual:
+	go test ./cmd/idiolect -run TestTheManual -update
+
 FUZZ_TIME ?= 30s
 fuzz:
 	go test ./schemas -run '^$$' -fuzz FuzzUnmarshal -fuzztime $(FUZZ_TIME)
 	go test ./internal/llm -run '^$$' -fuzz FuzzAnswer -fuzztime $(FUZZ_TIME)
+	go test ./internal/corpus -run '^$$' -fuzz FuzzStream -fuzztime $(FUZZ_TIME)
+	go test ./internal/segment -run '^$$' -fuzz FuzzEnds -fuzztime $(FUZZ_TIME)
 
 lint: $(TOOLS)/lint $(TOOLS)/python
 	$(TOOLS)/lint/bin/golangci-lint run

@@ -10,12 +10,12 @@ side() { awk -F'\t' -v column="$1" 'NR > 1 && NR <= 1501 && NR % 3 != column { p
 
 for refiner in joint wmd; do
   printf '\n== %s\n' "$refiner"
-  bin/idiolect mine --neutral <(side 1) --stylized <(side 2) --style "$refiner" --refine "$refiner"
+  bin/idiolect mine --neutral <(side 1) --stylized <(side 2) --style "$refiner" --refine "$refiner" --layout lines
 done
 
 printf '\n== Filipino\n'
 export IDIOLECT_STYLE_LANGUAGE=fil
-sed '1s/.*/neutral\tstylized/' "$data/filipino/corrections.tsv" | bin/idiolect import corrections - --style formal
+bin/idiolect import corrections "$data/filipino/corrections.tsv" --column noisy,corrected --style formal
 awk 'NR % 50' "$data/filipino/informal.txt" |
   bin/idiolect mine --neutral - --stylized "$data/filipino/news.txt" --style formal --iterations 2
 awk 'NR % 50 == 0' "$data/filipino/informal.txt" | bin/idiolect eval - --style formal

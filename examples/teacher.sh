@@ -37,6 +37,6 @@ score fixed
 score grown
 
 for corpus in trump lyrics hlm; do
-  sample "$corpus" 6 | bin/idiolect ingest - --style "$corpus" --wait
+  sample "$corpus" 6 | bin/idiolect ingest - --style "$corpus" --layout lines --wait
 done
 bin/idiolect status

@@ -28,11 +28,12 @@ type Claim struct {
 
 // Notice tells whoever waits on the stream what a stage is doing, or why it has paused. It is keyed by stage.
 type Notice struct {
-	Stage     string `json:"stage"`      // the stage that speaks
-	Model     string `json:"model"`      // the style or model, if it is about one
-	Message   string `json:"message"`    // what is happening; for a pause, the cause and remedy; empty when the stage is at work again
-	Paused    bool   `json:"paused"`     // whether the stage has paused
-	NeedsUser bool   `json:"needs_user"` // whether only a person can end the pause
-	Step      int    `json:"step"`       // training steps done
-	Steps     int    `json:"steps"`      // training steps in all
+	Stage     string  `json:"stage"`      // the stage that speaks
+	Model     string  `json:"model"`      // the style or model, if it is about one
+	Message   string  `json:"message"`    // what is happening; for a pause, the cause and remedy; empty when the stage is at work again
+	Paused    bool    `json:"paused"`     // whether the stage has paused
+	NeedsUser bool    `json:"needs_user"` // whether only a person can end the pause
+	Step      int     `json:"step"`       // training steps done
+	Steps     int     `json:"steps"`      // training steps in all
+	Loss      float64 `json:"loss"`       // the training loss at that step
 }

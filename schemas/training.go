@@ -98,4 +98,5 @@ type Checkpoint struct {
 	Scores     map[string]float64 `json:"scores"`     // what was measured
 	At         int64              `json:"at"`         // when it was made, in Unix milliseconds
 	Styles     []string           `json:"styles"`     // the styles that a group's generator has a prefix for; empty if it has only the style of its model's name
+	Losses     []float64          `json:"losses"`     // the training loss at up to 100 evenly spaced steps, since the last resumption
 }

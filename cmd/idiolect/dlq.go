@@ -14,6 +14,7 @@ func (c *cli) dlq() *cobra.Command {
 	command := &cobra.Command{
 		Use:       "dlq list|replay",
 		Short:     "List the dead letters as JSON Lines, or send their records through again",
+		Example:   "  idiolect dlq list --style bard\n  idiolect dlq replay",
 		ValidArgs: []string{"list", "replay"},
 		Args:      kindThen(0),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
@@ -23,7 +24,7 @@ func (c *cli) dlq() *cobra.Command {
 			}
 			letters = slices.DeleteFunc(letters, func(l schemas.DeadLetter) bool { return c.style != "" && l.Style != c.style })
 			if args[0] == "list" {
-				return printJSON(letters)
+				return printJSON(letters...)
 			}
 			replayed := 0
 			for _, letter := range letters {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +43,7 @@ func (c *cli) eval() *cobra.Command {
 		}),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) (err error) {
 			e.Style = c.style
-			if err := readExamination(&e, args[0], outputs, limit); err != nil {
+			if err := c.readExamination(&e, args[0], outputs, limit); err != nil {
 				return err
 			}
 			if gate {
@@ -56,6 +57,7 @@ func (c *cli) eval() *cobra.Command {
 		}),
 	}
 	c.styleFlag(command, true)
+	c.readingFlags(command)
 	flags := command.Flags()
 	flags.StringVar(&outputs, "outputs", "", "a `file` to score in place of a model's outputs, with one line for each sentence")
 	flags.StringSliceVar(&e.Metrics, "metrics", nil, "the metrics, or all for every one but the judges (default: those that need no further model)")
@@ -71,19 +73,26 @@ func (c *cli) eval() *cobra.Command {
 		command.MarkFlagsMutuallyExclusive("outputs", other)
 	}
 	command.MarkFlagsMutuallyExclusive("gate", "html")
+	offer(command, "metrics", append(evaluation.Names(), "all")...)
 	return command
 }
 
 // readExamination stops at a bad row: to pass over one would score other sentences than were given, or against the wrong outputs.
-func readExamination(e *app.Examination, path, outputs string, limit int) error {
-	err := corpus.Check(path)
-	if err == nil {
-		err = corpus.Cases(path, func(row corpus.Row) error {
+func (c *cli) readExamination(e *app.Examination, path, outputs string, limit int) error {
+	options := c.reading
+	if outputs != "" { // whose lines must stay beside their inputs
+		options.Layout = cmp.Or(options.Layout, corpus.LayoutLines)
+	}
+	files, _, err := corpus.Files([]string{path})
+	for i := 0; err == nil && i < len(files); i++ {
+		err = options.Read(files[i], corpus.Cases, func(row corpus.Row) error {
+			if errors.Is(row.Problem, corpus.ErrNotProse) {
+				return nil
+			} else if row.Problem != nil {
+				return fmt.Errorf("%s: %w", row.Place, row.Problem)
+			}
 			if e.Inputs = append(e.Inputs, row.Neutral); row.Stylized != "" {
 				e.References = append(e.References, row.Stylized)
-			}
-			if row.Problem != nil {
-				return fmt.Errorf("%s: %w", row.Place, row.Problem)
 			}
 			return nil
 		})
@@ -110,7 +119,7 @@ func readExamination(e *app.Examination, path, outputs string, limit int) error 
 
 func printReport(r *evaluation.Report, asJSON bool) error {
 	if asJSON {
-		return jsonLines().Encode(r)
+		return printJSON(r)
 	}
 	rows := report.Table(r)
 	for i, name := range rows[0] {
@@ -147,7 +156,7 @@ func tryGate(ctx context.Context, a *app.App, task evaluation.Task, asJSON bool)
 		return err
 	}
 	if asJSON {
-		return jsonLines().Encode(map[string]any{"gate": trials})
+		return printJSON(map[string]any{"gate": trials})
 	}
 	rows := [][]any{{"PAIRS", "COUNT", "STOPPED", "SHARE"}}
 	for _, t := range trials {

@@ -2,117 +2,129 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"strings"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/language"
+	"github.com/idiolect/idiolect/internal/llm"
 )
 
 const (
-	ingestChunk      = 5000
-	problemsReported = 20
+	followInterval = time.Second
+	languageSample = 1000 // sentences
 )
 
 func (c *cli) ingest() *cobra.Command {
-	var wait, dryRun bool
+	var wait, dryRun, follow bool
 	command := &cobra.Command{
-		Use:     "ingest FILE... --style S",
-		Short:   "Enqueue an author's sentences, one a line (- is standard input)",
-		Example: "  idiolect ingest sonnets.txt --style bard --wait",
-		Args:    cobra.MinimumNArgs(1),
+		Use:   "ingest FILE... --style S",
+		Short: "Enqueue an author's sentences from files, folders or standard input (-)",
+		Example: "  idiolect ingest books/ --style bard --dry-run\n  idiolect ingest posts.csv --column body --style bard --wait\n" +
+			"  idiolect ingest inbox/ --style bard --follow",
+		Args: cobra.MatchAll(cobra.MinimumNArgs(1), func(_ *cobra.Command, args []string) error {
+			if follow && slices.Contains(args, "-") {
+				return errors.New("--follow needs a file or a folder: have the program write to one")
+			}
+			return nil
+		}),
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if dryRun {
-			return c.run(printSentences)(command, args)
+			return c.run(c.printSentences)(command, args)
 		}
 		return c.connected(func(ctx context.Context, a *app.App, files []string) error {
-			if err := ingestFiles(ctx, a, c.style, files); err != nil || !wait {
+			if follow {
+				return c.followFiles(ctx, a, files)
+			}
+			if err := c.ingestFiles(ctx, a, files); err != nil || !wait {
 				return err
 			}
 			return a.Drain(ctx, c.style)
 		})(command, args)
 	}
 	c.styleFlag(command, true)
+	c.readingFlags(command)
 	command.Flags().BoolVar(&wait, "wait", false, "return when none of the style's sentences is pending")
-	command.Flags().BoolVar(&dryRun, "dry-run", false, "print the sentences and store nothing")
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "print the sentences, estimate their tokens and cost, and store nothing")
+	command.Flags().BoolVarP(&follow, "follow", "f", false, "go on reading what is added to the files and folders, until stopped")
+	command.MarkFlagsMutuallyExclusive("follow", "wait")
+	command.MarkFlagsMutuallyExclusive("follow", "dry-run")
 	return command
 }
 
-func printSentences(ctx context.Context, files []string) error {
-	out := bufio.NewWriter(os.Stdout)
-	_, _, err := readRows(ctx, files, corpus.Sentences, func(row corpus.Row) error {
-		_, err := fmt.Fprintln(out, row.Stylized)
-		return err
+func (c *cli) printSentences(ctx context.Context, files []string) error {
+	out := bufio.NewWriterSize(os.Stdout, 64<<10)
+	var sample []string
+	var bytes int64
+	t, err := c.readRows(ctx, files, corpus.Sentences, func(row corpus.Row) error {
+		if bytes += int64(len(row.Stylized)); len(sample) < languageSample {
+			sample = append(sample, row.Stylized)
+		}
+		_, _ = out.WriteString(row.Stylized)
+		return out.WriteByte('\n') // which reports any failed write
 	})
-	return errors.Join(err, out.Flush())
+	if err = cmp.Or(err, out.Flush()); t.used == 0 {
+		return err
+	}
+	s := c.settings
+	prompt, completion := llm.Forecast(cmp.Or(s.StyleLanguage, language.Detect(sample)), int64(t.used), bytes, s.LLMDemonstrations, s.LLMPack)
+	cost := "For their cost, set llm.input_price and llm.output_price."
+	if s.LLMInputPrice+s.LLMOutputPrice > 0 {
+		cost = "The estimated cost is " + money((float64(prompt)*s.LLMInputPrice+float64(completion)*s.LLMOutputPrice)/1e6) + "."
+	}
+	say("Read %d sentences. %s\nIf all are new, they take an estimated %d tokens (%d prompt, %d completion), before second tries and reasoning. %s",
+		t.used, t.passedOver(), prompt+completion, prompt, completion, cost)
+	return err
 }
 
-func ingestFiles(ctx context.Context, a *app.App, style string, files []string) error {
-	var chunk []corpus.Row
-	var added int
-	flush := func() error {
-		n, err := a.Ingest(ctx, style, chunk)
-		added, chunk = added+n, nil
-		return err
-	}
-	read, skipped, err := readRows(ctx, files, corpus.Sentences, func(row corpus.Row) error {
-		if chunk = append(chunk, row); len(chunk) < ingestChunk {
-			return nil
-		}
-		return flush()
-	})
-	if len(chunk) > 0 {
-		err = errors.Join(err, flush())
-	}
-	if read > 0 {
-		say("Read %d sentences: %d new, %d repeated or already ingested. Skipped %d lines.", read, added, read-added, skipped)
+func (c *cli) ingestFiles(ctx context.Context, a *app.App, files []string) error {
+	intake := a.Intake(ctx, c.style)
+	t, err := c.readRows(ctx, files, corpus.Sentences, intake.Add)
+	if err = cmp.Or(intake.Flush(), err); t.used > 0 {
+		sayIngested(t, intake.Added)
 	}
 	return err
 }
 
-func readAll(ctx context.Context, files []string, read func(string, func(corpus.Row) error) error) (rows []corpus.Row, err error) {
-	_, _, err = readRows(ctx, files, read, func(row corpus.Row) error {
-		rows = append(rows, row)
-		return nil
-	})
-	return rows, err
+func sayIngested(t tally, added int) {
+	say("Read %d sentences: %d new, %d repeated or already ingested. %s", t.used, added, t.used-added, t.passedOver())
 }
 
-// readRows passes on the usable rows of the files, and reports the others.
-func readRows(
-	ctx context.Context, files []string, read func(string, func(corpus.Row) error) error, use func(corpus.Row) error,
-) (used, skipped int, err error) {
-	for _, file := range files {
-		if err := corpus.Check(file); err != nil {
-			return 0, 0, err
-		}
+// followFiles reports a file that cannot be read, and tries it again when it changes.
+func (c *cli) followFiles(ctx context.Context, a *app.App, paths []string) error {
+	if _, _, err := corpus.Files(paths); err != nil {
+		return err
 	}
-	for _, file := range files {
-		err := read(file, func(row corpus.Row) error {
-			if row.Problem == nil {
-				used++
-				return errors.Join(use(row), ctx.Err())
+	follower := corpus.Follower{Options: c.reading, Kind: corpus.Sentences}
+	say("Following until stopped. `idiolect up` processes the sentences.")
+	for first := true; ctx.Err() == nil; first = false {
+		intake, t := a.Intake(ctx, c.style), tally{}
+		for _, path := range paths {
+			files, _, _ := corpus.Files([]string{path}) // it may be in the middle of a rotation
+			for _, file := range files {
+				err := follower.Poll(file, t.sift(ctx, intake.Add))
+				if failure := intake.Flush(); ctx.Err() != nil {
+					return nil
+				} else if failure != nil {
+					return failure
+				} else if err != nil {
+					say("%v", err)
+				}
 			}
-			if skipped++; skipped <= problemsReported {
-				say("%s: skipped: %v", row.Place, row.Problem)
-			}
-			return nil
-		})
-		if err != nil {
-			return used, skipped, err
 		}
+		if first || intake.Added+t.skipped > 0 {
+			sayIngested(t, intake.Added)
+		}
+		fault.Sleep(ctx, followInterval)
 	}
-	if skipped > problemsReported {
-		say("... and %d more skipped lines", skipped-problemsReported)
-	}
-	if used == 0 {
-		err = fmt.Errorf("found nothing to read in %s: give UTF-8 text with one sentence or pair a line", strings.Join(files, ", "))
-	}
-	return used, skipped, err
+	return nil
 }

@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,10 +19,10 @@ func (c *cli) learn() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "learn FILE... --style S",
 		Short:   "Learn a style from an author's sentences: ingest, make pairs, train once, and show samples",
-		Example: "  idiolect learn sonnets.txt --style bard",
+		Example: "  idiolect learn sonnets.txt --style bard\n  idiolect learn novels/ --style austen --set llm.pack=16",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: c.connected(func(ctx context.Context, a *app.App, files []string) error {
-			if err := ingestFiles(ctx, a, c.style, files); err != nil {
+			if err := c.ingestFiles(ctx, a, files); err != nil {
 				return err
 			}
 			if err := a.CheckTrainer(ctx, c.style); err != nil {
@@ -52,6 +50,7 @@ func (c *cli) learn() *cobra.Command {
 		}),
 	}
 	c.styleFlag(command, true)
+	c.readingFlags(command)
 	return command
 }
 
@@ -120,17 +119,6 @@ func printPairs(ctx context.Context, a *app.App, style string, pairs []schemas.P
 		say("`idiolect dlq list` says why sentences are dead.")
 	}
 	return nil
-}
-
-func breakdown(counts map[string]int) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprint(counts[name], " ", name))
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return " (" + strings.Join(parts, ", ") + ")"
 }
 
 func printSamples(ctx context.Context, a *app.App, style string, pairs []schemas.Pair) error {

@@ -4,13 +4,13 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -18,6 +18,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/corpus"
 	"github.com/idiolect/idiolect/internal/telemetry"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -55,6 +56,7 @@ type cli struct {
 	home      string
 	overrides []string
 	style     string
+	reading   corpus.Options
 	settings  config.Config
 	working   bool // the command line was sound, so an error is a failure and not wrong usage
 }
@@ -63,18 +65,29 @@ func (c *cli) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "idiolect",
 		Short:         "Stream in an author's sentences; get back a small, fast model that writes like them",
+		Example:       "  idiolect learn books/ --style bard\n  idiolect transfer --style bard \"Where are you going?\"\n  idiolect up",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().StringVar(&c.home, "home", "", "the folder for your data (default $IDIOLECT_HOME, else ~/.idiolect)")
 	root.PersistentFlags().StringArrayVar(&c.overrides, "set", nil, "change a setting, as `key=value`; may be repeated")
 	root.AddCommand(c.learn(), c.up(), c.ingest(), c.importCommand(), c.export(), c.train(), c.transfer(),
-		c.eval(), c.mine(), c.roundTrip(), c.synthesize(), c.forget(), c.redo(), c.status(), c.budget(), c.tail(), c.checkpoints(), c.dlq(), c.setup(), c.listSettings())
+		c.eval(), c.mine(), c.roundTrip(), c.synthesize(), c.forget(), c.redo(), c.status(), c.budget(), c.tail(), c.checkpoints(), c.dlq(), c.setup(), c.doctor(), c.listSettings())
+	_ = root.RegisterFlagCompletionFunc("set", completeSettings)
 	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
 }
 
 func (c *cli) styleFlag(command *cobra.Command, required bool) {
 	command.Flags().StringVar(&c.style, "style", "", "the style's `name`")
+	_ = command.RegisterFlagCompletionFunc("style", c.completeStyles)
 	if required {
 		_ = command.MarkFlagRequired("style")
 	}
@@ -82,21 +95,13 @@ func (c *cli) styleFlag(command *cobra.Command, required bool) {
 
 // run checks the shared flags and the settings, and then does the work.
 func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) (err error) {
+	return func(command *cobra.Command, args []string) error {
 		if command.Flags().Changed("style") {
 			if err := schemas.CheckStyle(c.style); err != nil {
 				return err
 			}
 		}
-		if c.home = cmp.Or(c.home, os.Getenv("IDIOLECT_HOME")); c.home == "" {
-			user, err := os.UserHomeDir()
-			if err != nil {
-				return fmt.Errorf("%w: give --home", err)
-			}
-			c.home = filepath.Join(user, ".idiolect")
-		}
-		const file = "idiolect.yaml"
-		if c.settings, err = config.Load([]string{filepath.Join(c.home, file), file}, os.Environ(), c.overrides); err != nil {
+		if err := cmp.Or(c.reading.Check(), c.load()); err != nil {
 			return err
 		}
 		c.working = true
@@ -109,6 +114,20 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 	}
 }
 
+// load finds the home, and reads the settings.
+func (c *cli) load() (err error) {
+	if c.home = cmp.Or(c.home, os.Getenv("IDIOLECT_HOME")); c.home == "" {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return fmt.Errorf("%w: give --home", err)
+		}
+		c.home = filepath.Join(user, ".idiolect")
+	}
+	const file = "idiolect.yaml"
+	c.settings, err = config.Load([]string{filepath.Join(c.home, file), file}, os.Environ(), c.overrides)
+	return err
+}
+
 // connected is run for work that needs Kafka.
 func (c *cli) connected(work func(ctx context.Context, a *app.App, args []string) error) func(*cobra.Command, []string) error {
 	return c.run(func(ctx context.Context, args []string) error {
@@ -118,15 +137,6 @@ func (c *cli) connected(work func(ctx context.Context, a *app.App, args []string
 		}
 		return errors.Join(work(ctx, a, args), a.Close())
 	})
-}
-
-// say writes a line for the person, apart from the results.
-func say(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
-
-func jsonLines() *json.Encoder {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder
 }
 
 // kindThen accepts one of the command's ValidArgs, followed by n more arguments.

@@ -44,10 +44,10 @@ func (c *cli) mine() *cobra.Command {
 			return nil
 		}),
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) (err error) {
-			if m.Neutral, err = readAll(ctx, []string{neutral}, neutralSentences); err != nil {
+			if m.Neutral, err = c.readCorpus(ctx, []string{neutral}, corpus.Cases); err != nil {
 				return err
 			}
-			if m.Stylized, err = readAll(ctx, []string{stylized}, corpus.Sentences); err != nil {
+			if m.Stylized, err = c.readCorpus(ctx, []string{stylized}, corpus.Sentences); err != nil {
 				return err
 			}
 			m.Style = c.style
@@ -55,6 +55,7 @@ func (c *cli) mine() *cobra.Command {
 		}),
 	}
 	c.styleFlag(command, true)
+	c.readingFlags(command)
 	flags := command.Flags()
 	flags.StringVar(&neutral, "neutral", "", "a `file` of sentences like the model's inputs")
 	flags.StringVar(&stylized, "stylized", "", "a `file` of sentences in the style")
@@ -63,16 +64,10 @@ func (c *cli) mine() *cobra.Command {
 	flags.Float64Var(&m.Threshold, "threshold", leastMargin, fmt.Sprint("the least score of a match; by cosine, the default is ", leastCosine))
 	flags.StringVar(&refine, "refine", "joint", "joint, or wmd for Word Mover's Distance")
 	flags.StringVar(&m.Vectors, "vectors", "", "a fastText .vec `file` for wmd (default: the embedder's token vectors)")
+	offer(command, "score", "margin", "cosine")
+	offer(command, "refine", "joint", "wmd")
 	_, _ = command.MarkFlagRequired("neutral"), command.MarkFlagRequired("stylized")
 	return command
-}
-
-// neutralSentences reads the neutral column of a table, and gives it as a row's sentence.
-func neutralSentences(path string, visit func(corpus.Row) error) error {
-	return corpus.Cases(path, func(row corpus.Row) error {
-		row.Stylized = row.Neutral
-		return visit(row)
-	})
 }
 
 func printMatches(matches int, verdicts app.Verdicts) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -21,19 +22,21 @@ func (c *cli) roundTrip() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE: c.connected(func(ctx context.Context, a *app.App, files []string) error {
 			if glossary != "" {
-				terms, err := readAll(ctx, []string{glossary}, corpus.Sentences)
+				err := corpus.Options{Layout: corpus.LayoutLines}.Read(glossary, corpus.Sentences, func(term corpus.Row) error {
+					if route.Glossary = append(route.Glossary, term.Stylized); term.Problem != nil {
+						return fmt.Errorf("%s: %w", term.Place, term.Problem)
+					}
+					return nil
+				})
 				if err != nil {
 					return err
 				}
-				for _, term := range terms {
-					route.Glossary = append(route.Glossary, term.Stylized)
-				}
 			}
-			reader := corpus.Sentences
+			kind := corpus.Sentences
 			if forward {
-				reader = neutralSentences
+				kind = corpus.Cases
 			}
-			rows, err := readAll(ctx, files, reader)
+			rows, err := c.readCorpus(ctx, files, kind)
 			if err != nil {
 				return err
 			}
@@ -45,6 +48,7 @@ func (c *cli) roundTrip() *cobra.Command {
 		}),
 	}
 	c.styleFlag(command, true)
+	c.readingFlags(command)
 	command.Flags().StringVar(&route.Pivot, "pivot", "", "the language to go through, as a `tag` such as fr or zh")
 	command.Flags().StringVar(&glossary, "glossary", "", "a `file` of terms that must come back unchanged, one a line")
 	command.Flags().BoolVar(&forward, "forward", false, "the sentences are the neutral sides, and what comes back is the style, as for a formal one")

@@ -8,9 +8,10 @@ import (
 
 func (c *cli) listSettings() *cobra.Command {
 	return &cobra.Command{
-		Use:   "settings",
-		Short: "List every setting with its default",
-		Args:  cobra.NoArgs,
+		Use:     "settings",
+		Short:   "List every setting with its default",
+		Example: "  idiolect settings | grep ^llm",
+		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { // it must work while a setting is wrong
 			rows := [][]any{{"KEY", "DEFAULT", "MEANING"}}
 			for _, setting := range config.Settings() {

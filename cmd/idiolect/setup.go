@@ -11,9 +11,10 @@ import (
 
 func (c *cli) setup() *cobra.Command {
 	return &cobra.Command{
-		Use:   "setup",
-		Short: "Fetch ONNX Runtime, the Python environment and the models ahead of time",
-		Args:  cobra.NoArgs,
+		Use:     "setup",
+		Short:   "Fetch ONNX Runtime, the Python environment and the models, so that only the teacher needs the network",
+		Example: "  idiolect setup\n  idiolect setup --set style.language=zh",
+		Args:    cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
 			dir, err := app.Setup(ctx, c.home, c.settings, os.Stderr)
 			if err == nil {

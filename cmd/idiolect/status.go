@@ -5,30 +5,27 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/corpus"
 )
 
 func (c *cli) status() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "status",
-		Short: "Show what has become of each style's sentences, its spend and checkpoint, and any pause",
-		Args:  cobra.NoArgs,
+		Use:     "status",
+		Short:   "Show what has become of each style's sentences, its spend and checkpoint, and any pause",
+		Example: "  idiolect status\n  idiolect status --json | jq .styles.bard.pending",
+		Args:    cobra.NoArgs,
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
 			status, err := a.Status(ctx)
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				return jsonLines().Encode(status)
+				return printJSON(status)
 			}
 			rows := [][]any{{"STYLE", "SENTENCES", "PENDING", "PAIRED", "REJECTED", "DEAD", "PAIRS", "TOKENS", "COST", "CHECKPOINT", "TRAINING"}}
 			none := new("-")
@@ -72,18 +69,4 @@ func (c *cli) styleStatus(ctx context.Context, a *app.App) (app.StyleStatus, err
 		err = fmt.Errorf("there is no style %s: `idiolect status` lists them", c.style)
 	}
 	return s, err
-}
-
-func money(amount float64) string { return fmt.Sprintf("%.4f", amount) }
-
-func printTable[T any](rows [][]T) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = corpus.Cell(fmt.Sprint(cell))
-		}
-		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
-	return table.Flush()
 }

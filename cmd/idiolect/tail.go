@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ func (c *cli) tail() *cobra.Command {
 		ValidArgs: names,
 		Args:      kindThen(0),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
-			return topics.All[slices.Index(names, args[0])].Tail(ctx, a.Kafka, follow, jsonLines())
+			return topics.All[slices.Index(names, args[0])].Tail(ctx, a.Kafka, follow, jsonLines(os.Stdout))
 		}),
 	}
 	command.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing new events until stopped")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,10 +18,11 @@ const transferBatch = 256
 
 func (c *cli) transfer() *cobra.Command {
 	var request schemas.TransferRequest
+	var unwrap bool
 	command := &cobra.Command{
 		Use:     "transfer --style S [TEXT]",
 		Short:   "Restyle the text, or each line of standard input",
-		Example: "  idiolect transfer --style bard \"Where are you going?\"\n  idiolect transfer --style bard < lines.txt",
+		Example: "  idiolect transfer --style bard \"Where are you going?\"\n  idiolect transfer --style bard --unwrap < chapter.txt",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
 			if request.Style = c.style; len(args) == 1 {
@@ -34,7 +36,7 @@ func (c *cli) transfer() *cobra.Command {
 			case results[0].Error != "":
 				return errors.New(results[0].Message)
 			case len(args) == 0:
-				return transferLines(ctx, a, request)
+				return transferLines(ctx, a, request, unwrap)
 			}
 			return printResult(1, results[0], request.Scores)
 		}),
@@ -42,6 +44,7 @@ func (c *cli) transfer() *cobra.Command {
 	c.styleFlag(command, true)
 	searchFlags(command, &request.Beams, &request.Candidates)
 	command.Flags().BoolVar(&request.Scores, "scores", false, "print each result as JSON, with its scores for style and meaning")
+	command.Flags().BoolVar(&unwrap, "unwrap", false, "join the lines of each hard-wrapped paragraph first, so that its sentences are whole")
 	return command
 }
 
@@ -57,21 +60,35 @@ func printResult(line int, result schemas.TransferResult, asJSON bool) error {
 		say("line %d: the model had no usable rewrite for %d of its sentences, which stay as they were", line, result.Skipped)
 	}
 	if asJSON {
-		return jsonLines().Encode(result)
+		return printJSON(result)
 	}
 	_, err := fmt.Println(result.Text)
 	return err
 }
 
 // transferLines batches the lines that have arrived, so a file is fast and a typed line is answered at once.
-func transferLines(ctx context.Context, a *app.App, request schemas.TransferRequest) error {
+func transferLines(ctx context.Context, a *app.App, request schemas.TransferRequest, unwrap bool) error {
 	scanner := corpus.Lines(os.Stdin)
 	requests := make(chan schemas.TransferRequest, transferBatch)
 	go func() {
 		defer close(requests)
-		for scanner.Scan() {
-			request.Text = scanner.Text()
+		send := func(text string) {
+			request.Text = text
 			requests <- request
+		}
+		var paragraph string
+		for scanner.Scan() {
+			if line := scanner.Text(); unwrap && strings.TrimSpace(line) != "" {
+				paragraph = corpus.Unwrapped(paragraph, line)
+				continue
+			} else if paragraph != "" {
+				send(paragraph)
+			}
+			paragraph = ""
+			send(scanner.Text())
+		}
+		if paragraph != "" {
+			send(paragraph)
 		}
 	}()
 	var line, failed int

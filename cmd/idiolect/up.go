@@ -17,7 +17,7 @@ func (c *cli) up() *cobra.Command {
 	var stages []string
 	command := &cobra.Command{
 		Use:     "up",
-		Short:   "Run the stages and HTTP until stopped",
+		Short:   "Run the stages, the HTTP API and the console until stopped",
 		Example: "  idiolect up --set train.threshold=500\n  idiolect up --stages serve --set kafka.brokers=localhost:9092",
 		Args:    cobra.MatchAll(cobra.NoArgs, func(*cobra.Command, []string) error { return app.CheckStages(stages) }),
 		RunE: c.run(func(ctx context.Context, _ []string) error {
@@ -28,6 +28,7 @@ func (c *cli) up() *cobra.Command {
 		}),
 	}
 	command.Flags().StringSliceVar(&stages, "stages", app.Stages(), "the stages to run here")
+	offer(command, "stages", app.Stages()...)
 	return command
 }
 

@@ -49,7 +49,7 @@ func newUser(t *testing.T) *user {
 	var err error
 	u.teacher, err = replay.Load(piratePairs)
 	check(t, err)
-	check(t, corpus.Pairs(piratePairs, func(row corpus.Row) error { u.rows = append(u.rows, row); return nil }))
+	check(t, corpus.Options{}.Read(piratePairs, corpus.Pairs, func(row corpus.Row) error { u.rows = append(u.rows, row); return nil }))
 	server := httptest.NewServer(u.teacher)
 	t.Cleanup(server.Close)
 	u.env = slices.DeleteFunc(os.Environ(), func(v string) bool {

@@ -5,8 +5,6 @@ cd "$(dirname "$0")/../.."
 corpus=examples/pirate
 export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/demo}
 
-bin/idiolect setup
-
 echo "Importing the model-written, model-labelled pairs. The other sentences go through the teacher."
 bin/idiolect import pairs "$corpus/pairs.tsv" --style pirate
 # Half the usual demonstrations, since the local teacher spends most of its time reading them.

@@ -77,13 +77,7 @@ func (a *App) StyleFor(ctx context.Context, name string, texts []string) (schema
 
 // student decodes as the serve stage would, but any checkpoint, and never an earlier one in its place.
 func (a *App) student(ctx context.Context, e Examination) (system evaluation.System, err error) {
-	checkpoint, err := a.serving(ctx, e.Style)
-	if e.Checkpoint != "" {
-		checkpoint, err = a.findCheckpoint(ctx, e.Checkpoint)
-	}
-	if err == nil && checkpoint.ID == "" {
-		err = fmt.Errorf("no model yet for style %s: make one with `idiolect learn FILE --style %[1]s`, or give --outputs", e.Style)
-	}
+	checkpoint, err := a.generator(ctx, e.Style, e.Checkpoint)
 	if err != nil {
 		return system, err
 	}

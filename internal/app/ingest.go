@@ -30,6 +30,42 @@ func (a *App) Ingest(ctx context.Context, style string, rows []corpus.Row) (int,
 	return len(sentences), topics.Sentences.Publish(ctx, a.Kafka, sentences...)
 }
 
+// intakeChunk is in sentences.
+const intakeChunk = 5000
+
+// Intake is Ingest for rows that come one at a time. After a failure it takes no more.
+type Intake struct {
+	Added int
+
+	ingest func([]corpus.Row) (int, error)
+	rows   []corpus.Row
+	err    error
+}
+
+// Intake starts one.
+func (a *App) Intake(ctx context.Context, style string) *Intake {
+	return &Intake{ingest: func(rows []corpus.Row) (int, error) { return a.Ingest(ctx, style, rows) }}
+}
+
+// Add may hold the row until Flush.
+func (i *Intake) Add(row corpus.Row) error {
+	if i.rows = append(i.rows, row); len(i.rows) < intakeChunk {
+		return i.err
+	}
+	return i.Flush()
+}
+
+// Flush enqueues the rows that are held.
+func (i *Intake) Flush() error {
+	if added := 0; len(i.rows) > 0 && i.err == nil {
+		if added, i.err = i.ingest(i.rows); i.err == nil {
+			i.Added += added
+		}
+	}
+	i.rows = nil
+	return i.err
+}
+
 // ImportPairs publishes the pairs that are new, or whose neutral side has changed, and returns how many those are.
 func (a *App) ImportPairs(ctx context.Context, style, origin string, rows []corpus.Row) (int, error) {
 	if err := a.declareStyle(ctx, style, textsOf(rows)); err != nil {

@@ -3,12 +3,15 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/language"
+	"github.com/idiolect/idiolect/internal/training"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -30,33 +33,92 @@ func (a *App) CheckTrainer(ctx context.Context, name string) error {
 	if base != served.Base {
 		served = schemas.Checkpoint{}
 	}
-	return a.checkTraining(ctx, base, served, style.ClassifierBase)
-}
-
-func (a *App) checkTraining(ctx context.Context, base string, from schemas.Checkpoint, classifier string) error {
 	if err := a.store.Check(ctx); err != nil {
 		return err
 	}
-	if err := a.training().Check(ctx, base, from); err != nil {
+	if err := a.training().Check(ctx, base, served); err != nil {
 		return err
 	}
-	_, err := a.cache.Model(ctx, classifier, assets.Safetensors)
+	_, err = a.cache.Model(ctx, style.ClassifierBase, assets.Safetensors)
 	return err
 }
 
-// Setup fetches everything that the settings call for, and returns the folder it is in.
+// need is a dependency. Meeting it fetches what the cache lacks, unless that is offline, and says what is there.
+type need struct {
+	part     string
+	optional bool
+	meet     func(context.Context) (string, error)
+}
+
+// newStyle is what a style in the configured language would be like.
+func (a *App) newStyle() schemas.Style {
+	return schemas.Style{Language: cmp.Or(a.config.StyleLanguage, language.English)}
+}
+
+// needs lists what lives in the cache.
+func (a *App) needs() []need {
+	c, style := a.config, a.newStyle()
+	usual := language.Of(style.Language)
+	base := cmp.Or(c.TrainBase, usual.Base)
+	weights := func(name string) func(context.Context) (string, error) {
+		return func(ctx context.Context) (string, error) {
+			_, err := a.cache.Model(ctx, name, assets.Safetensors)
+			return name, err
+		}
+	}
+	needs := []need{
+		{"ONNX Runtime", false, func(ctx context.Context) (string, error) {
+			return cmp.Or(c.ONNXLibrary, "in "+a.cache.Dir), a.runtime(ctx)
+		}},
+		{"trainer", false, func(ctx context.Context) (string, error) {
+			device, err := a.training().Device(ctx)
+			if err == nil {
+				base = cmp.Or(base, training.DefaultBase(device))
+			}
+			return fmt.Sprintf("PyTorch on %s (%s)", device.Kind, device.Name), err
+		}},
+		{"base", false, func(ctx context.Context) (string, error) {
+			if base == "" {
+				return "", errors.New("it depends on the trainer's device: mend the trainer first")
+			}
+			return weights(base)(ctx)
+		}},
+		{"classifier", false, weights(cmp.Or(c.TrainClassifier, usual.Classifier))},
+		{"embedder", false, func(ctx context.Context) (string, error) {
+			_, err := a.embedder(ctx, style)
+			return a.embedderModel(style), err
+		}},
+	}
+	if name := a.inferenceModel(style); name != "" {
+		needs = append(needs, need{"NLI model", false, func(ctx context.Context) (string, error) {
+			_, err := a.inference(ctx, style)
+			return name, err
+		}})
+	}
+	if a.endpoint() == "" {
+		needs = append(needs, need{"local teacher", false, weights(cmp.Or(c.LLMModel, usual.Teacher))})
+	}
+	return append(needs,
+		need{"mask model", true, weights(cmp.Or(c.TrainMaskModel, usual.MaskModel))},
+		need{"language model", true, weights(c.EvalLanguageModel)},
+		need{"BERTScore", true, func(ctx context.Context) (string, error) {
+			_, signature, err := a.tokenEncoder(ctx, style)
+			return signature, err
+		}})
+}
+
+// Setup fetches everything that the settings call for, and returns the folder it is in. It goes on after a failure.
 func Setup(ctx context.Context, home string, settings config.Config, progress io.Writer) (string, error) {
 	a, err := offline(home, settings, progress)
 	if err != nil {
 		return "", err
 	}
-	style := schemas.Style{Language: cmp.Or(settings.StyleLanguage, language.English)}
-	usual := language.Of(style.Language)
-	if _, err = a.Gate(ctx, style); err == nil {
-		err = a.checkTraining(ctx, cmp.Or(settings.TrainBase, usual.Base), schemas.Checkpoint{}, cmp.Or(settings.TrainClassifier, usual.Classifier))
-	}
-	if err == nil && a.endpoint() == "" {
-		_, _, err = a.locateTeacher(ctx, cmp.Or(settings.LLMModel, usual.Teacher))
+	for i, need := range a.needs() {
+		if _, failure := need.meet(ctx); failure != nil {
+			if err = errors.Join(err, fmt.Errorf("%s: %w", need.part, failure)); i < 2 || ctx.Err() != nil { // the rest depend on the first two
+				break
+			}
+		}
 	}
 	return a.cache.Dir, cmp.Or(err, a.Close())
 }

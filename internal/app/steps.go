@@ -13,8 +13,9 @@ import (
 
 // step is one consumer group. A stage with two steps names the second "stage.step".
 type step struct {
-	name    string
-	prepare func(context.Context, *App) (run func(context.Context, *streams.Client) error, err error)
+	name, topic string
+	consumed    func(context.Context, *streams.Client, string) (done, lag int64, err error)
+	prepare     func(context.Context, *App) (run func(context.Context, *streams.Client) error, err error)
 }
 
 // wired is a stage with its processor, and anything that must run beside it.
@@ -26,7 +27,7 @@ type wired[In, Out any] struct {
 func stage[In, Out any](
 	name string, in streams.Topic[In], wire func(*App, context.Context, *wired[In, Out]) error, out ...streams.AnyTopic,
 ) step {
-	return step{name, func(ctx context.Context, a *App) (func(context.Context, *streams.Client) error, error) {
+	return step{name, in.Name, in.Consumed, func(ctx context.Context, a *App) (func(context.Context, *streams.Client) error, error) {
 		s := wired[In, Out]{beside: func(context.Context) {}}
 		s.Stage = streams.Stage[In, Out]{
 			Name: name, In: in, Out: out, Drain: a.config.ShutdownTimeout, Patience: a.config.StallTimeout,

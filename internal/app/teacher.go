@@ -76,13 +76,8 @@ func (a *App) teacher(ctx context.Context) (*teacher, error) {
 			t.use(t.local, 1, c.LLMPack)
 			return t, nil
 		}
-		endpoint := llm.Config{
-			BaseURL: a.endpoint(), APIKey: c.LLMAPIKey, APIVersion: c.LLMAPIVersion, Model: c.LLMModel,
-			Concurrency: c.LLMConcurrency, RequestsPerMinute: c.LLMRequestsPerMinute, TokensPerMinute: c.LLMTokensPerMinute,
-			Timeout: c.LLMTimeout, Grace: c.ShutdownTimeout, Reasoning: c.LLMReasoning, ReasoningTokens: c.LLMReasoningTokens,
-			InputPrice: c.LLMInputPrice, OutputPrice: c.LLMOutputPrice,
-		}
-		if err := json.Unmarshal([]byte(cmp.Or(c.LLMExtra, "{}")), &endpoint.Extra); err != nil {
+		endpoint, err := a.endpointConfig()
+		if err != nil {
 			return nil, err
 		}
 		client := llm.New(endpoint)
@@ -91,6 +86,18 @@ func (a *App) teacher(ctx context.Context) (*teacher, error) {
 			Name: "idiolect_llm_concurrency", Help: "The requests that this process may have in flight at the moment.",
 		}, func() float64 { return float64(client.Concurrency()) }))
 	})
+}
+
+func (a *App) endpointConfig() (llm.Config, error) {
+	c := a.config
+	endpoint := llm.Config{
+		BaseURL: a.endpoint(), APIKey: c.LLMAPIKey, APIVersion: c.LLMAPIVersion, Model: c.LLMModel,
+		Concurrency: c.LLMConcurrency, RequestsPerMinute: c.LLMRequestsPerMinute, TokensPerMinute: c.LLMTokensPerMinute,
+		Timeout: c.LLMTimeout, Grace: c.ShutdownTimeout, Reasoning: c.LLMReasoning, ReasoningTokens: c.LLMReasoningTokens,
+		InputPrice: c.LLMInputPrice, OutputPrice: c.LLMOutputPrice,
+	}
+	err := json.Unmarshal([]byte(cmp.Or(c.LLMExtra, "{}")), &endpoint.Extra)
+	return endpoint, err
 }
 
 // restTeacher frees the local server's memory.

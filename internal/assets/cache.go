@@ -4,6 +4,7 @@ package assets
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,6 +18,7 @@ import (
 type Cache struct {
 	Dir      string
 	Progress io.Writer // receives progress bars and installer output
+	Offline  bool      // makes an asset that is not there an error
 }
 
 // DefaultDir is IDIOLECT_CACHE, or else a folder in the user's cache.
@@ -38,6 +40,9 @@ func (c Cache) ensure(ctx context.Context, name string, fill func(dir string) er
 	marker := filepath.Join(dir, ".complete")
 	if exists(marker) {
 		return dir, nil
+	}
+	if c.Offline {
+		return "", errors.New("it is not in the cache: run `idiolect setup`, with the same settings")
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", fmt.Errorf("cannot write to the cache (%w): set IDIOLECT_CACHE to a writable folder", err)

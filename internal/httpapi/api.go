@@ -2,14 +2,12 @@
 package httpapi
 
 import (
-	"bytes"
+	"context"
+	_ "embed" // for the OpenAPI document
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
@@ -18,45 +16,49 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// The errors that only HTTP has.
-const (
-	errorUnauthorized = "unauthorized"
-	errorForbidden    = "forbidden"
-	errorTooLarge     = "too_large"
-	errorRateLimited  = "rate_limited"
-	errorUnavailable  = "unavailable"
-)
-
-var statusOf = map[string]int{
-	"":                   http.StatusOK,
-	schemas.ErrorInvalid: http.StatusBadRequest,
-	schemas.ErrorNoModel: http.StatusNotFound,
-	schemas.ErrorFailed:  http.StatusInternalServerError,
-	errorUnauthorized:    http.StatusUnauthorized,
-	errorForbidden:       http.StatusForbidden,
-	errorTooLarge:        http.StatusRequestEntityTooLarge,
-	errorRateLimited:     http.StatusTooManyRequests,
-	errorUnavailable:     http.StatusServiceUnavailable,
+type api struct {
+	app      *app.App
+	batcher  *batcher
+	stopping context.Context // ends the streams, which would otherwise hold a shutdown up
 }
 
-type api struct {
-	app     *app.App
-	batcher *batcher
+const transferShape = `{"style": "...", "text": "..."}`
+
+//go:embed openapi.json
+var openAPI []byte
+
+// public are the routes that openapi.json describes.
+func (a api) public() map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		"POST /v1/transfer":              a.transfer,
+		"POST /v1/requests":              a.request,
+		"GET /v1/results":                a.results,
+		"POST /v1/sentences":             a.sentences,
+		"POST /v1/files":                 a.file,
+		"GET /v1/status":                 a.status,
+		"POST " + chatPath:               a.chat,
+		"GET " + modelsPath:              a.models,
+		"GET " + modelsPath + "/{model}": a.models,
+		"GET " + readyPath:               a.ready,
+		"GET /metrics": func(w http.ResponseWriter, r *http.Request) {
+			promhttp.HandlerFor(a.app.Metrics, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+		},
+		"GET /openapi.json": func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, json.RawMessage(openAPI)) },
+	}
 }
 
 func (a api) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/transfer", a.transfer)
-	mux.HandleFunc("POST /v1/sentences", a.sentences)
-	mux.HandleFunc("GET /v1/status", a.status)
-	mux.HandleFunc("GET "+readyPath, a.ready)
-	mux.Handle("GET /metrics", promhttp.HandlerFor(a.app.Metrics, promhttp.HandlerOpts{}))
+	for pattern, handler := range a.public() {
+		mux.Handle(pattern, handler)
+	}
+	a.addConsole(mux)
 	return mux
 }
 
 func (a api) ready(w http.ResponseWriter, r *http.Request) {
 	if err := a.app.Ready(r.Context()); err != nil {
-		refuse(w, errorUnavailable, err)
+		refuse(w, r, errorUnavailable, err)
 		return
 	}
 	reply(w, http.StatusOK, map[string]bool{"ok": true})
@@ -64,15 +66,11 @@ func (a api) ready(w http.ResponseWriter, r *http.Request) {
 
 func (a api) transfer(w http.ResponseWriter, r *http.Request) {
 	var request schemas.TransferRequest
-	if !decode(w, r, &request, `{"style": "...", "text": "..."}`) {
+	if !decode(w, r, &request, transferShape) {
 		return
 	}
 	result, err := a.batcher.transfer(r.Context(), request)
-	if err != nil {
-		refuse(w, schemas.ErrorFailed, err)
-		return
-	}
-	reply(w, statusOf[result.Error], result)
+	answer(w, r, statusOf[result.Error], result, err)
 }
 
 func (a api) sentences(w http.ResponseWriter, r *http.Request) {
@@ -92,50 +90,14 @@ func (a api) sentences(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if problem != nil {
-		refuse(w, schemas.ErrorInvalid, problem)
+		refuse(w, r, schemas.ErrorInvalid, problem)
 		return
 	}
 	added, err := a.app.Ingest(r.Context(), request.Style, rows)
-	if err != nil {
-		refuse(w, schemas.ErrorFailed, err)
-		return
-	}
-	reply(w, http.StatusAccepted, map[string]int{"added": added, "known": len(rows) - added})
+	answer(w, r, http.StatusAccepted, map[string]int{"added": added, "known": len(rows) - added}, err)
 }
 
 func (a api) status(w http.ResponseWriter, r *http.Request) {
 	status, err := a.app.Status(r.Context())
-	if err != nil {
-		refuse(w, schemas.ErrorFailed, err)
-		return
-	}
-	reply(w, http.StatusOK, status)
-}
-
-func decode(w http.ResponseWriter, r *http.Request, into any, shape string) bool {
-	body, err := io.ReadAll(r.Body)
-	if err == nil && !utf8.Valid(body) { // which the decoder would quietly replace
-		err = errors.New("it is not valid UTF-8")
-	}
-	if err == nil {
-		decoder := json.NewDecoder(bytes.NewReader(body))
-		decoder.DisallowUnknownFields()
-		err = decoder.Decode(into)
-	}
-	if limit, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		refuse(w, errorTooLarge, fmt.Errorf("the body is over %d bytes: send it in parts", limit.Limit))
-	} else if err != nil {
-		refuse(w, schemas.ErrorInvalid, fmt.Errorf("the body must be JSON like %s: %w", shape, err))
-	}
-	return err == nil
-}
-
-func refuse(w http.ResponseWriter, code string, cause error) {
-	reply(w, statusOf[code], map[string]string{"error": code, "message": cause.Error()})
-}
-
-func reply(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // the client has gone
+	answer(w, r, http.StatusOK, status, err)
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/console"
 )
 
 // mostClients bounds the rate limiters that are remembered.
@@ -46,15 +47,15 @@ func (g *guard) around(next http.Handler) http.Handler {
 		probe := r.URL.Path == healthPath || r.URL.Path == readyPath
 		switch {
 		case !g.knowsHost(r):
-			refuse(w, errorForbidden, fmt.Errorf("this server is not %.100q: add that name to http.hosts", r.Host))
+			refuse(w, r, errorForbidden, fmt.Errorf("this server is not %.100q: add that name to http.hosts", r.Host))
 		case !sameOrigin(r):
-			refuse(w, errorForbidden, errors.New("requests from other sites' pages are refused"))
+			refuse(w, r, errorForbidden, errors.New("requests from other sites' pages are refused"))
 		case !probe && !g.admits(r):
 			w.Header().Set("Retry-After", "1")
-			refuse(w, errorRateLimited, fmt.Errorf("more than %g requests a second: slow down, or raise http.rate", g.rate))
-		case !probe && !g.authorized(r):
+			refuse(w, r, errorRateLimited, fmt.Errorf("more than %g requests a second: slow down, or raise http.rate", g.rate))
+		case !probe && !console.IsPage(r) && !g.authorized(r): // the page holds no data, and asks for the token
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, errorUnauthorized, errors.New("send http.token in the header Authorization: Bearer"))
+			refuse(w, r, errorUnauthorized, errors.New("send http.token in the header Authorization: Bearer"))
 		default:
 			w.Header().Set("X-Content-Type-Options", "nosniff")
 			http.MaxBytesHandler(next, g.maxBody).ServeHTTP(w, r)

@@ -62,7 +62,7 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 		reply(w, http.StatusOK, map[string]bool{"ok": true})
 	case routes == nil:
 		w.Header().Set("Retry-After", "1")
-		refuse(w, errorUnavailable, errors.New("idiolect is starting"))
+		refuse(w, r, errorUnavailable, errors.New("idiolect is starting"))
 	case r.Method == http.MethodPost:
 		ctx := propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
 		ctx, span := otel.Tracer("github.com/idiolect/idiolect/httpapi").Start(ctx, "POST", trace.WithSpanKind(trace.SpanKindServer))
@@ -77,7 +77,11 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 }
 
 // Open starts answering for an app.
-func (s *Server) Open(a *app.App) { s.routes.Store(new(api{a, newBatcher(a.Transfer)}.routes())) }
+func (s *Server) Open(a *app.App) {
+	stopping, stop := context.WithCancel(context.Background())
+	s.server.RegisterOnShutdown(stop)
+	s.routes.Store(new(api{a, newBatcher(a.Transfer), stopping}.routes()))
+}
 
 // Wait returns when ctx has ended and the requests under way have had the drain time to finish.
 func (s *Server) Wait(ctx context.Context) error {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
@@ -15,7 +14,6 @@ import (
 
 	openai "github.com/sashabaranov/go-openai"
 
-	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -103,10 +101,7 @@ func (c *Client) Ask(ctx context.Context, q Question) (schemas.Reply, error) {
 func (c *Client) complete(ctx context.Context, model string, q Question) (reply schemas.Reply, starved bool, err error) {
 	messages, ids := q.messages()
 	text := q.text
-	promptTokens := 0
-	for _, message := range messages {
-		promptTokens += 4 + estimate(message.Content)
-	}
+	promptTokens := q.promptTokens()
 	turn, err := c.pace.await(ctx, promptTokens+estimate(text))
 	if err != nil {
 		return reply, false, err
@@ -156,9 +151,6 @@ func (c *Client) complete(ctx context.Context, model string, q Question) (reply 
 	return reply, !allowed && c.thinks.Load() && reply.FinishReason == finishLength, nil
 }
 
-// estimate errs high for English, where a token is about four bytes, and is about right for Chinese.
-func estimate(text string) int { return (len(text) + 2) / 3 }
-
 // outlive returns a context that ends some time after its parent does.
 func outlive(parent context.Context, grace time.Duration) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
@@ -170,26 +162,4 @@ func outlive(parent context.Context, grace time.Duration) (context.Context, func
 		}
 	})
 	return ctx, func() { stop(); cancel() }
-}
-
-func (c *Client) findModel(ctx context.Context) (string, error) {
-	c.modelMu.Lock()
-	defer c.modelMu.Unlock()
-	if c.model != "" {
-		return c.model, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
-	defer cancel()
-	list, err := c.api.ListModels(ctx)
-	if err != nil {
-		failure := c.describe(err, list.Header())
-		if s := failure.status; s != http.StatusNotFound && s != http.StatusMethodNotAllowed && s != http.StatusNotImplemented {
-			return "", c.endpointFault(failure)
-		}
-	}
-	if len(list.Models) != 1 {
-		return "", fault.Setup(fmt.Errorf("the teacher at %s lists %d models: name one with llm.model", c.address(), len(list.Models)))
-	}
-	c.model = list.Models[0].ID
-	return c.model, nil
 }

@@ -30,7 +30,7 @@ type texts struct {
 // corpora are the example pairs, and small random ones with awkward marks, which are where smoothing and empty texts show.
 func corpora(t *testing.T) []texts {
 	all := []texts{{Splitting: Spaced, ascii: true}}
-	check(t, corpus.Pairs("../../examples/pirate/pairs.tsv", func(row corpus.Row) error {
+	check(t, corpus.Options{}.Read("../../examples/pirate/pairs.tsv", corpus.Pairs, func(row corpus.Row) error {
 		if !strings.ContainsFunc(row.Neutral+row.Stylized, func(r rune) bool { return r > 127 }) {
 			all[0].Outputs, all[0].References = append(all[0].Outputs, row.Neutral), append(all[0].References, row.Stylized)
 		}

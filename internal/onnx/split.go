@@ -3,16 +3,14 @@ package onnx
 import (
 	"regexp"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/idiolect/idiolect/internal/segment"
 )
 
 const closers = `["'”’»)\]」』）]*`
 
 var (
-	lineBreak   = regexp.MustCompile(`[\n\r\v\f\x{85}\x{2028}\x{2029}]`)
-	sentenceEnd = regexp.MustCompile(`[.!?…]+` + closers + `[\s\p{Zs}]+|[。！？]+` + closers)
+	lineBreak = regexp.MustCompile(`[\n\r\v\f\x{85}\x{2028}\x{2029}]`)
 
 	// weakBreaks are the places to split a sentence that is too long, best first.
 	weakBreaks = []*regexp.Regexp{
@@ -21,13 +19,6 @@ var (
 		regexp.MustCompile(`[\s\p{Zs}]+`),
 		regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]\p{M}*`),
 	}
-
-	// An initial, letters with dots between them (e.g, U.S, Ph.D), or a short form.
-	abbreviation = regexp.MustCompile(`^(?:[^I\P{Lu}]|(?:\pL{1,2}\.)+\pL{1,2}|(?i:` +
-		`mrs?|ms|messrs|mme|mlle|dr|prof|rev|hon|st|mt|ft|jr|sr|gen|col|capt|cpt|lt|sgt|maj|gov|sen|rep|pres|` +
-		`vs?|cf|viz|al|approx|inc|ltd|co|corp|dept|ave|blvd|rd))$`)
-	// Short forms that are also words, or often end a sentence, count only before a number.
-	beforeNumber = regexp.MustCompile(`^(?i:nos?|vol|fig|ch|pp?|sec|art|ca?|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)$`)
 )
 
 // split divides text into lines, then sentences, then as far as needed for each piece to fit. The pieces
@@ -35,32 +26,11 @@ var (
 func split(text string, fits func(string) bool) []string {
 	var pieces []string
 	for _, line := range cutAt(text, matchEnds(lineBreak, text)) {
-		for _, sentence := range cutAt(line, sentenceEnds(line)) {
+		for _, sentence := range cutAt(line, segment.Ends(line)) {
 			pieces = bisect(pieces, sentence, fits)
 		}
 	}
 	return pieces
-}
-
-func sentenceEnds(line string) []int {
-	var ends []int
-	for _, match := range sentenceEnd.FindAllStringIndex(line, -1) {
-		before, mark, after := line[:match[0]], line[match[0]:match[1]], line[match[1]:]
-		next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, `"'“‘«([`))
-		if unicode.IsLower(next) {
-			continue
-		}
-		if strings.TrimSpace(mark) == "." {
-			stem := strings.TrimRightFunc(before, func(r rune) bool { return unicode.IsLetter(r) || r == '.' })
-			word := before[len(stem):]
-			listNumber := strings.TrimLeft(before, "0123456789 \t") == ""
-			if listNumber || abbreviation.MatchString(word) || unicode.IsDigit(next) && beforeNumber.MatchString(word) {
-				continue
-			}
-		}
-		ends = append(ends, match[1])
-	}
-	return ends
 }
 
 // bisect appends text to pieces, halved at its best breaks until every part fits.

@@ -45,7 +45,7 @@ func shakespeare(b *testing.B, file string, n int) (pairs []trainer.Pair, neutra
 		b.Fatal("give DATA, the folder of corpora that docs/quality.md describes")
 	}
 	var all []corpus.Row
-	check(b, corpus.Pairs(filepath.Join(*dataFolder, "shakespeare", file), func(r corpus.Row) error { all = append(all, r); return r.Problem }))
+	check(b, corpus.Options{}.Read(filepath.Join(*dataFolder, "shakespeare", file), corpus.Pairs, func(r corpus.Row) error { all = append(all, r); return r.Problem }))
 	for i := range n {
 		r := all[i*len(all)/n]
 		pairs = append(pairs, trainer.Pair{Neutral: prose.Tidy(r.Neutral), Stylized: prose.Tidy(r.Stylized)})

@@ -23,7 +23,7 @@ type Teacher struct {
 // Load reads a TSV file of pairs. The first row of a stylized sentence gives its answer.
 func Load(path string) (*Teacher, error) {
 	t := &Teacher{neutral: map[string]string{}, asked: map[string]bool{}}
-	return t, corpus.Pairs(path, func(row corpus.Row) error {
+	return t, corpus.Options{}.Read(path, corpus.Pairs, func(row corpus.Row) error {
 		if _, known := t.neutral[row.Stylized]; !known && row.Problem == nil {
 			t.neutral[row.Stylized] = row.Neutral
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/evaluation"
+	"github.com/idiolect/idiolect/internal/worddiff"
 )
 
 // mostShown bounds the sentences on the page.
@@ -74,7 +75,7 @@ func Notes(r *evaluation.Report) []string {
 
 type sentence struct {
 	Name  string
-	Words []word
+	Words []worddiff.Word
 }
 
 // HTML writes the page.
@@ -84,7 +85,7 @@ func HTML(out io.Writer, r *evaluation.Report) error {
 		var row []sentence
 		for _, s := range r.Systems {
 			if s.Name != evaluation.Copy {
-				row = append(row, sentence{s.Name, diff(input, s.Outputs[i])})
+				row = append(row, sentence{s.Name, worddiff.Of(input, s.Outputs[i])})
 			}
 		}
 		sentences = append(sentences, row)

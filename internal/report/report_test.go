@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,18 +9,6 @@ import (
 	"github.com/idiolect/idiolect/internal/testenv"
 	"github.com/idiolect/idiolect/schemas"
 )
-
-func TestDiff(t *testing.T) {
-	for pair, want := range map[[2]string]string{
-		{"You are late , sir .", "Thou art late, sir!"}: "[{ You are true false} { Thou art false true} { late, sir false false} {. true false} {! false true}]",
-		{"他很高兴", "他甚高兴"}:                                "[{ 他 false false} {很 true false} {甚 false true} {高兴 false false}]",
-		{"Go.", ""}:                                     "[{ Go. true false}]",
-	} {
-		if got := fmt.Sprint(diff(pair[0], pair[1])); got != want {
-			t.Errorf("%q: %s", pair, got)
-		}
-	}
-}
 
 func TestThePageIsSelfContainedAndTextStaysText(t *testing.T) {
 	task := evaluation.Task{Style: "s", Inputs: []string{"<script>alert(1)</script>", "b"}, References: []string{"<img src=x>", "c"}}

@@ -27,6 +27,7 @@ const (
 	cpuBase = "google-t5/t5-small"
 
 	mostValidation = 500 // pairs; more would slow a CPU job without changing its figures much
+	mostLosses     = 100
 	noticeInterval = 2 * time.Second
 	diskFullDelay  = 10 * time.Second
 	mostSplits     = 32 // so a job fails at its sixth kill
@@ -50,17 +51,22 @@ type Service struct {
 // Check tries the interpreter and the device, and fetches what a job would start from: the
 // checkpoint if it is not zero, or else the base, which may be empty.
 func (s Service) Check(ctx context.Context, base string, from schemas.Checkpoint) error {
-	python, err := s.trainer(ctx)
-	if err != nil {
-		return err
-	}
-	device, err := python.Device(ctx, s.Config.TrainDevice)
+	device, err := s.Device(ctx)
 	if err == nil {
-		if _, err = s.start(ctx, cmp.Or(base, defaultBase(device)), from); errors.Is(err, checkpoints.ErrDamaged) {
+		if _, err = s.start(ctx, cmp.Or(base, DefaultBase(device)), from); errors.Is(err, checkpoints.ErrDamaged) {
 			_, err = s.start(ctx, from.Base, schemas.Checkpoint{})
 		}
 	}
 	return err
+}
+
+// Device is the one that the settings choose.
+func (s Service) Device(ctx context.Context) (trainer.Device, error) {
+	python, err := s.trainer(ctx)
+	if err != nil {
+		return trainer.Device{}, err
+	}
+	return python.Device(ctx, s.Config.TrainDevice)
 }
 
 func (s Service) trainer(ctx context.Context) (trainer.Trainer, error) {
@@ -79,7 +85,8 @@ func (s Service) Converter(how trainer.Conversion) assets.Converter {
 	}
 }
 
-func defaultBase(device trainer.Device) string {
+// DefaultBase is for a style that names none.
+func DefaultBase(device trainer.Device) string {
 	if device.Kind == "cpu" {
 		return cpuBase
 	}
@@ -131,7 +138,7 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 		if err != nil {
 			return planned, err
 		}
-		planned.Base = defaultBase(device)
+		planned.Base = DefaultBase(device)
 	}
 	report := s.reporter(ctx, planned)
 	if run.Base, err = s.start(ctx, planned.Base, from); errors.Is(err, checkpoints.ErrDamaged) {
@@ -148,11 +155,17 @@ func (s Service) Train(ctx context.Context, job schemas.Job, planned, from schem
 			return planned, err
 		}
 	}
-	result, err := fit(ctx, python, run, report)
+	var losses []float64
+	result, err := fit(ctx, python, run, func(p trainer.Progress) {
+		if report(p); p.Step > 0 {
+			losses = append(losses, p.Loss)
+		}
+	})
 	if err != nil {
 		return planned, err
 	}
 	describe(&planned, from, run, result)
+	planned.Losses = sample(losses, mostLosses)
 	if planned.Kind == schemas.KindGenerator {
 		planned.Settings["origins"] = s.Config.Mix().String()
 		planned.Settings["contrastive"], planned.Settings["negatives"] = fmt.Sprint(run.Contrastive), strings.Join(negatives, ",")
@@ -185,7 +198,7 @@ func (s Service) reporter(ctx context.Context, planned schemas.Checkpoint) func(
 		case p.Message != "":
 			notice.Message += ": " + p.Message
 		case p.Steps > 0 && (p.Step == p.Steps || time.Since(last) > noticeInterval):
-			notice.Step, notice.Steps, last = p.Step, p.Steps, time.Now()
+			notice.Step, notice.Steps, notice.Loss, last = p.Step, p.Steps, p.Loss, time.Now()
 		default:
 			return
 		}

@@ -46,7 +46,7 @@ func (p Processor) Process(ctx context.Context, requests []schemas.TransferReque
 	groups := map[Manner][]int{}
 	for i, request := range requests {
 		results[i] = schemas.TransferResult{ID: request.ID, Style: request.Style}
-		if err := check(request); err != nil {
+		if err := Check(request); err != nil {
 			results[i].Error, results[i].Message = schemas.ErrorInvalid, err.Error()
 			continue
 		}
@@ -77,7 +77,8 @@ func (p Processor) Process(ctx context.Context, requests []schemas.TransferReque
 	return results, ctx.Err()
 }
 
-func check(request schemas.TransferRequest) error {
+// Check reports why a request is invalid.
+func Check(request schemas.TransferRequest) error {
 	switch {
 	case len(request.ID) > maxIDBytes:
 		return fmt.Errorf("the id has %d bytes and the limit is %d", len(request.ID), maxIDBytes)

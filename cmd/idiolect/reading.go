@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idiolect/idiolect/internal/corpus"
+)
+
+const problemsReported = 20
+
+func (c *cli) readingFlags(command *cobra.Command) {
+	flags, o := command.Flags(), &c.reading
+	flags.StringVar(&o.Format, "format", "", strings.Join(corpus.Formats, ", ")+" (default: by the file's name and start)")
+	flags.StringVar(&o.Layout, "layout", "", "lines for a sentence or verse on each, prose for hard-wrapped text, or paragraphs for one on each line (default: by the text)")
+	flags.StringVar(&o.Encoding, "encoding", "", "such as windows-1252 or gb18030 (default: by the bytes)")
+	flags.StringSliceVar(&o.Columns, "column", nil, "the text's column or field by `name`, or by number without a header; for pairs, the neutral and the stylized one")
+	offer(command, "format", corpus.Formats...)
+	offer(command, "layout", corpus.Layouts...)
+	offer(command, "encoding", "utf-8", "utf-16le", "utf-16be", "windows-1252", "gb18030")
+	notes := 0
+	o.Note = func(note string) {
+		if notes++; notes <= problemsReported {
+			say("%s", note)
+		} else if notes == problemsReported+1 {
+			say("... further guesses are not shown")
+		}
+	}
+}
+
+// tally passes on the usable rows, and reports the others.
+type tally struct {
+	used, skipped, notProse int
+}
+
+func (t *tally) sift(ctx context.Context, use func(corpus.Row) error) func(corpus.Row) error {
+	return func(row corpus.Row) error {
+		switch {
+		case row.Problem == nil:
+			if t.used++; ctx.Err() == nil {
+				return use(row)
+			}
+		case errors.Is(row.Problem, corpus.ErrNotProse):
+			t.notProse++
+		default:
+			if t.skipped++; t.skipped <= problemsReported {
+				say("%s: skipped: %v", row.Place, row.Problem)
+			} else if t.skipped == problemsReported+1 {
+				say("... further skipped rows are only counted")
+			}
+		}
+		return ctx.Err()
+	}
+}
+
+func (t tally) passedOver() string {
+	if t.notProse == 0 {
+		return fmt.Sprintf("Skipped %d.", t.skipped)
+	}
+	return fmt.Sprintf("Skipped %d, and left out %d headings and other parts that are not prose.", t.skipped, t.notProse)
+}
+
+// readRows goes on after a file that cannot be read, and fails at the end.
+func (c *cli) readRows(ctx context.Context, paths []string, kind corpus.Kind, use func(corpus.Row) error) (t tally, _ error) {
+	files, others, err := corpus.Files(paths)
+	if err != nil {
+		return t, err
+	}
+	if others > 0 {
+		say("Passed over %d files whose endings are not those of text: name one to have it read.", others)
+	}
+	var refusals []error
+	for _, file := range files {
+		var failure error
+		err := c.reading.Read(file, kind, t.sift(ctx, func(row corpus.Row) error {
+			failure = use(row)
+			return failure
+		}))
+		if failure != nil || ctx.Err() != nil {
+			return t, err
+		}
+		refusals = append(refusals, err)
+	}
+	if err = errors.Join(refusals...); err == nil && t.used == 0 {
+		err = fmt.Errorf("found nothing to read in %s: give text, or a table with a header", strings.Join(paths, ", "))
+		if t.notProse > 0 {
+			err = fmt.Errorf("found only headings in %s: --layout lines takes every line", strings.Join(paths, ", "))
+		}
+	}
+	return t, err
+}
+
+// readAll puts the sentence of a file that is read for its neutral side in its row's Stylized.
+func (c *cli) readAll(ctx context.Context, paths []string, kind corpus.Kind) (rows []corpus.Row, t tally, err error) {
+	t, err = c.readRows(ctx, paths, kind, func(row corpus.Row) error {
+		if kind == corpus.Cases {
+			row.Stylized = row.Neutral
+		}
+		rows = append(rows, row)
+		return nil
+	})
+	return rows, t, err
+}
+
+// readCorpus is readAll for a command that has nothing to add to the tally.
+func (c *cli) readCorpus(ctx context.Context, paths []string, kind corpus.Kind) ([]corpus.Row, error) {
+	rows, t, err := c.readAll(ctx, paths, kind)
+	if err == nil {
+		say("Read %d sentences from %s. %s", t.used, strings.Join(paths, ", "), t.passedOver())
+	}
+	return rows, err
+}

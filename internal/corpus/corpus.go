@@ -1,0 +1,214 @@
+// Package corpus streams sentences and pairs out of users' files, whatever their format, encoding and layout.
+package corpus
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// sampleBytes at the start of a text decide what is not given.
+const sampleBytes = 64 << 10
+
+// Place is a line of a file.
+type Place struct {
+	File string
+	Line int
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// Source is the place as lineage records it, without the folders of the user's machine.
+func (p Place) Source() string {
+	return strings.ToValidUTF8(Place{filepath.Base(p.File), p.Line}.String(), "?")
+}
+
+// Row is one sentence, with its neutral side if the file has one.
+type Row struct {
+	Place
+	Stylized, Neutral string
+	Status            string // a demonstration's, if the file says
+	// Problem, if set, says why this row cannot be used. The others still can.
+	Problem error
+}
+
+// ErrNotProse is the Problem of a heading, a licence or the like, which is left out on purpose.
+var ErrNotProse = errors.New("it is not part of the text")
+
+// Kind is what a file is read for.
+type Kind struct{ neutral, stylized, status bool }
+
+// The kinds. Those with one side also read running text.
+var (
+	Sentences      = Kind{stylized: true}
+	Cases          = Kind{neutral: true} // with the stylized side too, if a table has it
+	Pairs          = Kind{neutral: true, stylized: true}
+	Demonstrations = Kind{neutral: true, stylized: true, status: true}
+)
+
+// Options overrule what would be told from a file. Each may be empty.
+type Options struct {
+	Format, Layout, Encoding string
+	// Columns name or number the text's column, or the neutral and the stylized one.
+	Columns []string
+	// Note is told of each guess that a person may want to overrule.
+	Note func(string)
+}
+
+// Formats lists the values of Options.Format.
+var Formats = []string{"text", "markdown", "html", "epub", "csv", "tsv", "json", "jsonl"}
+
+var formatOfEnding = map[string]string{
+	".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html", ".xhtml": "html", ".epub": "epub",
+	".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl",
+}
+
+// Check reports an option that has no meaning.
+func (o Options) Check() error {
+	switch {
+	case o.Format != "" && !slices.Contains(Formats, o.Format):
+		return fmt.Errorf("there is no format %q: choose from %s", o.Format, strings.Join(Formats, ", "))
+	case o.Layout != "" && !slices.Contains(Layouts, o.Layout):
+		return fmt.Errorf("there is no layout %q: choose from %s", o.Layout, strings.Join(Layouts, ", "))
+	case len(o.Columns) > 2:
+		return errors.New("--column takes one column, or the neutral and the stylized one")
+	}
+	_, err := namedEncoding(o.Encoding)
+	return err
+}
+
+// Read visits the rows of a file. The path "-" is standard input.
+func (o Options) Read(path string, kind Kind, visit func(Row) error) error {
+	if path == "-" {
+		return o.Stream("stdin", os.Stdin, kind, visit)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+	}
+	defer func() { _ = file.Close() }()
+	return o.Stream(path, file, kind, visit)
+}
+
+// Stream is Read for what a file of that name holds.
+func (o Options) Stream(name string, raw io.Reader, kind Kind, visit func(Row) error) error {
+	return (&reading{Options: o, name: name, kind: kind, visit: visit}).read(raw)
+}
+
+// reading is a pass over one file. It keeps what it finds out, so that more of the file can follow.
+type reading struct {
+	Options
+	name  string
+	kind  Kind
+	visit func(Row) error
+
+	growing   bool    // whether the file is being written, so that an open quotation mark may yet close
+	openAt    int     // the line of such a mark
+	skipped   int     // the lines before the reader's first
+	layout    string  // given or found
+	header    *header // of a table
+	oneShot   bool    // whether the file can only be read from its start
+	gutenberg bool
+	ended     bool // whether the rest is a licence
+	aside     bool // whether this is a glossary or the like
+	opening   bool // whether a heading came last
+}
+
+func (r *reading) read(raw io.Reader) error {
+	unpacked, err := r.unpack(raw)
+	if err != nil {
+		return err
+	}
+	r.Format = cmp.Or(r.Format, formatOfEnding[ending(r.name)])
+	if start, _ := unpacked.Peek(len(zipMagic)); string(start) == zipMagic || r.Format == "epub" {
+		r.Format, r.oneShot = "epub", true
+		return r.epub(raw, unpacked)
+	}
+	decoded, err := r.decode(unpacked)
+	if err != nil {
+		return err
+	}
+	text := bufio.NewReaderSize(decoded, sampleBytes)
+	sample, err := peek(text)
+	if err != nil {
+		return err
+	}
+	if r.Format == "" {
+		r.Format = r.sniff(sample)
+	}
+	switch r.Format {
+	case "csv", "tsv":
+		return r.table(text)
+	case "json", "jsonl":
+		return r.json(text, sample)
+	}
+	switch {
+	case r.needsTable():
+		first, _, _ := bytes.Cut(bytes.TrimSpace(sample), []byte("\n"))
+		return r.noHeader(string(first))
+	case r.Format == "markdown":
+		return r.markdown(text)
+	case r.Format == "html":
+		r.oneShot = true
+		return r.html(text)
+	}
+	return r.plain(text, sample)
+}
+
+// needsTable lets --column pass over a folder's books, but not over what is piped in.
+func (r *reading) needsTable() bool {
+	return r.kind.neutral && r.kind.stylized || len(r.Columns) > 0 && ending(r.name) == ""
+}
+
+// peek returns the sample, which is short only at the end of the text.
+func peek(text *bufio.Reader) ([]byte, error) {
+	sample, err := text.Peek(sampleBytes)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return sample, err
+}
+
+func ending(name string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+}
+
+var (
+	looksLikeHTML = regexp.MustCompile(`(?is)^\s*(?:<\?xml.*?\?>\s*)?(?:<!--.*?-->\s*)*<(?:!doctype html|html|head|body)\b`)
+	looksLikeJSON = regexp.MustCompile(`^\s*(?:\{\s*"|\[\s*["{])`)
+)
+
+// sniff names the format of a file whose name does not.
+func (r *reading) sniff(sample []byte) string {
+	switch {
+	case looksLikeHTML.Match(sample):
+		return "html"
+	case looksLikeJSON.Match(sample):
+		return "json"
+	}
+	mustBeTable := r.needsTable()
+	for lines, n := Lines(bytes.NewReader(bytes.TrimSpace(sample))), 0; lines.Scan() && (n == 0 || mustBeTable && n < mostAboveHeader); n++ {
+		if h := r.findHeader(lines.Text()); h != nil && (mustBeTable || h.width > 1 && h.plausible) {
+			return map[bool]string{true: "tsv", false: "csv"}[h.separator == '\t']
+		}
+	}
+	return "text"
+}
+
+func (r *reading) note(format string, args ...any) {
+	if r.Note != nil {
+		r.Note(r.name + ": " + fmt.Sprintf(format, args...))
+	}
+}
+
+func (r *reading) problem(line int, problem error) error {
+	return r.visit(Row{Place: Place{r.name, line}, Problem: problem})
+}

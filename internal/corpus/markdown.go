@@ -1,0 +1,114 @@
+package corpus
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	marks "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+var (
+	markdownParser = goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList, extension.Footnote)).Parser()
+	fence          = regexp.MustCompile("^ {0,3}(```+|~~~+)")
+	frontMatter    = regexp.MustCompile(`(?s)^(?:---\n[\w-]+:.*?\n(?:---|\.\.\.)|\+\+\+\n.*?\n\+\+\+)\n`)
+)
+
+// markdown parses a long document in parts, each of which ends at a blank line outside any code.
+func (r *reading) markdown(source io.Reader) error {
+	r.layout = LayoutProse
+	var part []byte
+	first, open := r.skipped+1, ""
+	err := r.eachLine(source, func(number int, line string) (err error) {
+		if m := fence.FindStringSubmatch(line); m != nil && open == "" {
+			open = m[1]
+		} else if m != nil && strings.HasPrefix(m[1], open) {
+			open = ""
+		}
+		if part = append(append(part, line...), '\n'); len(part) > 4*sampleBytes && open == "" && blank(line) || len(part) > 16*sampleBytes {
+			err = r.markdownPart(first, part)
+			if part, first = part[:0], number+1; open != "" {
+				part, first = append(part, open+"\n"...), number
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return r.markdownPart(first, part)
+}
+
+func (r *reading) markdownPart(line int, source []byte) error {
+	if matter := frontMatter.Find(source); line == 1 && matter != nil {
+		line, source = line+bytes.Count(matter, []byte("\n")), source[len(matter):]
+	}
+	counted := 0
+	block := markedBlock{paragraph: paragraph{reading: r, marked: true}}
+	reach := func(offset int) int {
+		if offset > counted {
+			line, counted = line+bytes.Count(source[counted:offset], []byte("\n")), offset
+		}
+		return line
+	}
+	return ast.Walk(markdownParser.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		switch n := node.(type) {
+		case *ast.Paragraph, *ast.TextBlock:
+			return ast.WalkContinue, block.end()
+		case *ast.Heading:
+			if entering && n.Lines().Len() > 0 {
+				return ast.WalkSkipChildren, r.heading(reach(n.Lines().At(0).Start), string(n.Lines().Value(source)))
+			}
+		case *ast.Image, *marks.Table, *marks.Strikethrough, *marks.FootnoteList:
+			return ast.WalkSkipChildren, nil
+		case *ast.AutoLink:
+			if entering {
+				block.write(line, string(n.Label(source)))
+			}
+		case *ast.Text:
+			if !entering {
+				break
+			}
+			value := n.Segment.Value(source)
+			if !n.IsRaw() {
+				value = util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(value)))
+			}
+			if block.write(reach(n.Segment.Start), string(value)); n.SoftLineBreak() || n.HardLineBreak() {
+				return ast.WalkContinue, block.breakLine()
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+}
+
+// markedBlock gathers the runs of text between markup into lines, and those into a paragraph.
+type markedBlock struct {
+	paragraph
+	run    strings.Builder
+	number int
+}
+
+func (b *markedBlock) write(number int, text string) {
+	if blank(b.run.String()) {
+		b.run.Reset()
+		b.number = number
+	}
+	b.run.WriteString(text)
+}
+
+func (b *markedBlock) breakLine() error {
+	line := b.run.String()
+	if b.run.Reset(); b.Layout == LayoutLines && !blank(line) {
+		return b.sentence(b.number, line)
+	}
+	return b.add(b.number, line)
+}
+
+func (b *markedBlock) end() error { return cmp.Or(b.breakLine(), b.paragraph.end()) }

@@ -1,0 +1,88 @@
+package corpus
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"regexp"
+	"strings"
+)
+
+var (
+	gutenbergStart = regexp.MustCompile(`(?im)^\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^\r\n]*|^\*END\*THE SMALL PRINT[^\r\n]*`)
+
+	boldLine = regexp.MustCompile(`^<(?:strong|b|h[1-6])>[^<]*</\w+>$`)
+	tag      = regexp.MustCompile(`</?(?:strong|b|i|em|u|p|span|br ?/?)>`)
+	italics  = regexp.MustCompile(`\b_([^_]+)_\b`)
+	bookMark = regexp.MustCompile(`_|\[\*?\d{1,3}\]`)
+)
+
+var layoutMeans = map[string]string{LayoutProse: "hard-wrapped prose", LayoutParagraphs: "a paragraph on each line"}
+
+// plain reads text without a format.
+func (r *reading) plain(text io.Reader, sample []byte) error {
+	inHeader := false
+	if start := gutenbergStart.FindIndex(sample); start != nil {
+		r.gutenberg, inHeader, sample = true, true, sample[start[1]:]
+	}
+	if r.layout == "" || r.skipped == 0 {
+		if r.layout = cmp.Or(r.Layout, guessLayout(bytes.ToValidUTF8(sample, nil))); r.Layout == "" && r.layout != LayoutLines {
+			r.note("read as %s; --layout overrules that", layoutMeans[r.layout])
+		}
+	}
+	p := paragraph{reading: r}
+	err := r.eachLine(text, func(number int, line string) error {
+		if inHeader {
+			if inHeader = !gutenbergStart.MatchString(line); !inHeader {
+				return r.problem(number, ErrNotProse)
+			}
+			return nil
+		}
+		if strings.HasPrefix(line, "\u3000") || strings.HasPrefix(line, "\t") || blank(line) { // an indent starts a paragraph
+			if err := p.end(); err != nil || blank(line) {
+				return err
+			}
+		}
+		if line = strings.TrimSpace(line); r.Layout != LayoutLines {
+			if line[0] == '<' && boldLine.MatchString(line) {
+				return cmp.Or(p.end(), r.heading(number, line))
+			}
+			line = r.withoutMarkup(line)
+		}
+		if r.layout == LayoutLines {
+			return r.line(number, line)
+		}
+		if err := p.add(number, line); err != nil || r.layout == LayoutProse {
+			return err
+		}
+		return p.end()
+	})
+	if err != nil {
+		return err
+	}
+	return p.end()
+}
+
+func (r *reading) withoutMarkup(line string) string {
+	if strings.Contains(line, "<") {
+		line = tag.ReplaceAllString(line, "")
+	}
+	if r.gutenberg && strings.ContainsAny(line, "_[") { // whose italics run over lines
+		return bookMark.ReplaceAllString(line, "")
+	} else if r.layout != LayoutLines && strings.Contains(line, "_") {
+		return italics.ReplaceAllString(line, "$1")
+	}
+	return line
+}
+
+// line takes a line as it is, unless the layout was guessed and the line is plainly no sentence.
+func (r *reading) line(number int, text string) error {
+	switch {
+	case r.Layout == LayoutLines:
+	case r.framing(text) || numbered(text):
+		return r.problem(number, ErrNotProse)
+	case blank(text):
+		return nil
+	}
+	return r.record(number, text)
+}

@@ -1,0 +1,114 @@
+package httpapi
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/idiolect/idiolect/schemas"
+)
+
+const (
+	chatPath   = "/v1/chat/completions"
+	modelsPath = "/v1/models"
+)
+
+type object = map[string]any
+
+// models lists each style that is served, or describes one.
+func (a api) models(w http.ResponseWriter, r *http.Request) {
+	jobs, wanted := a.app.State.Jobs, r.PathValue("model")
+	if err := cmp.Or(jobs.Sync(r.Context()), a.app.State.Styles.Sync(r.Context())); err != nil {
+		refuse(w, r, errorUnavailable, err)
+		return
+	}
+	models := []object{}
+	for _, style := range a.app.State.Styles.WithLanguage() {
+		if served := jobs.Serving(style); served.ID != "" && cmp.Or(wanted, style) == style {
+			models = append(models, object{"id": style, "object": "model", "created": served.At / 1000, "owned_by": "idiolect"})
+		}
+	}
+	switch {
+	case wanted == "":
+		reply(w, http.StatusOK, object{"object": "list", "data": models})
+	case len(models) == 0:
+		refuse(w, r, schemas.ErrorNoModel, fmt.Errorf("no style %.100q is served: %s lists them", wanted, modelsPath))
+	default:
+		reply(w, http.StatusOK, models[0])
+	}
+}
+
+type chatRequest struct {
+	Model    string
+	Messages []struct {
+		Role    string
+		Content json.RawMessage
+	}
+	Stream bool
+	N      int
+}
+
+// text is the last user message, which is a string or a list of parts.
+func (c chatRequest) text() (text string, _ error) {
+	if c.N > 1 {
+		return "", errors.New("a style has one answer: leave n out")
+	}
+	for _, message := range slices.Backward(c.Messages) {
+		if message.Role != "user" {
+			continue
+		} else if json.Unmarshal(message.Content, &text) == nil {
+			return text, nil
+		}
+		var parts []struct{ Type, Text string }
+		err := json.Unmarshal(message.Content, &parts)
+		texts := make([]string, len(parts))
+		for i, part := range parts {
+			if texts[i] = part.Text; part.Type != "text" {
+				err = errors.ErrUnsupported
+			}
+		}
+		if err != nil {
+			return "", errors.New("the last user message must hold only text")
+		}
+		return strings.Join(texts, "\n"), nil
+	}
+	return "", errors.New("there is no message with the role user: the last of those is restyled")
+}
+
+func (a api) chat(w http.ResponseWriter, r *http.Request) {
+	var request chatRequest
+	if !decode(w, r, &request, `{"model": "STYLE", "messages": [{"role": "user", "content": "..."}]}`) {
+		return
+	}
+	text, err := request.text()
+	if err != nil {
+		refuse(w, r, schemas.ErrorInvalid, err)
+		return
+	}
+	result, err := a.batcher.transfer(r.Context(), schemas.TransferRequest{Style: request.Model, Text: text})
+	if err != nil || result.Error != "" {
+		refuse(w, r, cmp.Or(result.Error, schemas.ErrorFailed), cmp.Or(err, errors.New(result.Message)))
+		return
+	}
+	id, now := "chatcmpl-"+rand.Text(), time.Now().Unix()
+	completion := func(kind, field string, message object, finish any) object {
+		return object{
+			"id": id, "object": kind, "created": now, "model": request.Model, "system_fingerprint": result.Checkpoint,
+			"choices": []object{{"index": 0, field: message, "finish_reason": finish, "logprobs": nil}},
+		}
+	}
+	message := object{"role": "assistant", "content": result.Text}
+	if !request.Stream {
+		reply(w, http.StatusOK, completion("chat.completion", "message", message, "stop"))
+		return
+	}
+	const chunk = "chat.completion.chunk"
+	events := openEvents(w)
+	_ = cmp.Or(events.data("", completion(chunk, "delta", message, nil)), events.data("", completion(chunk, "delta", object{}, "stop")), events.send("data: [DONE]"))
+}
