@@ -2,7 +2,7 @@
 # Compares plain and contrastive training of one model for Shakespeare and Malory. The configured teacher modernises Malory.
 # Usage: knight.sh FOLDER
 set -euo pipefail
-data=$1 sentences=${SENTENCES:-500}
+data=$1 sentences=${SENTENCES:-400}
 export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
 work=$IDIOLECT_HOME-knight
 mkdir -p "$work"

@@ -49,14 +49,17 @@ func TestEveryStage(t *testing.T) {
 		t.Errorf("transfer exited with %d and printed %q", code, printed)
 	}
 
-	up := u.command("up", "--set", "train.threshold=20")
-	log := u.background(up)
-	ready := regexp.MustCompile(`kafka=(\S+) http=(\S+)`)
-	testenv.Eventually(t, "up", func() bool { return ready.MatchString(log.String()) })
-	addresses := ready.FindStringSubmatch(log.String())
+	if printed, _, _ := u.try("You are late, and\nthe ship has gone.\n\n\nHello.", "transfer", "--style", "pirate", "--unwrap"); !regexp.MustCompile(`^.+\n\n\n.+\n$`).MatchString(printed) {
+		t.Errorf("two paragraphs came out as %q", printed)
+	}
+
+	up, brokers, base := u.up("--set", "train.threshold=20")
 	checkFilter(u)
-	checkSwap(u, addresses[1], *first.Checkpoint)
-	checkHTTP(u, addresses[2])
+	checkSwap(u, brokers, *first.Checkpoint)
+	checkHTTP(u, base)
+	checkResults(u, base)
+	checkClients(u, base)
+	browse(u, "working", base)
 
 	check(t, up.Process.Signal(syscall.SIGTERM))
 	check(t, up.Wait())

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -128,6 +129,16 @@ func events[T any](u *user, args ...string) (all []T) {
 		all = append(all, event)
 	}
 	return all
+}
+
+// up returns once the process is ready.
+func (u *user) up(args ...string) (process *exec.Cmd, brokers, base string) {
+	process = u.command(append([]string{"up"}, args...)...)
+	log := u.background(process)
+	ready := regexp.MustCompile(`kafka=(\S+) http=(\S+)`)
+	testenv.Eventually(u.t, "up", func() bool { return ready.MatchString(log.String()) })
+	addresses := ready.FindStringSubmatch(log.String())
+	return process, addresses[1], addresses[2]
 }
 
 // output collects what a running process prints.

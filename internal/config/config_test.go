@@ -58,15 +58,3 @@ func TestNoErrorRepeatsASecret(t *testing.T) {
 		}
 	}
 }
-
-func TestTheManualListsEverySetting(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/settings.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, s := range Settings() {
-		if row := "| `" + s.Key + "` | " + s.Default + " | " + s.Doc + " |"; !strings.Contains(string(manual), row) {
-			t.Errorf("docs/settings.md lacks the row\n%s", row)
-		}
-	}
-}

@@ -75,7 +75,7 @@ func binary(sample []byte) bool {
 			controls++
 		}
 	}
-	return controls > 2+len(sample)/100 || bytes.IndexByte(sample[:min(len(sample), 512)], 0) >= 0 ||
+	return controls > 2+len(sample)/100 || bytes.Count(sample[:min(len(sample), 512)], []byte{0}) > 1 ||
 		bytes.HasPrefix(sample, []byte("%PDF-")) || bytes.HasPrefix(sample, []byte(`{\rtf`))
 }
 

@@ -99,7 +99,7 @@ func (p *paragraph) flush(more bool) error {
 }
 
 func collapse(text string) string {
-	if !strings.Contains(text, "  ") {
+	if !strings.Contains(text, "  ") && !strings.Contains(text, "\u00a0") {
 		return text
 	}
 	return strings.Join(strings.Fields(text), " ")

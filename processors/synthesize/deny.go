@@ -21,8 +21,8 @@ func NewDenyList(entries []string) (list DenyList) {
 	return list
 }
 
-// Forbids reports whether a text holds an entry.
-func (d DenyList) Forbids(text string) bool {
+// forbids reports whether a text holds an entry.
+func (d DenyList) forbids(text string) bool {
 	words := spacedWords(text)
 	return slices.ContainsFunc(d, func(entry string) bool { return strings.Contains(words, entry) })
 }

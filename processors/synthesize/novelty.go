@@ -16,7 +16,7 @@ func (p *Processor) novel(ctx context.Context, last schemas.Synthesis, answers [
 		switch {
 		case schemas.CheckText(text) != nil || prose.Letters(text) == "":
 			round.Dropped["unusable"]++
-		case p.Deny.Forbids(text):
+		case p.Deny.forbids(text):
 			round.Dropped["denied"]++
 		default:
 			return false

@@ -34,7 +34,7 @@ func (p *Processor) seedsOf(ctx context.Context, style string, collected int) ([
 	for _, point := range points {
 		if paired, err := p.Paired(ctx, style, point.ID); err != nil {
 			return nil, err
-		} else if paired && !prose.HeldOut(point.Text) && !p.Deny.Forbids(point.Text) {
+		} else if paired && !prose.HeldOut(point.Text) && !p.Deny.forbids(point.Text) {
 			fresh.texts = append(fresh.texts, prose.Tidy(point.Text))
 		}
 	}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// script runs one of testdata's, which fails by an assertion of its own.
+func script(u *user, name string, args ...string) {
+	python := testenv.PythonWith(u.t, "playwright==1.66.1", "datasets==5.2.0", "openapi-spec-validator==0.9.0")
+	command := exec.CommandContext(u.t.Context(), python, append([]string{"-B", filepath.Join("testdata", name)}, args...)...)
+	command.Env = append(os.Environ(), "HF_HUB_OFFLINE=1", "HF_HOME="+u.t.TempDir())
+	if printed, err := command.CombinedOutput(); err != nil {
+		u.t.Errorf("%s %v: %v\n%s", name, args, err, printed)
+	}
+}
+
+// browse leaves screenshots in the folder that IDIOLECT_TEST_SCREENSHOTS names.
+func browse(u *user, scenario, base string) {
+	browser, err := exec.LookPath("chromium")
+	if err != nil {
+		u.t.Fatal("the console's tests need chromium on PATH")
+	}
+	script(u, "console.py", scenario, base, browser, os.Getenv("IDIOLECT_TEST_SCREENSHOTS"))
+}
+
+// checkClients has other people's programs call the server and load the exports.
+func checkClients(u *user, base string) {
+	folder := u.t.TempDir()
+	for _, format := range exportFormats {
+		u.run("export", "pairs", "--style", "pirate", "--output", filepath.Join(folder, "pairs."+format))
+	}
+	model := []string{"export", "model", "--style", "pirate", "--output", filepath.Join(folder, "model")}
+	u.run(model...)
+	u.fails(1, "not empty", model...)
+	script(u, "clients.py", base, folder)
+}
+
+// checkResults also breaks the stream off, and finds what came meanwhile.
+func checkResults(u *user, base string) {
+	subscribe := func(after string) (*http.Response, func() (string, schemas.TransferResult)) {
+		request, err := http.NewRequestWithContext(u.t.Context(), http.MethodGet, base+"/v1/results?style=pirate", nil)
+		check(u.t, err)
+		request.Header.Set("Last-Event-ID", after)
+		response, err := http.DefaultClient.Do(request)
+		check(u.t, err)
+		lines := bufio.NewScanner(response.Body)
+		return response, func() (id string, result schemas.TransferResult) {
+			for lines.Scan() {
+				if field, value, _ := strings.Cut(lines.Text(), ": "); field == "id" {
+					id = value
+				} else if field == "data" {
+					check(u.t, json.Unmarshal([]byte(value), &result))
+					break
+				}
+			}
+			return id, result
+		}
+	}
+	send := func(id, style string) {
+		response, err := http.Post(base+"/v1/requests", "", strings.NewReader(fmt.Sprintf(`{"id":%q,"style":%q,"text":"Hello."}`, id, style)))
+		check(u.t, err)
+		check(u.t, response.Body.Close())
+	}
+	stream, next := subscribe("")
+	send("other", "bard")
+	send("first", "pirate")
+	id, first := next()
+	check(u.t, stream.Body.Close())
+	send("second", "pirate")
+	testenv.Eventually(u.t, "the second result", func() bool { return strings.Contains(u.run("tail", "transfer.results"), `"second"`) })
+	stream, next = subscribe(id) // left open: it must not hold up the shutdown
+	u.t.Cleanup(func() { _ = stream.Body.Close() })
+	if _, second := next(); first.ID != "first" || first.Text == "" || second.ID != "second" {
+		u.t.Errorf("the stream gave %+v, then %+v", first, second)
+	}
+}
+
+func TestAnEmptyConsoleAsksForItsTokenAndTakesAFile(t *testing.T) {
+	u := newUser(t)
+	_, _, base := u.up("--set", "http.token=a-token-of-some-length")
+	browse(u, "empty", base)
+}
+
+func TestDoctorSaysWhatToMend(t *testing.T) {
+	u := newUser(t)
+	u.env = append(u.env, "IDIOLECT_CACHE="+t.TempDir())
+	printed, _, code := u.try("", "doctor", "--set", "llm.model=absent")
+	for _, line := range []string{`ok +Kafka`, `FAIL +ONNX Runtime .*idiolect setup`, `FAIL +teacher .*llm.model to one such as replay`, `warn +language model`} {
+		if !regexp.MustCompile(`(?m)^`+line).MatchString(printed) || code != 1 {
+			t.Errorf("doctor exited with %d, and printed no %s:\n%s", code, line, printed)
+		}
+	}
+}

@@ -1,0 +1,67 @@
+"""Calls the server and loads its exports with other people's libraries. Usage: clients.py URL FOLDER"""
+
+import json
+import re
+import sys
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+import datasets
+import openai
+from openapi_schema_validator import OAS30Validator
+from openapi_spec_validator import validate
+
+base, folder = sys.argv[1], Path(sys.argv[2])
+
+
+def call(path, body=None):
+    with urlopen(Request(base + path, data=body and json.dumps(body).encode())) as response:
+        return response.status, json.load(response)
+
+
+document = call("/openapi.json")[1]
+validate(document)
+hello = {"style": "pirate", "text": "Hello, my friend."}
+messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": hello["text"]}]
+for path, body in {
+    "/v1/status": None,
+    "/v1/models": None,
+    "/v1/transfer": hello,
+    "/v1/chat/completions": {"model": "pirate", "messages": messages},
+}.items():
+    status, answer = call(path, body)
+    described = document["paths"][path]["post" if body else "get"]["responses"][str(status)]
+    schema = described["content"]["application/json"]["schema"]
+    OAS30Validator({**schema, "components": document["components"]}).validate(answer)
+
+want = call("/v1/transfer", hello)[1]
+client = openai.OpenAI(base_url=base + "/v1", api_key="unused")
+assert [model.id for model in client.models.list()] == [client.models.retrieve("pirate").id] == ["pirate"]
+completion = client.chat.completions.create(model="pirate", messages=messages, temperature=0.2)
+assert completion.choices[0].message.content == want["text"], completion
+assert completion.system_fingerprint == want["checkpoint"], completion
+parts = [{"role": "user", "content": [{"type": "text", "text": hello["text"]}]}]
+chunks = client.chat.completions.create(model="pirate", messages=parts, stream=True)
+assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == want["text"]
+try:
+    client.chat.completions.create(model="bard", messages=messages)
+    raise AssertionError("a style without a model answered")
+except openai.NotFoundError as error:
+    assert error.code == "no_model", error
+
+pairs = [json.loads(line) for line in (folder / "pairs.jsonl").read_text().splitlines()]
+for ending, builder, options in [
+    ("jsonl", "json", {}),
+    ("csv", "csv", {}),
+    ("tsv", "csv", {"sep": "\t"}),
+    ("parquet", "parquet", {}),
+]:
+    table = datasets.load_dataset(builder, data_files=str(folder / f"pairs.{ending}"), **options)["train"]
+    for column in ("neutral", "stylized", "origin"):
+        assert list(table[column]) == [pair[column] for pair in pairs], (ending, column)
+
+card = (folder / "model" / "README.md").read_text()
+assert want["checkpoint"] in card, card
+written = []
+exec(re.search(r"```python\n(.*?)```", card, re.S)[1], {"folder": folder / "model", "print": written.append})
+assert "goin" in written[0] or "ye" in written[0], written
