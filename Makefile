@@ -60,10 +60,10 @@ manual:
 
 FUZZ_TIME ?= 30s
 fuzz:
-	go test ./schemas -run '^$$' -fuzz FuzzUnmarshal -fuzztime $(FUZZ_TIME)
-	go test ./internal/llm -run '^$$' -fuzz FuzzAnswer -fuzztime $(FUZZ_TIME)
-	go test ./internal/corpus -run '^$$' -fuzz FuzzStream -fuzztime $(FUZZ_TIME)
-	go test ./internal/segment -run '^$$' -fuzz FuzzEnds -fuzztime $(FUZZ_TIME)
+	go test ./schemas -run '^$$' -fuzz FuzzUnmarshal -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
+	go test ./internal/llm -run '^$$' -fuzz FuzzAnswer -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
+	go test ./internal/corpus -run '^$$' -fuzz FuzzStream -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
+	go test ./internal/segment -run '^$$' -fuzz FuzzEnds -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
 
 lint: $(TOOLS)/lint $(TOOLS)/python
 	$(TOOLS)/lint/bin/golangci-lint run

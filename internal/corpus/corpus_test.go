@@ -174,6 +174,8 @@ func TestTables(t *testing.T) {
 		example{"a.txt", "Text, he said\nGo", "1:Text, he said|2:Go"},
 		example{"a.csv", "text\nAye, aye\n\"Nay, nay\"\n", "2:Aye, aye|3:Nay, nay"},
 		example{"a.csv", "id,body\n1,Aye\n", "a.csv has no header with a column named stylized or text..."},
+		example{"stdin", `{"tags": ["x"], "text": "Aye"}`, "1:Aye"},
+		example{"a.json", `{"text": ["Aye", "Nay"]}`, "1:Aye|1:Nay"},
 		example{"a.json", `["Aye", {"text": "Nay", "tags": ["x"]}]`, "1:Aye|1:Nay"})
 	expect(t, Options{Columns: []string{"Body"}}, Sentences, example{"a.csv", "id,body\n1,Aye\n", "2:Aye"}, example{"a.jsonl", `{"body":"Aye"}`, "1:Aye"})
 	expect(t, Options{Columns: []string{"2", "1"}}, Pairs, example{"a.csv", "aye,yes\n", "1:yes>aye"})

@@ -56,6 +56,7 @@ func (r *reading) epub(raw io.Reader, unpacked io.Reader) error {
 	}
 	chapters, err := b.chapters()
 	for i := 0; err == nil && i < len(chapters); i++ {
+		r.aside = false // a chapter's footnotes end with it
 		err = b.with(chapters[i], func(chapter io.Reader) error {
 			text, err := r.decode(bufio.NewReaderSize(chapter, sampleBytes))
 			if err != nil {

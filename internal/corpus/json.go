@@ -16,7 +16,8 @@ import (
 // json reads JSON Lines, an array, or an object that holds one. Each item is an object, or a sentence.
 func (r *reading) json(text *bufio.Reader, sample []byte) error {
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(sample), []byte("\n"))
-	lines := bytes.HasPrefix(first, []byte("{")) && json.Valid(first) && len(rest) > 0
+	var record map[string]json.RawMessage
+	lines := json.Unmarshal(first, &record) == nil && (len(rest) > 0 || r.holdsText(record))
 	if r.Format == "jsonl" && !bytes.HasPrefix(first, []byte("[")) && string(bytes.TrimSpace(first)) != "{" || lines {
 		r.Format = "jsonl"
 		return r.eachLine(text, func(number int, line string) error {
@@ -109,7 +110,7 @@ func (d *document) members(line int) error {
 		name, _ := token.(string)
 		at := d.reach(d.InputOffset())
 		_, wanted := d.locate([]string{name})
-		if d.opensArray() && listed == "" && (wanted || !d.located(record)) {
+		if d.opensArray() && listed == "" && (wanted || !d.holdsText(record)) {
 			if _, err = d.Token(); err == nil {
 				listed, err = name, d.items()
 				d.note("read the list %q", name)
@@ -139,9 +140,11 @@ func (d *document) opensArray() bool {
 	return bytes.HasPrefix(bytes.TrimLeft(slices.Concat(d.ahead[:min(len(d.ahead), nearby)], unread), ": \t\r\n"), []byte("["))
 }
 
-func (r *reading) located(record map[string]json.RawMessage) bool {
-	_, found := r.locate(slices.Collect(maps.Keys(record)))
-	return found
+// holdsText reports an object that is a record, and not a wrapper around them.
+func (r *reading) holdsText(record map[string]json.RawMessage) bool {
+	names := slices.Collect(maps.Keys(record))
+	c, found := r.locate(names)
+	return found && record[names[max(c.neutral, c.stylized)]][0] == '"'
 }
 
 var errNoRecord = errors.New("it is not a JSON object or string")
