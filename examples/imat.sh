@@ -17,6 +17,6 @@ printf '\n== Filipino\n'
 export IDIOLECT_STYLE_LANGUAGE=fil
 bin/idiolect import corrections "$data/filipino/corrections.tsv" --column noisy,corrected --style formal
 awk 'NR % 50' "$data/filipino/informal.txt" |
-  bin/idiolect mine --neutral - --stylized "$data/filipino/news.txt" --style formal --iterations 2
+  bin/idiolect mine --neutral - --stylized "$data/filipino/news.txt" --style formal --iterations 2 --refine wmd # too few match for a classifier
 awk 'NR % 50 == 0' "$data/filipino/informal.txt" | bin/idiolect eval - --style formal
 awk 'NR % 1000 == 0' "$data/filipino/informal.txt" | bin/idiolect transfer --style formal
