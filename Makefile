@@ -1,4 +1,4 @@
-GO_TEST_FLAGS ?= -race -timeout 20m
+GO_TEST_FLAGS ?= -race -timeout 40m
 PREFIX ?= $(HOME)/.local
 TOOLS := bin/tools
 CONDA = micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge

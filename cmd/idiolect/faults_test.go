@@ -139,7 +139,7 @@ func TestImportsOnQdrantAndDeadLetters(t *testing.T) {
 		got[0].Neutral != "A correction." || got[0].Teacher != "" || !slices.Equal(got[1:], drafts[1:]) {
 		t.Errorf("demonstrations: %+v", got)
 	}
-	if got := u.run("export", "pairs", "--style", "pirate", "--format", "tsv"); strings.Count(got, "\timported\n") != 1 || !strings.Contains(got, "A correction.") {
+	if got := u.run("export", "pairs", "--style", "pirate", "--format", "tsv"); strings.Count(got, "\timported\t") != 1 || !strings.Contains(got, "A correction.") {
 		t.Errorf("pairs:\n%s", got)
 	}
 }

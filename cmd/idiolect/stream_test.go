@@ -34,8 +34,15 @@ func TestEveryStage(t *testing.T) {
 		t.Fatalf("after learn: %+v", first)
 	}
 	u.run("learn", sentences, "--style", "pirate")
-	if requests, distinct := u.teacher.Asked(); requests != 130+first.Rejected || distinct != 130 {
-		t.Errorf("%d requests for %d sentences", requests, distinct)
+	// An int8 score varies a little with its batch, so a second try may pass with the same words.
+	retried := map[string]bool{}
+	for _, reply := range events[schemas.Reply](u, "tail", "replies") {
+		if reply.Attempt == 1 {
+			retried[reply.SentenceID] = true
+		}
+	}
+	if requests, distinct := u.teacher.Asked(); requests != 130+len(retried) || distinct != 130 || len(retried) < first.Rejected {
+		t.Errorf("%d requests for %d sentences, of which %d were retried and %d rejected", requests, distinct, len(retried), first.Rejected)
 	}
 	pairs := events[schemas.Pair](u, "export", "pairs", "--style", "pirate")
 	if !slices.ContainsFunc(pairs, func(p schemas.Pair) bool {

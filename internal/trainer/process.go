@@ -38,8 +38,9 @@ func (t Trainer) call(ctx context.Context, answer string, out any, report func(P
 		return fmt.Errorf("unpack the trainer: %w", err)
 	}
 	// Unlike -m, this keeps the working directory off the import path, where a user's file could
-	// shadow a library.
-	const start = "import runpy, sys; sys.path[0] = sys.argv.pop(1); " +
+	// shadow a library. The libraries are installed without bytecode, and many container images
+	// forbid writing it, so that every job would compile PyTorch again.
+	const start = "import runpy, sys; sys.path[0] = sys.argv.pop(1); sys.dont_write_bytecode = False; " +
 		"runpy.run_module('idiolect_trainer', run_name='__main__')"
 	cmd := exec.CommandContext(ctx, t.Python, append([]string{"-c", start, source, "--supervised"}, args...)...)
 	cmd.Env = append(append(cmd.Env, tuning...), os.Environ()...)

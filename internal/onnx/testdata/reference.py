@@ -41,7 +41,7 @@ def fit(folder: str, pairs: list[dict[str, str]]) -> list[dict[str, str] | None]
     """The pairs as training would show them to the model."""
     vocabulary = Vocabulary(load_tokenizer(Path(folder)), [])
     fitted = (vocabulary.fit(Pair(**pair), None) for pair in pairs)
-    return [pair._asdict() if pair else None for pair in fitted]
+    return [{"neutral": pair.neutral, "stylized": pair.stylized} if pair else None for pair in fitted]
 
 
 def to_int8(folder: str, out: str, pairs: list[dict[str, str]]) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import importlib.util
 import os
 import sys
@@ -88,6 +89,7 @@ def convert(base: str, out: str, head: str, layers: str, precision: str) -> None
 
 
 def run(task: job.Job) -> None:
+    gc.disable()  # collecting would take a quarter of the imports' time
     import torch
 
     from .device import choose
@@ -97,6 +99,7 @@ def run(task: job.Job) -> None:
 
     from . import classifier, fluency, generator
 
+    gc.enable()
     torch.manual_seed(task.seed)
     train = {"generator": generator, "classifier": classifier, "language_model": fluency}[task.kind].train
     try:
