@@ -2,7 +2,7 @@
 # Compares plain and contrastive training of one model for Shakespeare and Malory. The configured teacher modernises Malory.
 # Usage: knight.sh FOLDER
 set -euo pipefail
-data=$1 sentences=${SENTENCES:-400}
+data=$1 sentences=${SENTENCES:-240}
 export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
 work=$IDIOLECT_HOME-knight
 mkdir -p "$work"
@@ -26,7 +26,7 @@ awk 'NR == 1 || NR % 4 == 0' "$work/pairs.tsv" >"$work/test.tsv"
 bin/idiolect train --style authors --set train.epochs=1
 
 awk 'NR % 4' "$work/pairs.tsv" | bin/idiolect import pairs - --style malory --set train.group=knight
-awk 'NR == 1 || NR % 40 == 0' "$data/shakespeare/train.tsv" | bin/idiolect import pairs - --style shakespeare --set train.group=knight
+awk 'NR == 1 || NR % 60 == 0' "$data/shakespeare/train.tsv" | bin/idiolect import pairs - --style shakespeare --set train.group=knight
 first=$(bin/idiolect train --style malory)
 
 # Each goes on from the same first checkpoint, for as many epochs.
@@ -34,13 +34,13 @@ for negatives in none authors,masked,beams authors masked beams; do
   contrast=(--set train.contrastive=1 --set train.negatives="$negatives")
   [ "$negatives" != none ] || contrast=()
   bin/idiolect checkpoints promote "$first"
-  id=$(bin/idiolect train --style malory --set train.epochs=3 "${contrast[@]}")
+  id=$(bin/idiolect train --style malory --set train.epochs=2 "${contrast[@]}")
   printf '\n== negatives: %s\n' "$negatives"
   common=(--checkpoint "$id" --judged-as authors --metrics nli,style_accuracy)
-  bin/idiolect eval "$data/shakespeare/valid.tsv" --limit 300 --style shakespeare "${common[@]}" --metrics bleu
+  bin/idiolect eval "$data/shakespeare/valid.tsv" --limit 200 --style shakespeare "${common[@]}" --metrics bleu
   bin/idiolect eval "$work/test.tsv" --style malory "${common[@]}" --metrics bleu
   # The same sentences in both styles, so that their subject cannot give the author away.
   for style in shakespeare malory; do
-    bin/idiolect eval "$data/ood/en.txt" --limit 200 --style "$style" "${common[@]}"
+    bin/idiolect eval "$data/ood/en.txt" --limit 100 --style "$style" "${common[@]}"
   done
 done

@@ -119,16 +119,18 @@ func BenchmarkPeersAtModels(b *testing.B) {
 	check(b, err)
 	ours := examples / all[len(all)-1].Scores["train_seconds"]
 	few, _, _ := shakespeare(b, "train.tsv", 256)
-	for name, theirs := range peer[float64](b, "train", map[string]any{"folder": testenv.Model(b, base), "pairs": few}) {
-		row("Fine-tuning", "Seq2SeqTrainer "+name, "examples/s", ours, theirs, ours/theirs)
-	}
+	b.Run("Training", func(b *testing.B) {
+		for name, theirs := range peer[float64](b, "train", map[string]any{"folder": testenv.Model(b, base), "pairs": few}) {
+			row("Fine-tuning", "Seq2SeqTrainer "+name, "examples/s", ours, theirs, ours/theirs)
+		}
+	})
 	folder := filepath.Join(s.home, "checkpoints", id)
 	check(b, onnx.Init(testenv.Runtime(b)))
 	generator, err := onnx.LoadGenerator(folder)
 	check(b, err)
 	defer func() { check(b, generator.Close()) }()
-	benchRestyling(b, folder, generator)
-	benchRoundTrip(b, s, client, generator)
+	b.Run("Restyling", func(b *testing.B) { benchRestyling(b, folder, generator) })
+	b.Run("RoundTrip", func(b *testing.B) { benchRoundTrip(b, s, client, generator) })
 }
 
 func benchRestyling(b *testing.B, folder string, generator *onnx.Generator) {
