@@ -2,7 +2,7 @@
 # Compares plain and contrastive training of one model for Shakespeare and Malory. The configured teacher modernises Malory.
 # Usage: knight.sh FOLDER
 set -euo pipefail
-data=$1 sentences=${SENTENCES:-240}
+data=$1 sentences=${SENTENCES:-274}
 export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
 work=$IDIOLECT_HOME-knight
 mkdir -p "$work"
@@ -29,12 +29,12 @@ awk 'NR % 4' "$work/pairs.tsv" | bin/idiolect import pairs - --style malory --se
 awk 'NR == 1 || NR % 60 == 0' "$data/shakespeare/train.tsv" | bin/idiolect import pairs - --style shakespeare --set train.group=knight
 first=$(bin/idiolect train --style malory)
 
-# Each goes on from the same first checkpoint, for as many epochs.
+# Each goes on from the same first checkpoint, for one epoch.
 for negatives in none authors,masked,beams authors masked beams; do
   contrast=(--set train.contrastive=1 --set train.negatives="$negatives")
   [ "$negatives" != none ] || contrast=()
   bin/idiolect checkpoints promote "$first"
-  id=$(bin/idiolect train --style malory --set train.epochs=2 "${contrast[@]}")
+  id=$(bin/idiolect train --style malory --set train.epochs=1 "${contrast[@]}")
   printf '\n== negatives: %s\n' "$negatives"
   common=(--checkpoint "$id" --judged-as authors --metrics nli,style_accuracy)
   bin/idiolect eval "$data/shakespeare/valid.tsv" --limit 200 --style shakespeare "${common[@]}" --metrics bleu
