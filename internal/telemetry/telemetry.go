@@ -3,6 +3,7 @@ package telemetry
 
 import (
 	"context"
+	"log"
 	"log/slog"
 	"os"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/progress"
 )
 
 // Start returns a function that sends the traces that are still buffered.
@@ -23,6 +25,7 @@ func Start(ctx context.Context, settings config.Config) (flush func(), err error
 	if err := level.UnmarshalText([]byte(settings.LogLevel)); err != nil {
 		return nil, err
 	}
+	log.SetOutput(progress.Above(os.Stderr))
 	if slog.SetLogLoggerLevel(level); settings.LogFormat == "json" {
 		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level})))
 	}
