@@ -18,7 +18,7 @@ import (
 
 // script runs one of testdata's, which fails by an assertion of its own.
 func script(u *user, name string, args ...string) {
-	python := testenv.PythonWith(u.t, "playwright==1.66.1", "datasets==5.2.0", "openapi-spec-validator==0.9.0")
+	python := testenv.PythonWith(u.t, "playwright==1.66.1", "datasets==5.2.0", "openai==3.76.1", "openapi-spec-validator==0.9.0")
 	command := exec.CommandContext(u.t.Context(), python, append([]string{"-B", filepath.Join("testdata", name)}, args...)...)
 	command.Env = append(os.Environ(), "HF_HUB_OFFLINE=1", "HF_HOME="+u.t.TempDir())
 	if printed, err := command.CombinedOutput(); err != nil {

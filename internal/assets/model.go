@@ -41,6 +41,11 @@ func (f Format) weights(file string) bool {
 	return f == Safetensors && path.Dir(file) == "." && path.Ext(file) == ".safetensors"
 }
 
+// among reports whether a repository has weights in this format.
+func (f Format) among(files []hubFile) bool {
+	return slices.ContainsFunc(files, func(file hubFile) bool { return f.weights(file.Path) })
+}
+
 // describes reports whether a repository's file is configuration or vocabulary.
 func describes(file string) bool {
 	return file == "1_Pooling/config.json" ||
@@ -61,6 +66,11 @@ func (c Cache) Model(ctx context.Context, name string, format Format) (string, e
 	if !hubName.MatchString(name) {
 		return "", fmt.Errorf("model %q is neither a Hugging Face name (owner/model) nor a folder with a config.json", name)
 	}
+	for _, fuller := range []Format{Quantized, ONNX, Safetensors} {
+		if format == Vocabulary && c.has(modelFolder(name, fuller)) {
+			format = fuller
+		}
+	}
 	return c.ensure(ctx, modelFolder(name, format), func(dir string) error {
 		if err := c.fetchModel(ctx, name, format, dir); err != nil {
 			return fmt.Errorf("cannot fetch model %s: %w; you can also give the path of a folder that holds it", name, err)
@@ -78,7 +88,7 @@ func (c Cache) fetchModel(ctx context.Context, name string, format Format, dir s
 	if err != nil {
 		return err
 	}
-	if format != Vocabulary && !slices.ContainsFunc(files, func(f hubFile) bool { return format.weights(f.Path) }) {
+	if format != Vocabulary && !format.among(files) {
 		return fmt.Errorf("it has no %s weights, so %w", format, errNoWeights)
 	}
 	if format != Vocabulary {

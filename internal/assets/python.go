@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,16 +16,15 @@ import (
 //go:embed requirements.txt
 var requirements string
 
-// Python returns an interpreter that has the trainer's and the local teacher's packages.
-// The environment is named after its requirements, so an upgrade builds a new one.
+// Python returns an interpreter that has the trainer's and the local teacher's packages, with the build of PyTorch that fits the machine.
 func (c Cache) Python(ctx context.Context) (string, error) {
-	sum := sha256.Sum256([]byte(requirements))
-	dir, err := c.ensure(ctx, fmt.Sprintf("python/%x", sum[:6]), func(dir string) error {
-		c.say("Installing PyTorch and transformers in %s (several GB, once)", dir)
-		return c.pip(ctx, dir, append([]string{"install", "--no-compile"}, strings.Fields(requirements)...)...)
-	})
+	fitting := fittingBuild(ctx)
+	if ctx.Err() != nil { // the card may have gone unseen
+		return "", ctx.Err()
+	}
+	dir, err := c.ensure(ctx, pythonFolder(fitting), func(dir string) error { return c.install(ctx, dir, fitting) })
 	if err != nil {
-		return "", fmt.Errorf("%w; or set python.interpreter to one that has %s", err, strings.Join(strings.Fields(requirements), " "))
+		return "", fmt.Errorf("%w; or set python.interpreter to one that has %s", err, strings.Join(packages(fitting), " "))
 	}
 	python := filepath.Join(dir, "bin", "python")
 	if !exists(python) {
@@ -33,8 +33,36 @@ func (c Cache) Python(ctx context.Context) (string, error) {
 	return python, nil
 }
 
-// pip creates a virtual environment in dir and runs its pip, which follows the user's pip configuration.
-func (c Cache) pip(ctx context.Context, dir string, args ...string) error {
+func packages(b build) []string {
+	return append([]string{b.requirement()}, strings.Fields(requirements)...)
+}
+
+// pythonFolder is named after what is wanted, so an upgrade or a new card builds a new environment.
+func pythonFolder(b build) string {
+	return fmt.Sprintf("python/%.6x", sha256.Sum256(fmt.Append(nil, packages(b), b.variant)))
+}
+
+// install takes only PyTorch itself from its makers' index. What it depends on comes from the user's own.
+func (c Cache) install(ctx context.Context, dir string, b build) error {
+	c.say("Installing transformers, and PyTorch for %s, in %s", b.purpose, dir)
+	if err := newEnvironment(ctx, dir); err != nil {
+		return err
+	}
+	if b.variant != "" {
+		index := torchIndex + b.variant
+		err := c.pip(ctx, dir, io.Discard, "install", "--no-compile", "--no-deps", "--retries=1", "--index-url="+index, b.requirement())
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			c.say("pip cannot get %s from %s, so it takes the build for %s: %s to download. It runs on any CPU, and on no older card. "+
+				"To try again, delete %s.", b.requirement(), index, usualBuild.purpose, Size(usualBuild.megabytes*1e6), dir)
+			b = usualBuild
+		}
+	}
+	return c.pip(ctx, dir, c.Progress, append([]string{"install", "--no-compile"}, packages(b)...)...)
+}
+
+func newEnvironment(ctx context.Context, dir string) error {
 	system, err := systemPython(ctx)
 	if err != nil {
 		return err
@@ -43,9 +71,14 @@ func (c Cache) pip(ctx context.Context, dir string, args ...string) error {
 		return fmt.Errorf("%s cannot create a virtual environment (%w: %s): install its venv module (python3-venv on Debian)",
 			system, err, strings.Join(strings.Fields(string(output)), " "))
 	}
+	return nil
+}
+
+// pip runs an environment's pip, which follows the user's pip configuration.
+func (c Cache) pip(ctx context.Context, dir string, complaints io.Writer, args ...string) error {
 	pip := exec.CommandContext(ctx, filepath.Join(dir, "bin", "python"), append([]string{"-m", "pip"}, args...)...)
 	pip.Env = append(os.Environ(), "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_NO_INPUT=1", "PIP_NO_CACHE_DIR=1")
-	pip.Stdout, pip.Stderr = c.Progress, c.Progress
+	pip.Stdout, pip.Stderr = c.Progress, complaints
 	if err := pip.Run(); err != nil {
 		return fmt.Errorf("pip failed (%w): see its output above, check the network and disk space, and try again", err)
 	}

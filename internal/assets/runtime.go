@@ -11,17 +11,24 @@ import (
 	"github.com/idiolect/idiolect/internal/durable"
 )
 
-const runtimeVersion = "1.31.1"
+const (
+	runtimeVersion = "1.31.1"
+	runtimeFolder  = "onnxruntime/" + runtimeVersion
+	runtimeBytes   = 25e6 // about, of its wheel
+)
 
 // Runtime returns the path of ONNX Runtime's shared library. It is taken from Microsoft's
 // Python wheel, so Python is needed to fetch it, and not to use it.
 func (c Cache) Runtime(ctx context.Context) (string, error) {
 	const library = "libonnxruntime"
-	dir, err := c.ensure(ctx, "onnxruntime/"+runtimeVersion, func(dir string) error {
+	dir, err := c.ensure(ctx, runtimeFolder, func(dir string) error {
 		c.say("Fetching ONNX Runtime %s", runtimeVersion)
 		work := filepath.Join(dir, "work")
 		defer func() { _ = os.RemoveAll(work) }()
-		if err := c.pip(ctx, work, "download", "--no-deps", "--only-binary=:all:", "--dest", work, "onnxruntime=="+runtimeVersion); err != nil {
+		if err := newEnvironment(ctx, work); err != nil {
+			return err
+		}
+		if err := c.pip(ctx, work, c.Progress, "download", "--no-deps", "--only-binary=:all:", "--dest", work, "onnxruntime=="+runtimeVersion); err != nil {
 			return err
 		}
 		wheels, err := fs.Glob(os.DirFS(work), "*.whl")

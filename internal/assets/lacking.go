@@ -1,0 +1,56 @@
+package assets
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// Download is something that the cache lacks. Its Bytes are 0 if the hub does not tell them.
+type Download struct {
+	Name  string
+	Bytes int64
+}
+
+// Size writes a number of bytes for a person.
+func Size(bytes int64) string {
+	if bytes < 1e9 {
+		return fmt.Sprintf("%d MB", max(1, bytes/1e6))
+	}
+	return fmt.Sprintf("%.1f GB", float64(bytes)/1e9)
+}
+
+// LackingRuntime is what Runtime would fetch.
+func (c Cache) LackingRuntime() []Download {
+	if c.has(runtimeFolder) {
+		return nil
+	}
+	return []Download{{"ONNX Runtime", runtimeBytes}}
+}
+
+// LackingPython is what Python would fetch.
+func (c Cache) LackingPython(ctx context.Context) []Download {
+	fitting := fittingBuild(ctx)
+	if c.has(pythonFolder(fitting)) {
+		return nil
+	}
+	return []Download{{"PyTorch for " + fitting.purpose + ", with transformers", fitting.megabytes * 1e6}}
+}
+
+// LackingModel is what Model would fetch, in the first of the formats that the model is published in.
+// A failure is left for the fetch itself to report.
+func (c Cache) LackingModel(ctx context.Context, name string, formats ...Format) []Download {
+	if _, own := Folder(name); own || !hubName.MatchString(name) || slices.ContainsFunc(formats, func(f Format) bool { return c.has(modelFolder(name, f)) }) {
+		return nil
+	}
+	lacking := Download{Name: name}
+	_, files, _ := listRepository(ctx, name)
+	if i := slices.IndexFunc(formats, func(f Format) bool { return f.among(files) }); i >= 0 {
+		for _, file := range files {
+			if formats[i].weights(file.Path) || describes(file.Path) {
+				lacking.Bytes += file.Size
+			}
+		}
+	}
+	return []Download{lacking}
+}
