@@ -3,15 +3,22 @@ package trainer
 import (
 	"bufio"
 	"context"
+	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/idiolect/idiolect/internal/assets"
 )
+
+//go:embed python/idiolect_trainer/*.py
+var embedded embed.FS
 
 const (
 	// stopGrace is how long a cancelled job has to finish its step and save before it is killed.
@@ -33,16 +40,11 @@ var tuning = []string{
 
 // call runs the Python package and decodes the event named answer into out.
 func (t Trainer) call(ctx context.Context, answer string, out any, report func(Progress), args ...string) error {
-	source, err := unpack(t.Dir)
+	start, err := assets.PythonArguments(embedded, "idiolect_trainer", t.Dir)
 	if err != nil {
-		return fmt.Errorf("unpack the trainer: %w", err)
+		return err
 	}
-	// Unlike -m, this keeps the working directory off the import path, where a user's file could
-	// shadow a library. The libraries are installed without bytecode, and many container images
-	// forbid writing it, so that every job would compile PyTorch again.
-	const start = "import runpy, sys; sys.path[0] = sys.argv.pop(1); sys.dont_write_bytecode = False; " +
-		"runpy.run_module('idiolect_trainer', run_name='__main__')"
-	cmd := exec.CommandContext(ctx, t.Python, append([]string{"-c", start, source, "--supervised"}, args...)...)
+	cmd := exec.CommandContext(ctx, t.Python, slices.Concat(start, []string{"--supervised"}, args)...)
 	cmd.Env = append(append(cmd.Env, tuning...), os.Environ()...)
 	var stderr tail
 	cmd.Stderr = &stderr

@@ -43,6 +43,8 @@ type Device struct {
 	Kind string `json:"kind"` // cuda, mps or cpu
 	Name string `json:"name"`
 	BF16 bool   `json:"bf16"`
+	// Unusable says why a GPU that is there was passed over, and the remedy.
+	Unusable string `json:"unusable"`
 }
 
 // Pair is one sentence in neutral words and in the style.
@@ -127,6 +129,20 @@ func (t Trainer) Device(ctx context.Context, want string) (Device, error) {
 	var device Device
 	err := t.call(ctx, "device", &device, nil, "--probe="+want)
 	return device, err
+}
+
+// Finding is one result of Check.
+type Finding struct {
+	Part  string `json:"part"`
+	State string `json:"state"`
+	OK    bool   `json:"ok"`
+}
+
+// Check trains, stops, resumes and exports a model with random weights on a device, in a folder that the caller removes.
+func (t Trainer) Check(ctx context.Context, want, dir string, report func(Progress)) ([]Finding, error) {
+	var checked struct{ Findings []Finding }
+	err := t.call(ctx, "checked", &checked, report, "--check", want, dir)
+	return checked.Findings, err
 }
 
 // Run trains and exports a model, calling report, if it is not nil, on the caller's goroutine.

@@ -19,6 +19,9 @@ import (
 // lostShare is the most held-out sentences of the author's that a classifier's threshold may reject.
 const lostShare = 0.05
 
+// fewestJudged is the held-out pairs that it takes to call a generator better than copying.
+const fewestJudged = 10
+
 // mostCollected bounds the sentences that a threshold is set on.
 const mostCollected = 5000
 
@@ -77,13 +80,32 @@ func (s Service) Examine(ctx context.Context, name string, generator, classifier
 	marks = finetune.Marks{Joint: metrics.Joint(inputs, outputs, references, style), Scores: map[string]float64{}}
 	for name, measure := range map[string]metrics.Measure{
 		"joint": marks.Joint, "bleu": metrics.BLEU(outputs, references, metrics.SplittingOf(references)), "chrf": metrics.ChrF(outputs, references),
-		"copy_rate": metrics.Copies(outputs, inputs), "style_accuracy": metrics.AtLeast(style, 0.5),
+		"copy_chrf": metrics.ChrF(inputs, references), "copy_rate": metrics.Copies(outputs, inputs), "style_accuracy": metrics.AtLeast(style, 0.5),
 	} {
 		if value := measure.Value(); !math.IsNaN(value) {
 			marks.Scores[name] = value
 		}
 	}
 	return marks, err
+}
+
+// Doubt says why a generator should not be called a success in a style, with the remedy, or nothing.
+func Doubt(generator schemas.Checkpoint, style string) string {
+	score := func(name string) float64 {
+		if own, ok := generator.Scores[name+"/"+style]; ok {
+			return own
+		}
+		return generator.Scores[name]
+	}
+	const remedy = "It answers until there is a better one: give the style more text."
+	ours, copying, pairs := score("chrf"), score("copy_chrf"), generator.Scores["validation_pairs"]
+	switch {
+	case ours < copying:
+		return fmt.Sprintf("it does worse than copying its input (chrF %.1f against %.1f; held-out pairs: %.0f). %s", ours, copying, pairs, remedy)
+	case pairs < fewestJudged:
+		return fmt.Sprintf("it has too few held-out pairs (%.0f) to show that it does better than copying its input. %s", pairs, remedy)
+	}
+	return ""
 }
 
 // Load verifies a checkpoint and opens it.

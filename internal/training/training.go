@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -66,7 +67,25 @@ func (s Service) Device(ctx context.Context) (trainer.Device, error) {
 	if err != nil {
 		return trainer.Device{}, err
 	}
-	return python.Device(ctx, s.Config.TrainDevice)
+	device, err := python.Device(ctx, s.Config.TrainDevice)
+	if device.Unusable != "" {
+		slog.Warn("training will take the CPU, because " + device.Unusable)
+	}
+	return device, err
+}
+
+// Rehearse takes a model with random weights through training on that device.
+func (s Service) Rehearse(ctx context.Context, report func(trainer.Progress)) (_ []trainer.Finding, err error) {
+	python, err := s.trainer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "idiolect-check-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	return python.Check(ctx, s.Config.TrainDevice, dir, report)
 }
 
 func (s Service) trainer(ctx context.Context) (trainer.Trainer, error) {

@@ -21,6 +21,12 @@ def main() -> int:
     action.add_argument("job", nargs="?", type=Path, help="the job file")
     action.add_argument("--probe", metavar="DEVICE", help="only report what auto, cuda, mps or cpu selects")
     action.add_argument(
+        "--check",
+        nargs=2,
+        metavar=("DEVICE", "FOLDER"),
+        help="train, stop, resume and export a stand-in model in a scratch folder",
+    )
+    action.add_argument(
         "--convert",
         nargs=5,
         metavar=("BASE", "OUT", "logits|states", "LAYERS", "int8|fp32"),
@@ -44,9 +50,11 @@ def main() -> int:
     )
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     try:
-        require_libraries()
+        require_libraries(LIBRARIES)
         if args.convert:
             convert(*args.convert)
+        elif args.check:
+            check(*args.check)
         elif args.job is None:
             probe(args.probe)
         else:
@@ -63,8 +71,8 @@ def main() -> int:
     return 0
 
 
-def require_libraries() -> None:
-    missing = [name for name in LIBRARIES if importlib.util.find_spec(name) is None]
+def require_libraries(names: tuple[str, ...]) -> None:
+    missing = [name for name in names if importlib.util.find_spec(name) is None]
     if missing:
         raise TrainerError(
             f"{sys.executable} lacks {', '.join(missing)}: run `idiolect setup`, "
@@ -81,6 +89,15 @@ def probe(want: str) -> None:
     events.emit("device", **asdict(choose(want)))
 
 
+def check(want: str, folder: str) -> None:
+    require_libraries(("onnxruntime", "accelerate"))
+    from .check import check
+    from .device import choose
+
+    findings = check(choose(want), Path(folder))
+    events.emit("checked", findings=[asdict(finding) for finding in findings])
+
+
 def convert(base: str, out: str, head: str, layers: str, precision: str) -> None:
     from .convert import convert
 
@@ -95,7 +112,7 @@ def run(task: job.Job) -> None:
     from .device import choose
 
     device = choose(task.device)
-    events.progress("load", f"training on {device}")
+    events.progress("load", f"training on {device}" + (device.unusable and f", because {device.unusable}"))
 
     from . import classifier, fluency, generator
 
