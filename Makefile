@@ -70,7 +70,7 @@ lint: $(TOOLS)/lint $(TOOLS)/python
 	$(TOOLS)/python/bin/ruff check .
 	$(TOOLS)/python/bin/ruff format --check .
 	$(TOOLS)/python/bin/mypy --config-file internal/trainer/python/pyproject.toml \
-		internal/trainer/python/idiolect_trainer internal/localllm/serve.py
+		internal/trainer/python/idiolect_trainer internal/localllm/python/idiolect_teacher
 
 # These measure quality. DATA is a folder of corpora; docs/quality.md says which.
 shakespeare chinese teacher knight imat: export IDIOLECT_HOME ?= bin/quality

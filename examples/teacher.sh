@@ -4,8 +4,7 @@
 set -euo pipefail
 data=$1 sentences=${SENTENCES:-160}
 export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
-# Half the usual demonstrations, since a teacher on a CPU spends most of its time reading them.
-export IDIOLECT_LLM_DEMONSTRATIONS=${IDIOLECT_LLM_DEMONSTRATIONS:-4}
+export IDIOLECT_LLM_DEMONSTRATIONS=${IDIOLECT_LLM_DEMONSTRATIONS:-4} IDIOLECT_LLM_SELECTION=nearest IDIOLECT_LLM_PACK=1
 
 # sample prints so many evenly spaced lines of one of the ITDA corpora.
 sample() { awk -v every=$(($(wc -l <"$data/itda/$1-train.txt") / $2)) -v most="$2" 'NR % every == 0 && ++n <= most' "$data/itda/$1-train.txt"; }

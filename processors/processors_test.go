@@ -165,6 +165,34 @@ func TestInvertShowsTheNearestLastAndParksWithoutAPool(t *testing.T) {
 	}
 }
 
+func TestSentencesWithOneNearestDemonstrationShareAllOfThem(t *testing.T) {
+	embedder, store := realParts(t)
+	var demonstrations pool
+	for _, text := range []string{"The soup be too hot.", "Me printer jammed.", "Dinner be ready.", "Vote on Tuesday.", "The copier be out o' paper."} {
+		demonstrations = append(demonstrations, schemas.Demonstration{SentenceID: schemas.SentenceID("s", text), Stylized: text})
+	}
+	asked := new(teacher)
+	p := invert.Processor{Pools: demonstrations, Embedder: embedder, Model: "e", Store: store, Teacher: asked, Demonstrations: 2}
+	shown := func(text string) pool {
+		_, err := p.Process(t.Context(), []schemas.Accepted{{Embedded: embedded(t, embedder, store, text)[0]}})
+		check(t, err)
+		return asked.shown
+	}
+	const voting, printing = "The soup be too hot on Tuesday.", "The soup be too hot by me printer."
+	if a, b := shown(voting), shown(printing); slices.Equal(a, b) {
+		t.Fatalf("their own nearest are the same: %v", a)
+	}
+	p.Shared = true
+	if a, b := shown(voting), shown(printing); !slices.Equal(a, b) || !slices.Equal(a, pool{demonstrations[2], demonstrations[0]}) {
+		t.Errorf("shown %v and %v", a, b)
+	}
+	for _, d := range demonstrations {
+		if own := shown(d.Stylized); len(own) != 2 || slices.Contains(own, d) {
+			t.Errorf("%s was shown %v", d.Stylized, own)
+		}
+	}
+}
+
 func TestGate(t *testing.T) {
 	embedder, _ := realParts(t)
 	inference, err := onnx.LoadInference(trainertest.Graph(t, "cross-encoder/nli-MiniLM2-L6-H768", "logits"))

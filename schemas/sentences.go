@@ -47,6 +47,7 @@ type Reply struct {
 	CompletionTokens int      `json:"completion_tokens"` // tokens paid for in the answer
 	Estimated        bool     `json:"estimated"`         // whether the tokens are an estimate, because the endpoint gave no count
 	Cost             float64  `json:"cost"`              // what they cost, at the prices that the worker was given
+	CachedTokens     int      `json:"cached_tokens"`     // those of the prompt's tokens that the endpoint read from its cache
 }
 
 // Candidate is a sentence with a neutral rewrite that the gate has yet to judge.

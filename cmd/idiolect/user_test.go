@@ -59,7 +59,7 @@ func newUser(t *testing.T) *user {
 	u.env = append(u.env, "IDIOLECT_TEST_MAIN=1", "GORACE=atexit_sleep_ms=0 halt_on_error=1", "IDIOLECT_HOME="+u.home,
 		"OPENAI_BASE_URL="+server.URL+"/v1", "IDIOLECT_KAFKA_BROKERS="+strings.Join(kafka.Brokers, ","), "IDIOLECT_KAFKA_PREFIX="+u.prefix,
 		"IDIOLECT_CURATE_WAIT=1s", "IDIOLECT_HTTP_ADDR=127.0.0.1:0", "IDIOLECT_TRAIN_EPOCHS=1", "IDIOLECT_TRAIN_DEVICE=cpu",
-		"IDIOLECT_GATE_NLI_MODEL=none", "IDIOLECT_GATE_RETRY=false") // the tests that are about these turn them on
+		"IDIOLECT_GATE_NLI_MODEL=none", "IDIOLECT_GATE_RETRY=false", "IDIOLECT_LLM_PACK=1") // the tests that are about these turn them on
 	return u
 }
 

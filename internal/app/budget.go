@@ -28,7 +28,7 @@ type budgets struct {
 // allow fails with fault.ErrBudget while a style may not spend any more, or its base could not use the pairs. The replies must have been read just before.
 func (a *App) allow(ctx context.Context, name string) error {
 	style := a.State.Styles.Known(name)
-	if *style.BudgetCost > 0 && a.config.LLMInputPrice+a.config.LLMOutputPrice == 0 && a.endpoint() != "" {
+	if *style.BudgetCost > 0 && a.config.LLMInputPrice+a.config.LLMOutputPrice == 0 && a.config.Endpoint() != "" {
 		return fault.Setup(fmt.Errorf("style %s has a budget in money, and this worker has no prices: set llm.input_price and llm.output_price", name))
 	}
 	reason, err := a.unfitBase(ctx, style)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/llm"
+	"github.com/idiolect/idiolect/internal/trainer"
 	"github.com/idiolect/idiolect/vectorstore"
 )
 
@@ -44,7 +45,7 @@ func Doctor(ctx context.Context, home string, settings config.Config, found func
 		{"checkpoints", false, func(ctx context.Context) (string, error) { return a.store.String(), a.checkStore(ctx) }},
 	}, a.needs()...)
 	checks = append(checks, need{"vectors", false, a.checkVectors})
-	if a.endpoint() != "" {
+	if a.config.Endpoint() != "" {
 		checks = append(checks, need{"teacher", false, a.checkEndpoint})
 	}
 	for _, check := range checks {
@@ -56,6 +57,24 @@ func Doctor(ctx context.Context, home string, settings config.Config, found func
 		found(Finding{check.part, state, err, check.optional})
 	}
 	return cmp.Or(ctx.Err(), a.Close())
+}
+
+// DoctorTraining checks the training path from end to end, on the device that the settings choose. It fetches nothing.
+func DoctorTraining(ctx context.Context, home string, settings config.Config, progress io.Writer, found func(Finding)) error {
+	a, err := offline(home, settings, progress)
+	if err != nil {
+		return err
+	}
+	a.cache.Offline = true
+	findings, err := a.training().Rehearse(ctx, func(p trainer.Progress) { _, _ = fmt.Fprintln(progress, p.Message) })
+	for _, f := range findings {
+		finding := Finding{Part: f.Part, State: f.State}
+		if !f.OK {
+			finding.Problem = fmt.Errorf("%s: try another train.device or python.interpreter, and report this line", f.State)
+		}
+		found(finding)
+	}
+	return cmp.Or(err, a.Close())
 }
 
 func (a *App) checkHome(context.Context) (string, error) {

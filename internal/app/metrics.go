@@ -23,6 +23,7 @@ var (
 	pairsMetric      = styleMetric("pairs", "Distinct pairs.")
 	rejectionsMetric = styleMetric("rejections_total", "Sentences that were rejected, by reason.", "reason")
 	tokensMetric     = styleMetric("llm_tokens_total", "Tokens paid for, by kind: prompt or completion.", "kind")
+	cachedMetric     = styleMetric("llm_cached_tokens_total", "Those of the prompt tokens that the endpoint read from its cache.")
 	costMetric       = styleMetric("llm_cost_total", "Money paid, at the configured prices.")
 	budgetMetric     = styleMetric("budget_used_ratio", "The share of the tighter budget that is spent; 0 without one.")
 	ageMetric        = styleMetric("checkpoint_age_seconds", "Time since the promoted generator was made.")
@@ -71,6 +72,7 @@ func (l ledgerCollector) collect(ctx context.Context, emit func(*prometheus.Desc
 		emit(pairsMetric, gauge, float64(s.Pairs), name)
 		emit(tokensMetric, counter, float64(s.PromptTokens), name, "prompt")
 		emit(tokensMetric, counter, float64(s.CompletionTokens), name, "completion")
+		emit(cachedMetric, counter, float64(s.CachedTokens), name)
 		emit(costMetric, counter, s.Cost, name)
 		emit(budgetMetric, gauge, max(share(float64(s.Tokens), float64(s.BudgetTokens)), share(s.Cost, s.BudgetCost)), name)
 		if served := l.app.State.Jobs.Serving(name); served.ID != "" {

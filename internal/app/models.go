@@ -27,6 +27,10 @@ func (a *App) inferenceModel(style schemas.Style) string {
 	return cmp.Or(a.config.GateNLIModel, language.Of(style.Language).Entailment)
 }
 
+func (a *App) localTeacher(tag string) string {
+	return cmp.Or(a.config.LLMModel, language.Of(tag).Teacher)
+}
+
 func (a *App) maskModel(style string) string {
 	return cmp.Or(a.config.TrainMaskModel, language.Of(a.State.Styles.Known(style).Language).MaskModel)
 }

@@ -143,11 +143,12 @@ func (a *App) invert(ctx context.Context, s *wired[schemas.Accepted, schemas.Eve
 	inverter := perSpace(a, func(space space) *invert.Processor {
 		return &invert.Processor{
 			Pools: a.State.Pools, Teacher: teacher, Embedder: space.embedder, Store: space.store, Model: space.model,
-			Demonstrations: a.config.LLMDemonstrations, Fixed: a.config.LLMSelection == "fixed",
+			Demonstrations: a.config.LLMDemonstrations, Fixed: a.config.LLMSelection == "fixed", Shared: a.config.LLMSelection == "shared",
 		}
 	})
 	s.Concurrency, s.Handle = teacher.sentences, unsettled(a, withParts(a, inverter, (*invert.Processor).Process))
 	paying(a, s)
+	s.Patience += a.config.LLMTimeout * time.Duration(teacher.sentences/teacher.concurrency) // a call waits for those ahead of it
 	return a.eachStyle(opening(ctx, inverter))
 }
 

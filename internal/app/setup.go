@@ -95,8 +95,8 @@ func (a *App) needs() []need {
 			return name, err
 		}})
 	}
-	if a.endpoint() == "" {
-		needs = append(needs, need{"local teacher", false, weights(cmp.Or(c.LLMModel, usual.Teacher))})
+	if a.config.Endpoint() == "" {
+		needs = append(needs, need{"local teacher", false, weights(a.localTeacher(style.Language))})
 	}
 	return append(needs,
 		need{"mask model", true, weights(cmp.Or(c.TrainMaskModel, usual.MaskModel))},

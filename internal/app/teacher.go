@@ -4,20 +4,24 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
+	"path/filepath"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/claims"
-	"github.com/idiolect/idiolect/internal/language"
 	"github.com/idiolect/idiolect/internal/llm"
 	"github.com/idiolect/idiolect/internal/localllm"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-const openAIURL = "https://api.openai.com/v1"
+// So many sentences wait beyond those in flight, for the ones that share a prefix to go together. The local teacher
+// keeps few prefixes and takes seconds over each, so it needs longer runs than an endpoint does.
+const (
+	waitingForEndpoint = 256
+	waitingForLocal    = 2048
+)
 
 type teacher struct {
 	llm.Teacher
@@ -26,9 +30,9 @@ type teacher struct {
 	local       *localTeachers // nil with an endpoint
 }
 
-func (t *teacher) use(endpoint llm.Endpoint, concurrency, pack int) {
-	if t.Endpoint, t.concurrency, t.sentences = endpoint, concurrency, concurrency; pack > 1 {
-		t.Endpoint, t.sentences = llm.NewPacker(endpoint, pack, concurrency), (concurrency+llm.SparePacks)*pack
+func (t *teacher) use(endpoint llm.Endpoint, concurrency, pack, waiting int) {
+	if t.Endpoint, t.concurrency, t.sentences = endpoint, concurrency, concurrency*pack+waiting; pack > 1 {
+		t.Endpoint = llm.NewPacker(endpoint, pack, concurrency)
 	}
 }
 
@@ -40,29 +44,19 @@ type localTeachers struct {
 
 func (l *localTeachers) Ask(ctx context.Context, q llm.Question) (schemas.Reply, error) {
 	c := l.app.config
-	name := cmp.Or(c.LLMModel, language.Of(q.Language).Teacher)
+	name := l.app.localTeacher(q.Language)
 	server, _ := l.servers.LoadOrStore(name, &localllm.Server{
-		Name: name, Timeout: c.LLMTimeout, Grace: c.ShutdownTimeout,
+		Name: name, Dir: filepath.Join(l.app.cache.Dir, "teacher"), Timeout: c.LLMTimeout, Grace: c.ShutdownTimeout,
 		Locate: func(ctx context.Context) (string, string, error) { return l.app.locateTeacher(ctx, name) },
 	})
 	return server.(*localllm.Server).Ask(ctx, q)
-}
-
-// endpoint is empty for the local teacher. A key alone, which many users have exported for
-// other programs, sends no text to OpenAI: one of its models must be named too.
-func (a *App) endpoint() string {
-	c := a.config
-	if c.LLMBaseURL == "" && c.LLMAPIKey != "" && c.LLMModel != "" && !strings.Contains(c.LLMModel, "/") {
-		return openAIURL
-	}
-	return strings.TrimRight(c.LLMBaseURL, "/")
 }
 
 func (a *App) teacher(ctx context.Context) (*teacher, error) {
 	return a.teacherPart.get(func() (*teacher, error) {
 		c := a.config
 		t := &teacher{Teacher: llm.Teacher{Replies: a.State.Replies, Allow: a.allow, Grace: c.ShutdownTimeout}}
-		t.Identity, t.Language = a.endpoint()+" "+c.LLMModel, func(style string) string { return a.State.Styles.Known(style).Language }
+		t.Identity, t.Language = a.config.Endpoint()+" "+c.LLMModel, func(style string) string { return a.State.Styles.Known(style).Language }
 		if a.onCluster() { // on the embedded broker no partition ever moves
 			board, err := claims.Open(ctx, a.Kafka)
 			if err != nil {
@@ -71,9 +65,9 @@ func (a *App) teacher(ctx context.Context) (*teacher, error) {
 			a.onClose(board.Close)
 			t.Claim = board.Claim
 		}
-		if a.endpoint() == "" {
+		if a.config.Endpoint() == "" {
 			t.local = &localTeachers{app: a}
-			t.use(t.local, 1, c.LLMPack)
+			t.use(t.local, localllm.Concurrency, c.LLMPack, waitingForLocal)
 			return t, nil
 		}
 		endpoint, err := a.endpointConfig()
@@ -81,7 +75,7 @@ func (a *App) teacher(ctx context.Context) (*teacher, error) {
 			return nil, err
 		}
 		client := llm.New(endpoint)
-		t.use(client, c.LLMConcurrency, c.LLMPack)
+		t.use(client, c.LLMConcurrency, c.LLMPack, waitingForEndpoint)
 		return t, a.Metrics.Register(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 			Name: "idiolect_llm_concurrency", Help: "The requests that this process may have in flight at the moment.",
 		}, func() float64 { return float64(client.Concurrency()) }))
@@ -91,10 +85,10 @@ func (a *App) teacher(ctx context.Context) (*teacher, error) {
 func (a *App) endpointConfig() (llm.Config, error) {
 	c := a.config
 	endpoint := llm.Config{
-		BaseURL: a.endpoint(), APIKey: c.LLMAPIKey, APIVersion: c.LLMAPIVersion, Model: c.LLMModel,
+		BaseURL: a.config.Endpoint(), APIKey: c.LLMAPIKey, APIVersion: c.LLMAPIVersion, Model: c.LLMModel,
 		Concurrency: c.LLMConcurrency, RequestsPerMinute: c.LLMRequestsPerMinute, TokensPerMinute: c.LLMTokensPerMinute,
 		Timeout: c.LLMTimeout, Grace: c.ShutdownTimeout, Reasoning: c.LLMReasoning, ReasoningTokens: c.LLMReasoningTokens,
-		InputPrice: c.LLMInputPrice, OutputPrice: c.LLMOutputPrice,
+		InputPrice: c.LLMInputPrice, CachedPrice: *cmp.Or(c.LLMCachedPrice, &c.LLMInputPrice), OutputPrice: c.LLMOutputPrice,
 	}
 	err := json.Unmarshal([]byte(cmp.Or(c.LLMExtra, "{}")), &endpoint.Extra)
 	return endpoint, err

@@ -1,7 +1,10 @@
 // Package config declares every setting, and reads them from files, the environment and flags.
 package config
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Config is the settings. Tags give each one's key, default, permitted values and meaning, and
 // mark those that may hold a secret, whose values no error repeats.
@@ -53,17 +56,18 @@ type Config struct {
 	LLMAPIKey            string        `key:"llm.api_key" secret:"yes" doc:"The endpoint's key."`
 	LLMAPIVersion        string        `key:"llm.api_version" doc:"Azure's api-version. With it, llm.model is a deployment and llm.base_url the resource."`
 	LLMModel             string        `key:"llm.model" doc:"The teacher. Empty takes an endpoint's only model, or a local model by language."`
-	LLMConcurrency       int           `key:"llm.concurrency" default:"16" min:"1" max:"4096" doc:"The most requests in flight from one process; 429s lower it for a while. The local teacher takes one."`
-	LLMPack              int           `key:"llm.pack" default:"1" min:"1" max:"64" doc:"The most sentences in a request. They share its demonstrations, which saves tokens."`
-	LLMTimeout           time.Duration `key:"llm.timeout" default:"5m" min:"0.001" doc:"The deadline of one request."`
-	LLMDemonstrations    int           `key:"llm.demonstrations" default:"8" min:"1" max:"64" doc:"Demonstrations in a request."`
-	LLMSelection         string        `key:"llm.selection" default:"nearest" match:"nearest|fixed" doc:"Which demonstrations a sentence gets: its nearest, or fixed ones that are the same for all."`
+	LLMConcurrency       int           `key:"llm.concurrency" default:"16" min:"1" max:"4096" doc:"The most requests in flight from one process; 429s lower it for a while. The local teacher sizes its own batches."`
+	LLMPack              int           `key:"llm.pack" default:"16" min:"1" max:"64" doc:"The most sentences in a request, for a teacher that shows it can follow such packs. Unless this is set, the local teacher gets 1."`
+	LLMTimeout           time.Duration `key:"llm.timeout" default:"5m" min:"0.001" doc:"The deadline of one request. The local teacher's batches get four times that."`
+	LLMDemonstrations    int           `key:"llm.demonstrations" default:"8" min:"1" max:"64" doc:"Demonstrations in a request. Unless this is set, the local teacher gets 4."`
+	LLMSelection         string        `key:"llm.selection" default:"shared" match:"shared|nearest|fixed" doc:"Which demonstrations a sentence gets. shared: its nearest one and those nearest to that, so that prompts start alike. nearest: its own nearest. fixed: the same for all."`
 	LLMRequestsPerMinute int           `key:"llm.requests_per_minute" default:"0" min:"0" doc:"The most that one process sends. 0 is no limit."`
 	LLMTokensPerMinute   int           `key:"llm.tokens_per_minute" default:"0" min:"0" doc:"The most that one process uses. 0 is no limit."`
 	LLMReasoning         string        `key:"llm.reasoning" default:"auto" match:"auto|on|off" doc:"on sends the parameters of OpenAI's reasoning models, off never does, and auto goes by the model's name."`
 	LLMReasoningTokens   int           `key:"llm.reasoning_tokens" default:"4096" min:"1" doc:"The tokens that a model which thinks gets beyond its answer."`
 	LLMExtra             string        `key:"llm.extra" secret:"yes" doc:"A JSON object of further fields for each request. A null removes a field."`
 	LLMInputPrice        float64       `key:"llm.input_price" default:"0" min:"0" doc:"The price of a million prompt tokens, in any one currency."`
+	LLMCachedPrice       *float64      `key:"llm.cached_price" min:"0" doc:"The price of a million prompt tokens that the endpoint read from its cache. Empty takes llm.input_price."`
 	LLMOutputPrice       float64       `key:"llm.output_price" default:"0" min:"0" doc:"The price of a million completion tokens."`
 
 	BudgetTokens int     `key:"budget.tokens" default:"0" min:"0" doc:"The tokens that a style may use, unless the budget command gave it its own. 0 is no limit."`
@@ -123,6 +127,29 @@ type Config struct {
 	TraceEndpoint string `key:"trace.endpoint" secret:"yes" match:"(https?://[^@]+)?" doc:"An OTLP/HTTP collector, such as http://localhost:4318. Empty takes OTEL_EXPORTER_OTLP_ENDPOINT, or records no traces."`
 
 	given map[string]bool
+}
+
+// Endpoint is the teacher's address, or empty for the local teacher. A key alone, which many users
+// have exported for other programs, sends no text to OpenAI: one of its models must be named too.
+func (c Config) Endpoint() string {
+	if c.LLMBaseURL == "" && c.LLMAPIKey != "" && c.LLMModel != "" && !strings.Contains(c.LLMModel, "/") {
+		return "https://api.openai.com/v1"
+	}
+	return strings.TrimRight(c.LLMBaseURL, "/")
+}
+
+// suitLocalTeacher changes the defaults that are meant for an endpoint. The local teacher reads a shared
+// prefix once, so packs would save it nothing, and each demonstration makes its batches smaller.
+func (c *Config) suitLocalTeacher() {
+	if c.Endpoint() != "" {
+		return
+	}
+	if !c.Given("llm.pack") {
+		c.LLMPack = 1
+	}
+	if !c.Given("llm.demonstrations") {
+		c.LLMDemonstrations = 4
+	}
 }
 
 // Given reports whether the user set a key, even to its default.

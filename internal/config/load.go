@@ -65,6 +65,7 @@ func Load(files, environ, overrides []string) (Config, error) {
 			return c, fmt.Errorf("--set: %w", err)
 		}
 	}
+	c.suitLocalTeacher()
 	return c, c.check()
 }
 

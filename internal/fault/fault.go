@@ -32,6 +32,12 @@ func NeedsUser(err error) bool {
 	return ok && d.needsUser
 }
 
+// Pauses reports whether err came from Outage or Setup.
+func Pauses(err error) bool {
+	d, ok := errors.AsType[delayed](err)
+	return ok && d.paused
+}
+
 // ErrBudget is a teacher's answer once a style's budget is spent. Its sentences are parked.
 var ErrBudget = errors.New("the style's budget is spent")
 

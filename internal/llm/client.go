@@ -14,6 +14,7 @@ import (
 
 	openai "github.com/sashabaranov/go-openai"
 
+	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -39,7 +40,7 @@ type Config struct {
 	ReasoningTokens int            // the allowance of a model that thinks
 	Extra           map[string]any // further fields of each request; nil removes one
 
-	InputPrice, OutputPrice float64 // of a million tokens
+	InputPrice, CachedPrice, OutputPrice float64 // of a million tokens
 }
 
 // Client is safe for concurrent use.
@@ -81,20 +82,34 @@ func (c *Client) Ask(ctx context.Context, q Question) (schemas.Reply, error) {
 	if starved { // it thought until its tokens ran out, and gets its allowance from now on
 		first := reply
 		reply, _, err = c.complete(ctx, model, q)
-		reply.PromptTokens, reply.CompletionTokens = reply.PromptTokens+first.PromptTokens, reply.CompletionTokens+first.CompletionTokens
+		addUsage(&reply, first)
 	}
 	if err != nil {
-		return schemas.Reply{}, c.blame(q.ID, err, func() bool {
+		verdict := c.blame(q.ID, err, func() bool {
 			probe := q
-			probe.text = canary
+			probe.text, probe.allow = canary, nil
 			_, _, err := c.complete(ctx, model, probe)
 			return err == nil
 		})
+		// The stage is about to pause, and those that wait for a turn would only meet the same.
+		if f, sent := errors.AsType[*failure](err); sent && f.status != http.StatusTooManyRequests && fault.Pauses(verdict) {
+			c.pace.dismiss(verdict)
+		}
+		return schemas.Reply{}, verdict
 	}
 	c.record.answered(q.ID)
 	reply.SentenceID, reply.Style, reply.Revision, reply.Attempt = q.ID, q.Style, q.revision, q.attempt
-	reply.Cost = (float64(reply.PromptTokens)*c.config.InputPrice + float64(reply.CompletionTokens)*c.config.OutputPrice) / 1e6
+	reply.Cost = (float64(reply.PromptTokens-reply.CachedTokens)*c.config.InputPrice +
+		float64(reply.CachedTokens)*c.config.CachedPrice + float64(reply.CompletionTokens)*c.config.OutputPrice) / 1e6
 	return reply, nil
+}
+
+// addUsage charges a reply for an earlier request that gave no answer.
+func addUsage(reply *schemas.Reply, earlier schemas.Reply) {
+	reply.PromptTokens += earlier.PromptTokens
+	reply.CachedTokens += earlier.CachedTokens
+	reply.CompletionTokens += earlier.CompletionTokens
+	reply.Cost += earlier.Cost
 }
 
 // complete makes one request, when the limits allow.
@@ -102,7 +117,7 @@ func (c *Client) complete(ctx context.Context, model string, q Question) (reply 
 	messages, ids := q.messages()
 	text := q.text
 	promptTokens := q.promptTokens()
-	turn, err := c.pace.await(ctx, promptTokens+estimate(text))
+	turn, err := c.pace.await(ctx, q, promptTokens+estimate(text))
 	if err != nil {
 		return reply, false, err
 	}
@@ -143,6 +158,8 @@ func (c *Client) complete(ctx context.Context, model string, q Question) (reply 
 	}
 	if usage.PromptTokens <= 0 || usage.CompletionTokens < 0 {
 		reply.PromptTokens, reply.CompletionTokens, reply.Estimated = promptTokens, estimate(reply.Text), true
+	} else if details := usage.PromptTokensDetails; details != nil {
+		reply.CachedTokens = min(max(0, details.CachedTokens), usage.PromptTokens)
 	}
 	turn.answered(reply.PromptTokens + reply.CompletionTokens)
 	if call.reasoned || thinkingTag.MatchString(reply.Text) && !thinkingTag.MatchString(text) {

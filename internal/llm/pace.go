@@ -1,9 +1,9 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -11,7 +11,7 @@ import (
 )
 
 // pace keeps requests within the limits per minute, and adapts how many are in flight: a 429
-// halves that, and each answer adds a little, up to the ceiling. Callers go in order of arrival.
+// halves that, and each answer adds a little, up to the ceiling. Its line decides who goes next.
 type pace struct {
 	requests, tokens *rate.Limiter
 	ceiling          float64
@@ -19,7 +19,7 @@ type pace struct {
 	mu        sync.Mutex
 	window    float64
 	inFlight  int
-	waiting   []chan struct{}
+	line      line
 	cutAt     time.Time
 	notBefore time.Time // from Retry-After
 }
@@ -49,18 +49,21 @@ func (p *pace) limit() int {
 	return int(p.window)
 }
 
-// await returns once a request of about so many tokens may be sent.
-func (p *pace) await(ctx context.Context, tokens int) (turn, error) {
-	admitted := make(chan struct{})
-	p.change(func() { p.waiting = append(p.waiting, admitted) })
+// await returns once a question of about so many tokens may be sent.
+func (p *pace) await(ctx context.Context, q Question, tokens int) (turn, error) {
+	w := &waiter{style: q.Style, prefix: q.prefix(), called: make(chan struct{})}
+	p.change(func() { p.line.join(w) })
 	select {
-	case <-admitted:
+	case <-w.called:
 	case <-ctx.Done():
 	}
 	p.mu.Lock()
-	delay := time.Until(p.notBefore)
+	delay, err := time.Until(p.notBefore), cmp.Or(w.dismissed, ctx.Err())
 	p.mu.Unlock()
-	if ctx.Err() == nil {
+	if err == nil && q.allow != nil {
+		err = q.allow(ctx)
+	}
+	if err == nil {
 		if delay = max(delay, p.requests.Reserve().Delay(), p.spend(tokens)); delay > 0 {
 			select {
 			case <-time.After(delay):
@@ -68,17 +71,26 @@ func (p *pace) await(ctx context.Context, tokens int) (turn, error) {
 			}
 		}
 	}
-	if ctx.Err() != nil {
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		p.change(func() {
-			if i := slices.Index(p.waiting, admitted); i >= 0 {
-				p.waiting = slices.Delete(p.waiting, i, i+1)
-			} else {
+			if !p.line.leave(w) && w.dismissed == nil {
 				p.inFlight--
 			}
 		})
-		return turn{}, ctx.Err()
+		return turn{}, err
 	}
 	return turn{p, time.Now(), tokens}, nil
+}
+
+// dismiss fails all who wait, with nothing sent.
+func (p *pace) dismiss(cause error) {
+	p.change(func() {
+		for _, w := range p.line.waiting {
+			w.dismissed = cause
+			close(w.called)
+		}
+		p.line.waiting = nil
+	})
 }
 
 // spend takes tokens from the limiter, which gives a burst at a time, and returns when they will have been earned.
@@ -93,9 +105,8 @@ func (p *pace) spend(tokens int) (delay time.Duration) {
 func (p *pace) change(apply func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for apply(); len(p.waiting) > 0 && p.inFlight < int(p.window); p.waiting = p.waiting[1:] {
-		p.inFlight++
-		close(p.waiting[0])
+	for apply(); len(p.line.waiting) > 0 && p.inFlight < int(p.window); p.inFlight++ {
+		close(p.line.next().called)
 	}
 }
 

@@ -62,7 +62,7 @@ func packed(members []*seat) (q Question, ids []string) {
 	}
 	first := members[0]
 	return Question{
-		ID: "pack/" + first.ID, Style: first.Style, Language: first.Language, text: object(texts),
+		ID: "pack/" + first.ID, Style: first.Style, Language: first.Language, text: object(texts), allow: first.allow,
 		instruction: first.instruction + " " + wordingOf(first.Language).packed,
 		shown:       []schemas.Demonstration{{Stylized: object(stylized), Neutral: object(neutral)}},
 	}, ids
@@ -93,7 +93,8 @@ func unpack(reply schemas.Reply, shown []string, members []*seat) (answered int)
 		share := func(total int) int { return total*(i+1)/len(members) - total*i/len(members) }
 		s.reply = schemas.Reply{
 			SentenceID: s.ID, Style: s.Style, Revision: s.revision, Teacher: reply.Teacher, Demonstrations: shown, Estimated: reply.Estimated,
-			PromptTokens: share(reply.PromptTokens), CompletionTokens: share(reply.CompletionTokens), Cost: reply.Cost / float64(len(members)),
+			PromptTokens: share(reply.PromptTokens), CachedTokens: share(reply.CachedTokens), CompletionTokens: share(reply.CompletionTokens),
+			Cost: reply.Cost / float64(len(members)),
 		}
 		value, _ := answers[key(i)].(string)
 		if rewrite, flaw := answer(schemas.Reply{Text: value}, s.text); rewrite != "" && flaw == "" {

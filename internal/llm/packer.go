@@ -2,6 +2,7 @@ package llm
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -15,8 +16,6 @@ import (
 const (
 	// gathering is how long a pack that is not full waits for more sentences.
 	gathering = 50 * time.Millisecond
-	// SparePacks is how many packs' worth of sentences should wait beside those in flight, so that there are neighbours to choose.
-	SparePacks = 3
 	// A teacher gets single sentences after so many packs in a row of which it answered under half.
 	mostUnfollowed = 3
 	// A sentence goes alone after so many of its packs have failed, since it may be the cause.
@@ -29,6 +28,7 @@ type Endpoint interface {
 }
 
 // Packer is an Endpoint that puts concurrent rewrites of one style into one request. Each gets a reply of its own, with its share of the bill.
+// It sends one pack at a time until the teacher has followed one, so that a teacher that cannot costs only a few.
 type Packer struct {
 	endpoint Endpoint
 	size     int
@@ -37,6 +37,7 @@ type Packer struct {
 	mu          sync.Mutex
 	waiting     []*seat
 	dispatching bool
+	followed    bool // whether any pack has been
 	unfollowed  int
 	failures    map[string]int // by sentence
 }
@@ -72,8 +73,7 @@ func (p *Packer) Ask(ctx context.Context, q Question) (schemas.Reply, error) {
 		}
 	}
 	reply, err := p.endpoint.Ask(ctx, q)
-	reply.PromptTokens, reply.CompletionTokens = reply.PromptTokens+s.reply.PromptTokens, reply.CompletionTokens+s.reply.CompletionTokens
-	reply.Cost += s.reply.Cost
+	addUsage(&reply, s.reply)
 	return reply, err
 }
 
@@ -115,18 +115,24 @@ func (p *Packer) dispatch() {
 		var members []*seat
 		members, p.waiting = neighbours(p.waiting, size)
 		p.dispatching = len(members) > 0
+		trial := !p.followed
 		p.mu.Unlock()
 		if len(members) == 0 {
 			<-p.slots
 			return
 		}
-		go func() {
+		deliver := func() {
 			p.send(members)
 			<-p.slots
 			for _, s := range members {
 				close(s.done)
 			}
-		}()
+		}
+		if trial {
+			deliver()
+		} else {
+			go deliver()
+		}
 	}
 }
 
@@ -159,6 +165,8 @@ func (p *Packer) send(members []*seat) {
 	for _, s := range members {
 		if err == nil {
 			delete(p.failures, s.ID)
+		} else if errors.Is(err, fault.ErrBudget) {
+			s.err = err
 		} else if p.failures[s.ID]++; !fault.IsPermanent(err) { // otherwise each goes alone, and the culprit shows
 			s.err = err
 		}
@@ -166,7 +174,7 @@ func (p *Packer) send(members []*seat) {
 	switch {
 	case err != nil || p.unfollowed >= mostUnfollowed:
 	case 2*answered >= len(members):
-		p.unfollowed = 0
+		p.followed, p.unfollowed = true, 0
 	default:
 		if p.unfollowed++; p.unfollowed == mostUnfollowed {
 			slog.Warn("the teacher does not follow the packed format, so it gets single sentences from now on: set llm.pack=1 to spare these tries")

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -26,6 +27,18 @@ type Question struct {
 	temperature       float64
 	packable          bool // whether it may share a request with others
 	room              int  // the bytes that the answer should be about; 0 takes those of the text
+	// allow, if set, fails once the style may not spend any more. A question may wait long for its turn, so it is asked then.
+	allow func(context.Context) error
+}
+
+// prefix is the same for questions whose messages differ only in the last.
+func (q Question) prefix() string {
+	var prefix strings.Builder
+	prefix.WriteString(q.instruction)
+	for _, d := range q.shown {
+		prefix.WriteString("\x00" + d.Stylized + "\x00" + d.Neutral)
+	}
+	return prefix.String()
 }
 
 // messages end with the bare text. It also returns the ids of the demonstrations in them.

@@ -122,7 +122,8 @@ func (t *Teacher) reply(ctx context.Context, key string, q Question) (schemas.Re
 	}
 	reply, found, err := t.Replies.Find(ctx, q.ID, q.revision, q.attempt)
 	if err == nil && !found && t.Allow != nil {
-		err = t.Allow(ctx, q.Style)
+		q.allow = func(ctx context.Context) error { return t.Allow(ctx, q.Style) }
+		err = q.allow(ctx)
 	}
 	if err != nil || found {
 		return reply, err

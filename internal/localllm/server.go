@@ -1,21 +1,12 @@
-// Package localllm is the teacher that needs no setup: a small open model behind transformers'
+// Package localllm is the teacher that needs no setup: a small open model behind an
 // OpenAI-compatible server, started at the first request and stopped when idle.
 package localllm
 
 import (
-	"bytes"
 	"context"
-	_ "embed"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
-	"os"
-	"os/exec"
-	"strconv"
-	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
@@ -23,67 +14,86 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-//go:embed serve.py
-var script string
+const (
+	// Concurrency is somewhat more than the sentences that fit in one of the engine's steps, so that it never waits.
+	Concurrency = 40
 
-// idleLimit gives the model's several gigabytes back between bursts of sentences.
-const idleLimit = 5 * time.Minute
+	// A request in a batch lasts as long as the whole batch, which takes about as long as so many requests alone.
+	// One that is given up is still worked on, so on a busy machine early deadlines would pile up work.
+	sharedTimeouts = 4
 
-// Server answers one request at a time. Do not copy it after first use.
+	// idleLimit gives the model's several gigabytes back between bursts of sentences.
+	idleLimit = 5 * time.Minute
+)
+
+// Server is safe for concurrent use. Do not copy it after first use.
 type Server struct {
 	Name string // the model's name, for lineage
+	Dir  string // where the Python source is unpacked
 	// Locate returns the interpreter and the model's folder, fetching them if need be.
 	Locate         func(ctx context.Context) (python, model string, err error)
 	Timeout, Grace time.Duration
 
-	mu     sync.Mutex // held for the whole of a request
-	client *llm.Client
-	kill   context.CancelFunc
-	exited chan struct{}
-	idle   *time.Timer
+	mu       sync.Mutex
+	process  *process
+	client   *llm.Client
+	asking   int
+	idle     *time.Timer
+	failure  error // of the last start. It answers all who waited for that one.
+	failedAt time.Time
 }
 
 // Ask starts the server if it is not running, and makes one request.
 func (s *Server) Ask(ctx context.Context, q llm.Question) (schemas.Reply, error) {
+	p, client, err := s.enter(ctx)
+	if err != nil {
+		return schemas.Reply{}, err
+	}
+	defer s.leave()
+	reply, err := client.Ask(ctx, q)
+	if fault.Pauses(err) && p.endsWithin(100*time.Millisecond) {
+		err = fault.Outage(time.Second, fmt.Errorf("the local teacher stopped: %w", p.ending()))
+	}
+	return reply, err
+}
+
+func (s *Server) enter(ctx context.Context) (*process, *llm.Client, error) {
+	arrived := time.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if ctx.Err() != nil {
-		return schemas.Reply{}, ctx.Err()
+		return nil, nil, ctx.Err()
 	}
-	if !s.running() {
-		if err := s.start(ctx); err != nil {
-			s.stop()
-			return schemas.Reply{}, fault.Setup(fmt.Errorf("cannot start the local teacher: %w", err))
+	if s.failedAt.After(arrived) {
+		return nil, nil, s.failure
+	}
+	if s.process == nil || s.process.endsWithin(0) {
+		if err := s.start(ctx); ctx.Err() != nil {
+			return nil, nil, ctx.Err()
+		} else if err != nil {
+			s.failure, s.failedAt = fault.Setup(fmt.Errorf("cannot start the local teacher: %w", err)), time.Now()
+			return nil, nil, s.failure
 		}
 	}
-	if s.idle == nil {
-		s.idle = time.AfterFunc(idleLimit, s.Close)
-	}
-	s.idle.Stop()
-	defer s.idle.Reset(idleLimit)
-	return s.client.Ask(ctx, q)
+	s.asking++
+	return s.process, s.client, nil
 }
 
-// Close stops the server. A later Ask starts it again.
+func (s *Server) leave() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.asking--; s.idle == nil {
+		s.idle = time.AfterFunc(idleLimit, s.Close)
+	}
+	s.idle.Reset(idleLimit)
+}
+
+// Close stops the server, unless a request is under way. A later Ask starts it again.
 func (s *Server) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.stop()
-}
-
-func (s *Server) running() bool {
-	select {
-	case <-s.exited:
-		return false
-	default:
-		return s.exited != nil
-	}
-}
-
-func (s *Server) stop() {
-	if s.exited != nil {
-		s.kill()
-		<-s.exited
+	if s.process != nil && s.asking == 0 {
+		s.process.stop()
 	}
 }
 
@@ -92,62 +102,18 @@ func (s *Server) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	port, err := freePort()
+	p, err := launch(ctx, python, s.Dir, model)
 	if err != nil {
 		return err
 	}
-	slog.Info("starting the local teacher", "model", s.Name)
-	alive, kill := context.WithCancel(context.Background())
-	command := exec.CommandContext(alive, python, "-I", "-c", script, model, strconv.Itoa(port))
-	// The malloc settings keep glibc from returning, and faulting in again, each layer's buffers.
-	// Threads that spin while they wait are several times slower once training shares the cores.
-	command.Env = append(os.Environ(), "HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_PROGRESS_BARS=1",
-		"OMP_WAIT_POLICY=PASSIVE", "MALLOC_MMAP_THRESHOLD_=33554432", "MALLOC_TRIM_THRESHOLD_=268435456")
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C must let the request under way finish
-	var output bytes.Buffer
-	command.Stderr, command.WaitDelay = &output, time.Second
-	if _, err = command.StdinPipe(); err == nil { // the script exits when this closes
-		err = command.Start()
+	slog.Info("the local teacher is ready", "model", s.Name, "device", p.Device)
+	concurrency, timeout := 1, s.Timeout
+	if p.Batches {
+		concurrency, timeout = Concurrency, sharedTimeouts*s.Timeout
 	}
-	if err != nil {
-		kill()
-		return fmt.Errorf("%w: check python.interpreter", err)
-	}
-	exited := make(chan struct{})
-	s.kill, s.exited = kill, exited
-	go func() {
-		_ = command.Wait()
-		close(exited)
-	}()
-	address := "http://127.0.0.1:" + strconv.Itoa(port)
-	for !healthy(ctx, address) {
-		select {
-		case <-exited:
-			lines := strings.Split(strings.TrimSpace(output.String()), "\n")
-			return fmt.Errorf("its server ended (%s: %s); if memory is short, choose a smaller llm.model, or set llm.base_url",
-				command.ProcessState, lines[len(lines)-1])
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(250 * time.Millisecond):
-		}
-	}
-	s.client = llm.New(llm.Config{BaseURL: address + "/v1", Model: model, Name: s.Name, Concurrency: 1, Timeout: s.Timeout, Grace: s.Grace, Reasoning: "off", ReasoningTokens: 1024})
+	s.process, s.client = p, llm.New(llm.Config{
+		BaseURL: fmt.Sprintf("http://127.0.0.1:%d/v1", p.Port), Model: model, Name: s.Name, Concurrency: concurrency,
+		Timeout: timeout, Grace: s.Grace, Reasoning: "off", ReasoningTokens: 1024,
+	})
 	return nil
-}
-
-func healthy(ctx context.Context, address string) bool {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address+"/health", nil)
-	if err != nil {
-		return false
-	}
-	response, err := http.DefaultClient.Do(request)
-	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
-}
-
-func freePort() (int, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
 }

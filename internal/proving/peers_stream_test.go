@@ -114,11 +114,12 @@ func BenchmarkPeersAtTokens(b *testing.B) {
 	perPair := func(settings ...string) float64 {
 		s := newSite(b, nil, newTeacher(b, 0))
 		s.settings["llm.base_url"], s.settings["embed.model"], s.settings["curate.size"], s.settings["curate.wait"] = server.URL+"/v1", "", "80", "5s"
+		delete(s.settings, "llm.pack")
 		s.run(append([]string{"ingest", file, "--style", "bard", "--wait"}, settings...)...)
 		return float64(tokens.Swap(0)) / float64(s.status().Styles["bard"].Pairs)
 	}
-	ours, theirs := perPair("--set", "llm.pack=16"), perPair("--set", "llm.pack=1", "--set", "gate.retry=false")
-	row("LLM tokens, in packs of 16", "8 demonstrations each", "tokens/pair", ours, theirs, ours/theirs)
+	ours, theirs := perPair(), perPair("--set", "llm.pack=1", "--set", "llm.selection=nearest", "--set", "gate.retry=false")
+	row("LLM tokens, by default", "8 demonstrations each", "tokens/pair", ours, theirs, ours/theirs)
 }
 
 // BenchmarkPeersAtCopying moves the same records from one partition to another, until all are acknowledged.

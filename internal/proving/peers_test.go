@@ -30,7 +30,7 @@ import (
 	"github.com/idiolect/idiolect/streams"
 )
 
-var dataFolder = flag.String("data", "", "the folder that holds shakespeare and ood")
+var dataFolder = flag.String("data", "", "the folder that holds shakespeare, austen and ood")
 
 const miniLM, embedderModel = "sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
 
@@ -67,7 +67,7 @@ func pairsFile(b *testing.B, pairs []trainer.Pair) string {
 func peer[T any](b *testing.B, name string, args map[string]any) (answer map[string]T) {
 	request, err := json.Marshal(map[string]any{"name": name, "args": args})
 	check(b, err)
-	command := exec.Command(testenv.PythonWith(b, "ctranslate2==4.9.4", "fastembed==0.10.0", "sentence-transformers==6.3.0", "accelerate==1.16.0"), "testdata/peers.py")
+	command := exec.Command(testenv.PythonWith(b, "ctranslate2==4.9.4", "fastembed==0.10.0", "sentence-transformers==6.3.0"), "testdata/peers.py")
 	command.Stdin, command.Env = bytes.NewReader(request), append(os.Environ(), "HF_HUB_OFFLINE=1")
 	check(b, json.Unmarshal([]byte(output(b, command)), &answer))
 	return answer

@@ -71,7 +71,7 @@ func newSite(t testing.TB, brokers []string, teacher *teacher) *site {
 	s.kafka = streams.Config{Brokers: brokers, Dir: filepath.Join(s.home, "broker"), Prefix: rand.Text()[:8] + ".", Partitions: 6}
 	s.settings = map[string]string{
 		"kafka.brokers": strings.Join(brokers, ","), "kafka.prefix": s.kafka.Prefix, "kafka.partitions": "6", "http.addr": "127.0.0.1:0",
-		"llm.base_url": teacher.url, "llm.model": "stand-in", "curate.wait": "1s", "curate.size": fmt.Sprint(poolSize), "filter.threshold": "0",
+		"llm.base_url": teacher.url, "llm.model": "stand-in", "llm.pack": "1", "curate.wait": "1s", "curate.size": fmt.Sprint(poolSize), "filter.threshold": "0",
 		"embed.model": models(t, "embedder"), "train.base": models(t, "generator"), "train.classifier": models(t, "classifier"),
 		"train.threshold": "0", "train.epochs": "1", "train.device": "cpu",
 		// The stand-ins have random weights, so their scores mean nothing.

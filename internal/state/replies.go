@@ -21,6 +21,7 @@ type Spend struct {
 	Replies          int     `json:"replies"`
 	PromptTokens     int64   `json:"prompt_tokens"`
 	CompletionTokens int64   `json:"completion_tokens"`
+	CachedTokens     int64   `json:"cached_tokens"` // of the prompt tokens
 	Cost             float64 `json:"cost"`
 	Answered         int     `json:"-"` // the sentences that have had a first reply
 }
@@ -46,6 +47,7 @@ func newReplies(state *State) *Replies {
 			}
 			c.count(r.Style, "prompt tokens", float64(r.PromptTokens))
 			c.count(r.Style, "completion tokens", float64(r.CompletionTokens))
+			c.count(r.Style, "cached tokens", float64(r.CachedTokens))
 			if r.Cost > 0 { // and so a number
 				c.count(r.Style, "cost", r.Cost)
 			}
@@ -89,5 +91,8 @@ func (r *Replies) Spend(style string) (Spend, error) {
 	var name string
 	var value float64
 	err := r.state.index.each("SELECT name, value FROM counts WHERE style = ?", []any{style}, []any{&name, &value}, func() { named[name] = value })
-	return Spend{int(named["replies"]), int64(named["prompt tokens"]), int64(named["completion tokens"]), named["cost"], int(named["answered"])}, err
+	return Spend{
+		Replies: int(named["replies"]), Answered: int(named["answered"]), Cost: named["cost"],
+		PromptTokens: int64(named["prompt tokens"]), CompletionTokens: int64(named["completion tokens"]), CachedTokens: int64(named["cached tokens"]),
+	}, err
 }

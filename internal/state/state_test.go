@@ -85,7 +85,7 @@ func TestTheIndexIsSharedKeptAndNeverTrustedOverTheTopics(t *testing.T) {
 		t.Helper()
 		reply, found, err := s.Replies.Find(ctx, fmt.Sprint(n-1), 0, 0)
 		check(t, err)
-		if spend, err := s.Replies.Spend("s"); !found || reply.Text != text || spend != (Spend{n, 2 * int64(n), int64(n), float64(n) / 2, 0}) {
+		if spend, err := s.Replies.Spend("s"); !found || reply.Text != text || spend != (Spend{Replies: n, PromptTokens: 2 * int64(n), CompletionTokens: int64(n), Cost: float64(n) / 2}) {
 			t.Errorf("found %v, %+v; spend %+v, %v", found, reply, spend, err)
 		}
 	}

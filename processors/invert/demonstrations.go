@@ -12,11 +12,46 @@ import (
 )
 
 // choose never shows a sentence as its own demonstration.
-func (p *Processor) choose(ctx context.Context, s schemas.Embedded, pool []schemas.Demonstration) ([]schemas.Demonstration, error) {
-	if !p.Fixed {
-		return p.nearest(ctx, s, pool)
+func (p *Processor) choose(ctx context.Context, s schemas.Accepted, pool []schemas.Demonstration) ([]schemas.Demonstration, error) {
+	if p.Fixed || p.Shared && s.Objection != "" {
+		return Fixed(without(pool, s.ID), p.Demonstrations), nil
 	}
-	return Fixed(slices.DeleteFunc(slices.Clone(pool), func(d schemas.Demonstration) bool { return d.SentenceID == s.ID }), p.Demonstrations), nil
+	own, err := p.nearest(ctx, s.Embedded, pool)
+	if err != nil || !p.Shared || len(own) == 0 {
+		return own, err
+	}
+	shared, err := p.surrounding(ctx, s.Style, own[len(own)-1], pool)
+	if err != nil || len(without(shared, s.ID)) < len(shared) {
+		return own, err
+	}
+	return shared, nil
+}
+
+func without(demonstrations []schemas.Demonstration, id string) []schemas.Demonstration {
+	return slices.DeleteFunc(slices.Clone(demonstrations), func(d schemas.Demonstration) bool { return d.SentenceID == id })
+}
+
+// surrounding returns the demonstrations most like one of them, which comes last.
+func (p *Processor) surrounding(ctx context.Context, style string, centre schemas.Demonstration, pool []schemas.Demonstration) ([]schemas.Demonstration, error) {
+	p.mu.Lock()
+	shown := p.around[style][centre.SentenceID]
+	current := slices.Equal(p.indexed[style], pool)
+	p.mu.Unlock()
+	if shown != nil && current {
+		return shown, nil
+	}
+	shown, err := p.nearest(ctx, schemas.Embedded{Sentence: schemas.Sentence{ID: centre.SentenceID, Style: style, Text: centre.Stylized}}, pool)
+	if err != nil {
+		return nil, err
+	}
+	shown = append(shown, centre)
+	shown = shown[max(0, len(shown)-p.Demonstrations):]
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if slices.Equal(p.indexed[style], pool) {
+		p.around[style][centre.SentenceID] = shown
+	}
+	return shown, nil
 }
 
 // Fixed picks the same n demonstrations for every sentence: approved ones before drafts, and otherwise by their ids, which are hashes.
@@ -33,7 +68,7 @@ func (p *Processor) nearest(ctx context.Context, s schemas.Embedded, pool []sche
 		return nil, err
 	}
 	vectors := [][]float32{s.Vector}
-	if s.Embedder != p.Model { // it comes back without its vector, or the setting has changed
+	if s.Embedder != p.Model || s.Vector == nil { // it comes back without its vector, or the setting has changed
 		var err error
 		if vectors, err = p.Embedder.Embed(ctx, []string{s.Text}); err != nil {
 			return nil, err
@@ -55,7 +90,7 @@ func (p *Processor) nearest(ctx context.Context, s schemas.Embedded, pool []sche
 		delete(p.indexed, s.Style)
 		return nil, fault.Wait(100*time.Millisecond, "the demonstrations to be stored again")
 	}
-	shown = slices.DeleteFunc(shown, func(d schemas.Demonstration) bool { return d.SentenceID == s.ID })
+	shown = without(shown, s.ID)
 	shown = shown[:min(len(shown), p.Demonstrations)]
 	slices.Reverse(shown)
 	return shown, nil
@@ -101,8 +136,8 @@ func (p *Processor) index(ctx context.Context, style string, pool []schemas.Demo
 		return err
 	}
 	if p.indexed == nil {
-		p.indexed = map[string][]schemas.Demonstration{}
+		p.indexed, p.around = map[string][]schemas.Demonstration{}, map[string]map[string][]schemas.Demonstration{}
 	}
-	p.indexed[style] = pool
+	p.indexed[style], p.around[style] = pool, map[string][]schemas.Demonstration{}
 	return nil
 }

@@ -34,9 +34,13 @@ type Processor struct {
 	Model          string // the embedder's name
 	Demonstrations int    // how many to show
 	Fixed          bool   // whether every sentence gets the same ones, and not its nearest
+	// Shared gives a sentence its nearest demonstration and the ones nearest to that, so that the prompts of all
+	// sentences with the same nearest start alike. Second tries are too few for that, and all get the fixed ones.
+	Shared bool
 
 	mu      sync.Mutex
-	indexed map[string][]schemas.Demonstration // by style, the pool that was last put in the store
+	indexed map[string][]schemas.Demonstration            // by style, the pool that was last put in the store
+	around  map[string]map[string][]schemas.Demonstration // by style and demonstration of that pool, what its sentences share
 }
 
 // Process emits a Candidate for each sentence, or parks it while its style has no pool or no budget.
@@ -51,7 +55,7 @@ func (p *Processor) Process(ctx context.Context, sentences []schemas.Accepted) (
 			events = append(events, schemas.Parked{Accepted: s, Reason: "no_pool", At: time.Now().UnixMilli()})
 			continue
 		}
-		shown, err := p.choose(ctx, s.Embedded, pool)
+		shown, err := p.choose(ctx, s, pool)
 		if err != nil {
 			return nil, err
 		}

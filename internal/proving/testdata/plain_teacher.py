@@ -1,6 +1,6 @@
 """Runs transformers' OpenAI-compatible server on loopback until standard input closes.
 
-Usage: serve.py MODEL_FOLDER PORT
+Usage: plain_teacher.py MODEL_FOLDER PORT
 """
 
 import os

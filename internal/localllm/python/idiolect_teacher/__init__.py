@@ -1,0 +1,1 @@
+"""The local teacher: an open chat model behind an OpenAI-compatible route."""

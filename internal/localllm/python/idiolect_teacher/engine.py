@@ -1,0 +1,126 @@
+"""Runs a chat model on transformers' continuous batching, whose cache shares the prompts' common starts."""
+
+import sys
+import threading
+import uuid
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from . import int8, sharing
+
+# A prompt's tokens, the most new ones and the temperature give the new tokens. Many threads may call it.
+Generate = Callable[[list[int], int, float], list[int]]
+
+# The cache of keys and values is most of the memory beside the weights. Its tokens also bound the sum
+# of the prompts' lengths in one step, and so the batch.
+CACHE_BYTES = 1_600_000_000
+CACHE_TOKENS = (4096, 16384)
+PAGE_TOKENS = 4  # only whole pages are shared, so the rest of a prefix is read again for each sentence
+STEP_TOKENS = 256
+
+GREEDY = 1e-5  # a batch mixes temperatures, and the engine divides by each
+
+
+def load(folder: Path) -> Any:
+    """Takes a GPU that has room for the model, and else the CPU."""
+    model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype="auto").eval()
+    model.requires_grad_(False)
+    if gpu := torch.accelerator.current_accelerator(check_available=True):
+        try:
+            return _on_gpu(model, gpu)
+        except RuntimeError as error:
+            say(f"the GPU cannot run the teacher, so the CPU does: {str(error).splitlines()[0]}")
+            model.to("cpu")
+    if torch.cpu.get_capabilities().get("avx2"):
+        int8.quantize(model)
+        return model
+    say("this CPU lacks AVX2, so the teacher runs in fp32, which is slow and takes more memory")
+    return model.float()
+
+
+def _on_gpu(model: Any, gpu: torch.device) -> Any:
+    if gpu.type == "cuda":
+        torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and each step has its own
+        if not torch.cuda.is_bf16_supported(including_emulation=False):
+            model.half()
+    model.to(gpu)
+    torch.ones(
+        CACHE_BYTES, dtype=torch.uint8, device=gpu
+    )  # fails if there is no room, or no code for the card
+    return model
+
+
+def say(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr, flush=True)
+
+
+def start(model: Any, ends: list[int]) -> tuple[Generate, int]:
+    """Returns the engine, and the most tokens that a prompt and its answer may have."""
+    positions = getattr(model.config.get_text_config(), "max_position_embeddings", CACHE_TOKENS[1])
+    try:
+        batching = Batching(model, ends)
+        batching(ends, 1, 0)
+        return batching, min(positions, batching.capacity)
+    except Exception as error:  # transformers refuses an architecture in many ways
+        say(f"this model cannot be run in batches, so it takes one sentence at a time: {error}")
+    turn = threading.Lock()
+
+    def singly(prompt: list[int], limit: int, temperature: float) -> list[int]:
+        sampling = {"do_sample": True, "temperature": temperature} if temperature else {"do_sample": False}
+        with turn:
+            tokens = torch.tensor([prompt], device=model.device)
+            out = model.generate(tokens, max_new_tokens=limit, eos_token_id=ends, **sampling)
+        return out[0, len(prompt) :].tolist()
+
+    return singly, positions
+
+
+class Batching:
+    """Hands each caller's prompt to the engine's thread, and waits for its answer."""
+
+    def __init__(self, model: Any, ends: list[int]) -> None:
+        self.capacity = _cache_tokens(model)
+        generation = transformers.GenerationConfig(do_sample=True, temperature=GREEDY, eos_token_id=ends)
+        batching = transformers.ContinuousBatchingConfig(
+            page_size=PAGE_TOKENS,
+            num_blocks=self.capacity // PAGE_TOKENS,
+            max_batch_tokens=STEP_TOKENS,
+            per_request_processors=True,
+            auto_switch_to_flash=False,  # which would fetch a kernel from the hub
+            use_cuda_graph=False,
+            use_async_batching=False,
+        )
+        self.manager = model.init_continuous_batching(generation, batching)
+        if model.device.type == "cpu":
+            sharing.install(model)
+        self.waiting: dict[str, Future[Any]] = {}
+        self.manager.start()
+        threading.Thread(target=self._deliver, daemon=True).start()
+
+    def __call__(self, prompt: list[int], limit: int, temperature: float) -> list[int]:
+        name = uuid.uuid4().hex
+        answer = self.waiting[name] = Future()
+        if not self.manager.add_request(prompt, name, limit, temperature=max(GREEDY, float(temperature))):
+            raise RuntimeError("the engine has stopped")
+        if error := answer.result().error:
+            raise RuntimeError(error)
+        return answer.result().generated_tokens
+
+    def _deliver(self) -> None:
+        while (output := self.manager.get_result(timeout=1)) or self.manager.is_running():
+            if output:
+                self.waiting.pop(output.request_id).set_result(output)
+
+
+def _cache_tokens(model: Any) -> int:
+    config = model.config.get_text_config()
+    heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
+    width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+    each = 2 * config.num_hidden_layers * heads * width * model.dtype.itemsize
+    least, most = CACHE_TOKENS
+    return max(least, min(most, CACHE_BYTES // each))

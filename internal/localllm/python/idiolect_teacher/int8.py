@@ -1,0 +1,65 @@
+"""Has a model multiply in int8 on an x86 CPU, with oneDNN's kernels."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+ZERO = 128  # of activations, which the kernels take unsigned
+
+
+def quantize(model: Any) -> None:
+    """Replaces each linear layer. The rest computes in bf16 where the CPU has that, and else in fp32."""
+    able = torch.cpu.get_capabilities()
+    # Without VNNI, two products are added in 16 bits, which overflows with weights beyond 63.
+    extent = 127 if able.get("avx512_vnni") or able.get("avx_vnni") else 63
+    for parent in list(model.modules()):
+        for name, child in parent.named_children():
+            if type(child) is torch.nn.Linear:
+                setattr(parent, name, Linear(child, extent))
+    dtype = torch.bfloat16 if able.get("avx512_bf16") else torch.float32
+    for parameter in model.parameters():
+        parameter.data = parameter.data.to(dtype, copy=True)  # a copy lets go of the mapped file
+
+
+class Linear(torch.nn.Module):
+    """Each output's weights and each token's activations have their own scale.
+
+    So a sentence is rounded alike whichever others share its batch.
+    """
+
+    def __init__(self, exact: torch.nn.Linear, extent: int) -> None:
+        super().__init__()
+        weight = exact.weight.detach().to(torch.float32, copy=True)
+        self.scales = _peaks(weight)[:, 0] / extent
+        self.zeros = torch.zeros(len(weight), dtype=torch.int64)
+        rounded = weight.div_(self.scales[:, None]).round_().to(torch.int8)
+        self.packed = torch.ops.onednn.qlinear_prepack(rounded, None)
+        self.bias = exact.bias
+
+    def forward(self, states: Tensor) -> Tensor:
+        rows = states.flatten(0, -2).to(torch.float32, copy=True)
+        steps = _peaks(rows) / 127
+        rounded = rows.div_(steps).add_(ZERO + 0.5).to(torch.int32).to(torch.uint8)
+        product = torch.ops.onednn.qlinear_pointwise(
+            rounded,
+            1.0,
+            ZERO,
+            self.packed,
+            self.scales,
+            self.zeros,
+            None,
+            1.0,
+            0,
+            torch.float32,
+            "none",
+            [],
+            "",
+        ).mul_(steps)
+        if self.bias is not None:
+            product += self.bias
+        return product.to(states.dtype).unflatten(0, states.shape[:-1])
+
+
+def _peaks(rows: Tensor) -> Tensor:
+    return rows.abs().amax(1, keepdim=True).clamp_(min=1e-12)

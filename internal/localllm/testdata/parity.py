@@ -1,0 +1,55 @@
+"""Compares the engine's batches and its int8 layers with the plain model. The text is model-written."""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import torch
+import transformers
+from idiolect_teacher import engine, int8
+
+folder = sys.argv[1]
+tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32).requires_grad_(False)
+ends = [tokenizer.eos_token_id]
+
+
+def prompt(shown, sentence):
+    texts = ["Rewrite each sentence in plain English.", *shown, sentence]
+    roles = ["system", "user", "assistant", "user"]
+    messages = [{"role": role, "content": text} for role, text in zip(roles, texts, strict=True)]
+    return tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_dict=False)
+
+
+prompts = [
+    prompt(shown, sentence)
+    for shown in [("Thou art late.", "You are late."), ("Where be me hat, matey?", "Where is my hat?")]
+    for sentence in ["Hast thou my key?", "The ship be gone, and me gold with it.", "Prithee, sit.", "Nay."]
+]
+plain = [
+    model.generate(torch.tensor([p]), max_new_tokens=8, do_sample=False, eos_token_id=ends)[
+        0, len(p) :
+    ].tolist()
+    for p in prompts
+]
+
+batching, _ = engine.start(model, ends)
+assert isinstance(batching, engine.Batching)
+batching(prompts[0], 1, 0)  # so that the others find a prefix in the cache
+with ThreadPoolExecutor(len(prompts)) as pool:
+    batched = list(pool.map(lambda p: batching(p, 8, 0), prompts))
+print(*tokenizer.batch_decode(batched), sep="\n")
+same = batched == plain
+
+torch.manual_seed(0)
+exact, rows = torch.nn.Linear(256, 96).requires_grad_(False), torch.randn(1, 20, 256)
+rows[0, 0] *= 1000  # one token's size must not coarsen the others
+rows[0, 1] = 5  # the largest products side by side, which overflow on a CPU without VNNI
+exact.weight[0] = 1
+layers = torch.nn.Sequential(exact)
+wanted = exact(rows)
+int8.quantize(layers)
+error = ((layers(rows) - wanted).norm(dim=-1) / wanted.norm(dim=-1)).max().item()
+alone = torch.allclose(layers(rows[:, 5:6]), layers(rows)[:, 5:6], atol=1e-5)
+print(f"same tokens: {same}; int8's greatest relative error: {error:.4f}; alike alone: {alone}", flush=True)
+os._exit(0 if same and error < 0.05 and alone else 1)  # the engine's thread would keep the process
