@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/training"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -19,6 +20,9 @@ func (c *cli) train() *cobra.Command {
 			checkpoint, err := a.Train(ctx, c.style, true)
 			if err == nil {
 				sayVerdict(checkpoint)
+				if doubt := training.Doubt(checkpoint, c.style); doubt != "" && checkpoint.Status != schemas.StatusDeclined {
+					say("Warning: %s", doubt)
+				}
 			}
 			return printID(checkpoint, err)
 		}),

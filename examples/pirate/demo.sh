@@ -5,10 +5,8 @@ cd "$(dirname "$0")/../.."
 corpus=examples/pirate
 export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/demo}
 
-echo "Importing the model-written, model-labelled pairs. The other sentences go through the teacher."
-bin/idiolect import pairs "$corpus/pairs.tsv" --style pirate
-# Half the usual demonstrations, since the local teacher spends most of its time reading them.
-bin/idiolect learn "$corpus/sentences.txt" --style pirate --set llm.demonstrations=4
+# Of pairs.tsv only the pirate's side is read, so every pair is the teacher's work.
+bin/idiolect learn "$corpus/pairs.tsv" "$corpus/sentences.txt" --style pirate
 
 printf '\nNew sentences, restyled:\n'
 bin/idiolect transfer --style pirate <"$corpus/try.txt" |

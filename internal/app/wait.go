@@ -39,7 +39,13 @@ func (a *App) await(ctx context.Context, style string, stages []string, done fun
 
 // Drain returns when none of a style's sentences is pending.
 func (a *App) Drain(ctx context.Context, style string) error {
-	pending, shown, already := 0, -1, -1
+	_, err := a.TimedDrain(ctx, style)
+	return err
+}
+
+// TimedDrain is Drain, and tells how long it took from the first sentence that was done, which leaves out downloads.
+func (a *App) TimedDrain(ctx context.Context, style string) (time.Duration, error) {
+	pending, shown, already, began := 0, -1, -1, time.Now()
 	err := a.await(ctx, style, pairStages, func(l *listener) (bool, error) {
 		tallies, _, err := a.State.Ledger.Tallies(ctx)
 		if err != nil {
@@ -58,12 +64,15 @@ func (a *App) Drain(ctx context.Context, style string) error {
 			shown = done
 			l.advance("sentences", done, tally.Sentences-already)
 		}
+		if shown <= 0 {
+			began = time.Now()
+		}
 		return pending == 0, err
 	})
 	if err != nil && pending > 0 {
-		return StillPending(err)
+		err = StillPending(err)
 	}
-	return err
+	return time.Since(began), err
 }
 
 // StillPending adds to an error that nothing ingested has been lost.

@@ -22,6 +22,8 @@ type Bar struct {
 	drawn       *progressbar.ProgressBar // nil off a terminal
 	printed     time.Time
 	printedDone int64
+	pace        pace
+	shownLeft   string
 }
 
 // Count starts a bar over a number of items.
@@ -39,7 +41,8 @@ func start(b *Bar) *Bar {
 	if file, ok := b.out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		b.drawn = progressbar.NewOptions64(b.total,
 			progressbar.OptionSetWriter(file), progressbar.OptionSetDescription(b.label), progressbar.OptionSetWidth(24),
-			progressbar.OptionShowBytes(b.scale > 1), progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond))
+			progressbar.OptionShowBytes(b.scale > 1), progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false),
+			progressbar.OptionThrottle(100*time.Millisecond))
 	}
 	return b
 }
@@ -50,7 +53,11 @@ func (b *Bar) Set(done, total int64) {
 		b.drawn.ChangeMax64(total)
 	}
 	b.done, b.total = done, total
-	if b.drawn != nil {
+	if b.pace.note(time.Now(), done); b.drawn != nil {
+		if left := b.pace.left(total); left != b.shownLeft {
+			b.shownLeft = left
+			b.drawn.Describe(b.label + left)
+		}
 		_ = b.drawn.Set64(done)
 	} else if time.Since(b.printed) >= lineInterval {
 		b.print()
@@ -65,17 +72,18 @@ func (b *Bar) Write(p []byte) (int, error) {
 
 // Close leaves the final state on a line of its own.
 func (b *Bar) Close() {
-	if b.drawn == nil {
+	if b.pace = nil; b.drawn == nil {
 		b.print()
 		return
 	}
+	b.drawn.Describe(b.label)
 	_ = b.drawn.Exit()
 	_, _ = fmt.Fprintln(b.out)
 }
 
 func (b *Bar) print() {
 	if b.done != b.printedDone {
-		_, _ = fmt.Fprintf(b.out, "%s: %d/%d%s\n", b.label, b.done/b.scale, b.total/b.scale, b.unit)
+		_, _ = fmt.Fprintf(b.out, "%s: %d/%d%s%s\n", b.label, b.done/b.scale, b.total/b.scale, b.unit, b.pace.left(b.total))
 		b.printed, b.printedDone = time.Now(), b.done
 	}
 }

@@ -1,0 +1,32 @@
+package progress
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestTheTimeLeftFollowsTheMeasuredPace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		bar, done := Count(&out, "sentences", 3000), int64(0)
+		work := func(sentences int, each time.Duration) string {
+			for range sentences {
+				time.Sleep(each)
+				done++
+				bar.Set(done, 3000)
+			}
+			lines := strings.Split(strings.TrimSpace(out.String()), "\n")
+			return lines[len(lines)-1]
+		}
+		bar.Set(0, 3000)
+		time.Sleep(time.Hour) // a download
+		if line := work(601, time.Second); line != "sentences: 601/3000, about 40 minutes left" {
+			t.Error(line)
+		}
+		if line := work(400, 5*time.Second); line != "sentences: 1000/3000, about 2.8 hours left" {
+			t.Error(line)
+		}
+	})
+}
