@@ -195,7 +195,7 @@ func TestSentencesWithOneNearestDemonstrationShareAllOfThem(t *testing.T) {
 
 func TestGate(t *testing.T) {
 	embedder, _ := realParts(t)
-	inference, err := onnx.LoadInference(trainertest.Graph(t, "cross-encoder/nli-MiniLM2-L6-H768", "logits"))
+	inference, err := onnx.LoadInference(trainertest.Graph(t, testenv.NLI, "logits"))
 	check(t, err)
 	defer func() { check(t, inference.Close()) }()
 	p := gate.Processor{

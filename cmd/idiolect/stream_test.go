@@ -18,13 +18,14 @@ import (
 
 	"github.com/idiolect/idiolect/internal/corpus"
 	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/trainer/trainertest"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 // TestEveryStage is the main job on real models: learn a style, serve it, and swap in a second checkpoint.
 func TestEveryStage(t *testing.T) {
 	u := newUser(t)
-	u.env = append(u.env, "IDIOLECT_GATE_NLI_MODEL=", "IDIOLECT_GATE_RETRY=true", "IDIOLECT_QDRANT_URL="+os.Getenv("IDIOLECT_TEST_QDRANT_URL"))
+	u.env = append(u.env, "IDIOLECT_GATE_NLI_MODEL="+testenv.NLI, "IDIOLECT_GATE_RETRY=true", "IDIOLECT_QDRANT_URL="+os.Getenv("IDIOLECT_TEST_QDRANT_URL"))
 	sentences := u.pirate(0, 130)
 	if printed := u.run("learn", sentences, "--style", "pirate"); !strings.Contains(printed, "Gate pass rate") || !strings.Contains(printed, " -> ") {
 		t.Errorf("learn printed:\n%s", printed)
@@ -158,7 +159,7 @@ func checkHTTP(u *user, base string) {
 }
 
 func TestTheLocalTeacherIsStartedAndAnswers(t *testing.T) {
-	const model = "HuggingFaceTB/SmolLM2-135M-Instruct"
+	model := filepath.Join(trainertest.TinyBases(t, "llama"), "llama")
 	u := newUser(t)
 	u.run("ingest", u.pirate(0, 3), "--style", "pirate", "--wait", "--set", "llm.base_url=", "--set", "llm.model="+model)
 	replies := events[schemas.Reply](u, "tail", "replies")

@@ -75,7 +75,7 @@ type Config struct {
 
 	GateMinSimilarity    *float64 `key:"gate.min_similarity" min:"-1" max:"1" doc:"The least cosine similarity between a sentence and its rewrite. Empty chooses by language."`
 	GateMaxLengthRatio   *float64 `key:"gate.max_length_ratio" min:"1" doc:"How many times longer than the other either side may be. Empty chooses by language."`
-	GateNLIModel         string   `key:"gate.nli_model" doc:"A BERT or RoBERTa model of natural language inference, by name or folder, or none. Empty chooses by language."`
+	GateNLIModel         string   `key:"gate.nli_model" doc:"A BERT, RoBERTa or BART model of natural language inference, by name or folder, or none. Empty chooses by language."`
 	GateMaxContradiction float64  `key:"gate.max_contradiction" default:"0.95" min:"0" max:"1" doc:"That model's greatest probability that the rewrite contradicts the sentence."`
 	GateMaxNegated       float64  `key:"gate.max_negated" default:"0.1" min:"0" max:"1" doc:"The same, where the two differ in their number of negations."`
 	GateMinEntailment    float64  `key:"gate.min_entailment" default:"0" min:"0" max:"1" doc:"Its least probability that the rewrite follows from the sentence."`

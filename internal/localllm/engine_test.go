@@ -3,13 +3,15 @@ package localllm
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/trainer/trainertest"
 )
 
 func TestTheEngineWritesWhatThePlainModelWould(t *testing.T) {
-	command := exec.CommandContext(t.Context(), testenv.Python(t), "testdata/parity.py", testenv.Model(t, "HuggingFaceTB/SmolLM2-135M-Instruct"))
+	command := exec.CommandContext(t.Context(), testenv.Python(t), "testdata/parity.py", filepath.Join(trainertest.TinyBases(t, "llama"), "llama"))
 	command.Env = append(os.Environ(), "PYTHONPATH=python", "HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_PROGRESS_BARS=1")
 	printed, err := command.CombinedOutput()
 	if t.Logf("%s", printed); err != nil {

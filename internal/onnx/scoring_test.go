@@ -14,7 +14,7 @@ import (
 
 func TestInferenceAndPerplexityAgreeWithTransformers(t *testing.T) {
 	t.Parallel()
-	const nli = "cross-encoder/nli-MiniLM2-L6-H768"
+	const nli = testenv.NLI
 	premises := []string{"Thou art most welcome here.", "The ship be not sinking.", "Bring me wine.", strings.Repeat("And so on. ", 20)}
 	hypotheses := []string{"You are very welcome here.", "The ship is sinking.", "It rained on Tuesday in Leeds.", "Etc."}
 	base := filepath.Join(trainertest.TinyBases(t, "gpt2"), "gpt2")

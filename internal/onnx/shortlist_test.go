@@ -10,7 +10,7 @@ import (
 )
 
 func TestASentenceBringsItsOwnTokensAndTheirKin(t *testing.T) {
-	tok, err := tokenizer.Load(filepath.Join(testenv.Vocabulary(t, "facebook/bart-base"), "tokenizer.json"))
+	tok, err := tokenizer.Load(filepath.Join(testenv.Vocabulary(t, testenv.BART), "tokenizer.json"))
 	check(t, err)
 	listed := slices.Sorted(slices.Values(tok.EncodePlain(" the.")))
 	extra := newShortlist(listed, tok).extra(tok.Encode("Sailors painted the Orinoco."))

@@ -8,6 +8,13 @@ import (
 	"github.com/idiolect/idiolect/internal/assets"
 )
 
+// The hub's caches seldom lack these models, so tests use them in place of the defaults.
+const (
+	NLI = "facebook/bart-large-mnli"
+	// BART has bart-base's vocabulary.
+	BART = "facebook/bart-large-cnn"
+)
+
 // Python returns an interpreter that has PyTorch, transformers and tokenizers.
 func Python(t testing.TB) string {
 	t.Helper()

@@ -17,7 +17,7 @@ import (
 const (
 	miniLM = "sentence-transformers/all-MiniLM-L6-v2"
 	bert   = "google-bert/bert-base-cased"
-	bart   = "facebook/bart-base"
+	bart   = testenv.BART
 	t5     = "google-t5/t5-small"
 )
 

@@ -35,6 +35,12 @@ for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True)
     elif architecture == "gpt2":
         config = transformers.GPT2Config(n_embd=32, n_layer=2, n_head=2, initializer_range=0.2)
         model = transformers.GPT2LMHeadModel(config)
+    elif architecture == "llama":
+        sizes = dict(hidden_size=64, intermediate_size=128, num_attention_heads=4, num_key_value_heads=2)
+        config = transformers.LlamaConfig(
+            vocab_size=50257, num_hidden_layers=2, initializer_range=0.2, eos_token_id=50256, **sizes
+        )
+        model = transformers.LlamaForCausalLM(config)
     else:
         # As in bart-base-chinese, [CLS] starts a text, and [SEP] ends it and starts the decoder.
         pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set(tokenizer + "ax0123456789"))]
@@ -57,5 +63,10 @@ for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True)
     model.save_pretrained(Path(out, architecture))
     if architecture == "bart-chinese":
         Path(out, architecture, "vocab.txt").write_text("\n".join(pieces) + "\n", encoding="utf-8")
+    elif architecture == "llama":
+        template = "{% for m in messages %}{{ m.role }}: {{ m.content }}<|endoftext|>{% endfor %}assistant:"
+        transformers.PreTrainedTokenizerFast(
+            tokenizer_file=tokenizer, eos_token="<|endoftext|>", chat_template=template
+        ).save_pretrained(Path(out, architecture))
     else:
         shutil.copyfile(tokenizer, Path(out, architecture, "tokenizer.json"))

@@ -14,8 +14,9 @@ def convert(base: Path, out: Path, head: str, layers: int, precision: str) -> No
     options = {"num_hidden_layers": layers} if layers else {}
     auto_class = AutoModelForSequenceClassification if head == "logits" else AutoModel
     model = folders.load_model(auto_class, base, ("pooler.",), attn_implementation="eager", **options)
-    if model.config.model_type not in ("bert", "roberta", "xlm-roberta"):
-        raise TrainerError(f"{base} holds a {model.config.model_type} model: choose a BERT or RoBERTa one")
+    kind = model.config.model_type
+    if kind not in ("bert", "roberta", "xlm-roberta") and (kind, head) != ("bart", "logits"):
+        raise TrainerError(f"{base} holds a {kind} model: choose a BERT or RoBERTa one")
     (out / "onnx").mkdir(parents=True, exist_ok=True)
     export.encoder(model, out / "onnx" / "model.onnx", head, precision)
     folders.load_tokenizer(base).save(str(out / "tokenizer.json"))

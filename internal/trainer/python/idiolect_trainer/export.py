@@ -82,17 +82,33 @@ def classifier(model: Any, folder: Path, precision: str) -> None:
 
 def encoder(model: Any, path: Path, head: str, precision: str) -> None:
     def run(tokens: Tensor, mask: Tensor, types: Tensor | None = None) -> list[Tensor]:
+        if model.config.is_encoder_decoder:
+            return [_bart_logits(model, tokens, mask)]
         return [model(input_ids=tokens, attention_mask=padding_bias(mask), token_type_ids=types)[0]]
 
     source = torch.full((2, 5), 7)
     inputs = {"input_ids": source, "attention_mask": torch.ones_like(source)}
-    if model.config.type_vocab_size > 1:
+    if getattr(model.config, "type_vocab_size", 1) > 1:
         inputs["token_type_ids"] = torch.zeros_like(source)
     outputs = {"logits": {0: "sentences"}} if head == "logits" else {"last_hidden_state": SOURCE}
     width = model.config.num_labels if head == "logits" else model.config.hidden_size
     _write(
         path, _Graph(model, run), [*inputs.values()], dict.fromkeys(inputs, SOURCE), outputs, precision, width
     )
+
+
+def _bart_logits(model: Any, tokens: Tensor, mask: Tensor) -> Tensor:
+    """BART classifies a text by its decoder's state at the last token. Its own code does not trace."""
+    start = torch.full_like(tokens[:, :1], model.config.decoder_start_token_id)
+    states = model.model(
+        input_ids=tokens,
+        attention_mask=padding_bias(mask),
+        decoder_input_ids=torch.cat([start, tokens[:, :-1]], dim=1),
+        decoder_attention_mask=causal_bias(distances(tokens, 0))[None, None],
+        use_cache=False,
+    )[0]
+    last = positions(tokens, 0)[None] == mask.sum(1, keepdim=True) - 1
+    return model.classification_head((states * last[:, :, None]).sum(1))
 
 
 def language_model(model: Any, folder: Path, precision: str) -> None:
