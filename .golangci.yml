@@ -14,8 +14,8 @@ linters:
           deny:
             - { pkg: github.com/segmentio/kafka-go, desc: a processor knows nothing of Kafka }
             - { pkg: github.com/idiolect/idiolect/streams, desc: a processor knows nothing of Kafka }
-            - { pkg: github.com/idiolect/idiolect/internal/state, desc: a processor declares the interfaces that it needs }
-            - { pkg: github.com/idiolect/idiolect/internal/topics, desc: a processor knows nothing of Kafka }
+            - { pkg: github.com/idiolect/idiolect/internal/state$, desc: a processor declares the interfaces that it needs }
+            - { pkg: github.com/idiolect/idiolect/internal/state/topics, desc: a processor knows nothing of Kafka }
             - { pkg: github.com/idiolect/idiolect/processors, desc: processors meet only through events }
         streams:
           files: ["**/streams/*.go", "**/vectorstore/*.go"]

@@ -28,7 +28,7 @@ test-kafka:
 	.ci/with-kafka go test $(GO_TEST_FLAGS) -count=1 ./streams ./cmd/idiolect -run 'TestStage|TestView|TestOpen|TestEveryStage'
 
 PROVE = IDIOLECT_TEST_KAFKA_JARS=$$(.ci/kafka-jars) IDIOLECT_TEST_WEED=$(CURDIR)/$(TOOLS)/seaweedfs/bin/weed \
-	IDIOLECT_TEST_CLIENTS_PYTHON=$(CURDIR)/$(TOOLS)/python/bin/python go test -tags proving -count=1 -timeout 2h -v ./internal/proving
+	IDIOLECT_TEST_CLIENTS_PYTHON=$(CURDIR)/$(TOOLS)/python/bin/python go test -tags proving -count=1 -timeout 2h -v ./internal/testkit/proving
 
 # TLS, SASL, S3 and other people's clients. Also needs kcat and micromamba.
 test-platform: build $(TOOLS)/python $(TOOLS)/seaweedfs
@@ -61,16 +61,16 @@ manual:
 FUZZ_TIME ?= 30s
 fuzz:
 	go test ./schemas -run '^$$' -fuzz FuzzUnmarshal -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
-	go test ./internal/llm -run '^$$' -fuzz FuzzAnswer -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
-	go test ./internal/corpus -run '^$$' -fuzz FuzzStream -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
-	go test ./internal/segment -run '^$$' -fuzz FuzzEnds -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
+	go test ./internal/teacher/llm -run '^$$' -fuzz FuzzAnswer -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
+	go test ./internal/text/corpus -run '^$$' -fuzz FuzzStream -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
+	go test ./internal/text/segment -run '^$$' -fuzz FuzzEnds -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
 
 lint: $(TOOLS)/lint $(TOOLS)/python
 	$(TOOLS)/lint/bin/golangci-lint run
 	$(TOOLS)/python/bin/ruff check .
 	$(TOOLS)/python/bin/ruff format --check .
-	$(TOOLS)/python/bin/mypy --config-file internal/trainer/python/pyproject.toml \
-		internal/trainer/python/idiolect_trainer internal/localllm/python/idiolect_teacher
+	$(TOOLS)/python/bin/mypy --config-file internal/model/pytorch/python/pyproject.toml \
+		internal/model/pytorch/python/idiolect_trainer internal/teacher/local/python/idiolect_teacher
 
 # These measure quality. DATA is a folder of corpora; docs/quality.md says which.
 shakespeare chinese teacher knight imat: export IDIOLECT_HOME ?= bin/quality
@@ -88,7 +88,7 @@ teacher knight imat: build
 	examples/$@.sh "$(DATA)"
 
 $(TOOLS)/replayteacher: build
-	go build -o $@ ./internal/replay/replayteacher
+	go build -o $@ ./internal/testkit/replay/replayteacher
 
 $(TOOLS)/lint:
 	$(CONDA) golangci-lint=2.12.2

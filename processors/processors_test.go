@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/onnx"
-	"github.com/idiolect/idiolect/internal/testenv"
-	"github.com/idiolect/idiolect/internal/trainer/trainertest"
+	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/testkit"
+	"github.com/idiolect/idiolect/internal/testkit/trainertest"
 	"github.com/idiolect/idiolect/processors/curate"
 	"github.com/idiolect/idiolect/processors/embed"
 	"github.com/idiolect/idiolect/processors/gate"
@@ -24,11 +24,11 @@ import (
 
 // These tests feed events to the stages that share the real embedder and the vector store.
 
-var check = testenv.Check
+var check = testkit.Check
 
 func realParts(t *testing.T) (*onnx.Embedder, vectorstore.Store) {
-	check(t, onnx.Init(testenv.Runtime(t)))
-	embedder, err := onnx.LoadEmbedder(testenv.ONNXModel(t, "Xenova/all-MiniLM-L6-v2"))
+	check(t, onnx.Init(testkit.Runtime(t)))
+	embedder, err := onnx.LoadEmbedder(testkit.ONNXModel(t, "Xenova/all-MiniLM-L6-v2"))
 	check(t, err)
 	store, err := vectorstore.OpenEmbedded(t.TempDir(), vectorstore.Space{Embedder: "e", Dimensions: embedder.Dimensions()})
 	check(t, err)
@@ -195,7 +195,7 @@ func TestSentencesWithOneNearestDemonstrationShareAllOfThem(t *testing.T) {
 
 func TestGate(t *testing.T) {
 	embedder, _ := realParts(t)
-	inference, err := onnx.LoadInference(trainertest.Graph(t, testenv.NLI, "logits"))
+	inference, err := onnx.LoadInference(trainertest.Graph(t, testkit.NLI, "logits"))
 	check(t, err)
 	defer func() { check(t, inference.Close()) }()
 	p := gate.Processor{

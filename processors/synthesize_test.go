@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/prose"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/processors/filter"
 	"github.com/idiolect/idiolect/processors/synthesize"
 	"github.com/idiolect/idiolect/schemas"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/streams"
 )
 
@@ -64,7 +64,7 @@ func TestEmbeddedBrokerIsSharedHandedOverAndDurable(t *testing.T) {
 	check(t, in.Publish(t.Context(), second, 2))
 	check(t, second.Close())
 
-	r := rig{t: t, client: testenv.Connect(t, config, in)}
+	r := rig{t: t, client: testkit.Connect(t, config, in)}
 	if got := r.read(in); !slices.Equal(got, []int{1, 2}) {
 		t.Errorf("after reopening: %v", got)
 	}

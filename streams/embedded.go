@@ -16,7 +16,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	"github.com/idiolect/idiolect/internal/durable"
+	"github.com/idiolect/idiolect/internal/state/durable"
 )
 
 const diskReserve = 32 << 20

@@ -11,13 +11,13 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/streams"
 )
 
 var (
-	check      = testenv.Check
-	eventually = testenv.Eventually
+	check      = testkit.Check
+	eventually = testkit.Eventually
 	in, out    = numbers("in"), numbers("out")
 )
 
@@ -54,9 +54,9 @@ type rig struct {
 
 func newRig(t *testing.T, partitions int, inputs ...int) *rig {
 	t.Parallel()
-	r := &rig{t: t, config: testenv.Kafka(t)}
+	r := &rig{t: t, config: testkit.Kafka(t)}
 	r.config.Partitions = partitions
-	r.client = testenv.Connect(t, r.config, in, out)
+	r.client = testkit.Connect(t, r.config, in, out)
 	check(t, in.Publish(t.Context(), r.client, inputs...))
 	return r
 }

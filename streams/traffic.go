@@ -5,13 +5,13 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/idiolect/idiolect/internal/rounds"
+	"github.com/idiolect/idiolect/internal/batching"
 )
 
 // traffic is one topic's shared requests.
 type traffic struct {
-	writes rounds.Rounds[kafka.Message, struct{}]
-	ends   rounds.Rounds[struct{}, []int64]
+	writes batching.Batcher[kafka.Message, struct{}]
+	ends   batching.Batcher[struct{}, []int64]
 }
 
 func (c *Client) trafficOf(topic string) *traffic {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/idiolect/idiolect/internal/qdranttest"
+	"github.com/idiolect/idiolect/internal/testkit/qdranttest"
 )
 
 // testSpace has a size that is not a multiple of dot's stride.

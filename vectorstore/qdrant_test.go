@@ -19,7 +19,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/idiolect/idiolect/internal/qdranttest"
+	"github.com/idiolect/idiolect/internal/testkit/qdranttest"
 )
 
 // A fault answers a request in the stand-in's place, or passes it on with nil, nil.

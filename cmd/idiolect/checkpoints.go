@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/groups"
+	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/schemas"
 )
 

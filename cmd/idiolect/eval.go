@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/corpus"
-	"github.com/idiolect/idiolect/internal/evaluation"
-	"github.com/idiolect/idiolect/internal/report"
+	"github.com/idiolect/idiolect/internal/eval"
+	"github.com/idiolect/idiolect/internal/eval/report"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -28,7 +28,7 @@ func (c *cli) eval() *cobra.Command {
 		Use:   "eval FILE --style S",
 		Short: "Score the served model, or given outputs, beside copying",
 		Long: "Score the served model, or given outputs, beside copying. FILE has a neutral sentence on each line, or the columns neutral and " +
-			"stylized.\nThe metrics are " + strings.Join(evaluation.Names(), ", ") + ".",
+			"stylized.\nThe metrics are " + strings.Join(eval.Names(), ", ") + ".",
 		Example: "  idiolect eval valid.tsv --style bard --metrics all --html report.html\n  idiolect eval plain.txt --style bard --forward --metrics style_change,judge",
 		Args: cobra.MatchAll(cobra.ExactArgs(1), func(*cobra.Command, []string) error {
 			if limit < 0 {
@@ -39,7 +39,7 @@ func (c *cli) eval() *cobra.Command {
 					return err
 				}
 			}
-			return errors.Join(evaluation.CheckNames(e.Metrics), serve.CheckSearch(e.Beams, e.Candidates))
+			return errors.Join(eval.CheckNames(e.Metrics), serve.CheckSearch(e.Beams, e.Candidates))
 		}),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) (err error) {
 			e.Style = c.style
@@ -73,7 +73,7 @@ func (c *cli) eval() *cobra.Command {
 		command.MarkFlagsMutuallyExclusive("outputs", other)
 	}
 	command.MarkFlagsMutuallyExclusive("gate", "html")
-	offer(command, "metrics", append(evaluation.Names(), "all")...)
+	offer(command, "metrics", append(eval.Names(), "all")...)
 	return command
 }
 
@@ -117,7 +117,7 @@ func (c *cli) readExamination(e *app.Examination, path, outputs string, limit in
 	return err
 }
 
-func printReport(r *evaluation.Report, asJSON bool) error {
+func printReport(r *eval.Report, asJSON bool) error {
 	if asJSON {
 		return printJSON(r)
 	}
@@ -130,7 +130,7 @@ func printReport(r *evaluation.Report, asJSON bool) error {
 	return err
 }
 
-func writePage(r *evaluation.Report, path string) error {
+func writePage(r *eval.Report, path string) error {
 	var page bytes.Buffer
 	if err := report.HTML(&page, r); path == "" || err != nil {
 		return err
@@ -138,7 +138,7 @@ func writePage(r *evaluation.Report, path string) error {
 	return os.WriteFile(path, page.Bytes(), 0o644)
 }
 
-func tryGate(ctx context.Context, a *app.App, task evaluation.Task, asJSON bool) error {
+func tryGate(ctx context.Context, a *app.App, task eval.Task, asJSON bool) error {
 	if task.References == nil {
 		return errors.New("--gate needs pairs: give a file with the columns neutral and stylized")
 	}
@@ -151,7 +151,7 @@ func tryGate(ctx context.Context, a *app.App, task evaluation.Task, asJSON bool)
 		return err
 	}
 	gate.Retry = false
-	trials, err := evaluation.TryGate(ctx, task, gate.Process)
+	trials, err := eval.TryGate(ctx, task, gate.Process)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/tables"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -94,7 +94,7 @@ func encoded[T any](items []T, format, further string, cells func(T) []string) f
 		for _, item := range items {
 			rows = append(rows, cells(item))
 		}
-		return tables.Writers[format](out, rows)
+		return corpus.Writers[format](out, rows)
 	}
 }
 

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/qdranttest"
-	"github.com/idiolect/idiolect/internal/testenv"
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/testkit"
+	"github.com/idiolect/idiolect/internal/testkit/qdranttest"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )
@@ -81,8 +81,8 @@ func TestAKillLosesNothingAndRepeatsNoKeptReply(t *testing.T) {
 	args := []string{"ingest", u.pirate(0, 120), "--style", "pirate", "--wait", "--set", "llm.concurrency=4"}
 	victim := u.command(append(args, "--set", "llm.base_url="+stalling.URL+"/v1")...)
 	u.background(victim)
-	testenv.Eventually(t, "every slot to be held", func() bool { return held.Load() == 4 })
-	if len(testenv.Kafka(t).Brokers) == 0 {
+	testkit.Eventually(t, "every slot to be held", func() bool { return held.Load() == 4 })
+	if len(testkit.Kafka(t).Brokers) == 0 {
 		u.fails(1, "already running", "up")
 	}
 	check(t, victim.Process.Kill())
@@ -118,7 +118,7 @@ func TestASpentBudgetParksOneStyleUntilItIsRaised(t *testing.T) {
 func TestImportsOnQdrantAndDeadLetters(t *testing.T) {
 	u := newUser(t)
 	u.env = append(u.env, "IDIOLECT_KAFKA_BROKERS=", "IDIOLECT_QDRANT_URL="+qdranttest.Start(t), "IDIOLECT_QDRANT_COLLECTION="+qdranttest.Collection())
-	client := testenv.Connect(t, streams.Config{Dir: filepath.Join(u.home, "broker"), Prefix: u.prefix}, topics.Sentences)
+	client := testkit.Connect(t, streams.Config{Dir: filepath.Join(u.home, "broker"), Prefix: u.prefix}, topics.Sentences)
 	check(t, client.Write(t.Context(), streams.Record{Topic: topics.Sentences.Name, Value: []byte("garbage")}))
 	check(t, topics.Sentences.Publish(t.Context(), client, schemas.Sentence{Style: "pirate", Text: " "}))
 	u.run("ingest", u.pirate(0, 20), "--style", "pirate", "--wait")

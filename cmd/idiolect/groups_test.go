@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/trainer"
-	"github.com/idiolect/idiolect/internal/trainer/trainertest"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/testkit/trainertest"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-func (u *user) join(style string, stylize func(trainer.Pair) string) {
+func (u *user) join(style string, stylize func(pytorch.Pair) string) {
 	lines := []string{"neutral\tstylized"}
 	for _, pair := range trainertest.Pairs(60) {
 		lines = append(lines, pair.Neutral+"\t"+stylize(pair))
@@ -42,13 +42,13 @@ func TestAGroupSharesOneModelAndKeepsItsStyles(t *testing.T) {
 			}
 		}
 	}
-	u.join("bard", func(p trainer.Pair) string { return p.Stylized })
-	u.join("sailor", func(p trainer.Pair) string { return "Ahoy! " + p.Neutral })
+	u.join("bard", func(p pytorch.Pair) string { return p.Stylized })
+	u.join("sailor", func(p pytorch.Pair) string { return "Ahoy! " + p.Neutral })
 	u.run("train", "--style", "bard")
 	speak("bard", "sailor")
 	first := u.lastCheckpoint()
 
-	u.join("soldier", func(p trainer.Pair) string { return "Sir! " + p.Neutral })
+	u.join("soldier", func(p pytorch.Pair) string { return "Sir! " + p.Neutral })
 	u.fails(1, "no model yet", "transfer", "--style", "soldier", "Hello.")
 	u.run("train", "--style", "soldier", "--set", "train.contrastive=1", "--set", "train.epochs=4")
 	speak("bard", "sailor", "soldier")

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/corpus"
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/language"
-	"github.com/idiolect/idiolect/internal/llm"
+	"github.com/idiolect/idiolect/internal/teacher/llm"
+	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/internal/text/language"
 )
 
 const (

@@ -12,13 +12,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 // script runs one of testdata's, which fails by an assertion of its own.
 func script(u *user, name string, args ...string) {
-	python := testenv.PythonWith(u.t, "playwright==1.66.1", "datasets==5.2.0", "openai==3.76.1", "openapi-spec-validator==0.9.0")
+	python := testkit.PythonWith(u.t, "playwright==1.66.1", "datasets==5.2.0", "openai==3.76.1", "openapi-spec-validator==0.9.0")
 	command := exec.CommandContext(u.t.Context(), python, append([]string{"-B", filepath.Join("testdata", name)}, args...)...)
 	command.Env = append(os.Environ(), "HF_HUB_OFFLINE=1", "HF_HOME="+u.t.TempDir())
 	if printed, err := command.CombinedOutput(); err != nil {
@@ -79,7 +79,7 @@ func checkResults(u *user, base string) {
 	id, first := next()
 	check(u.t, stream.Body.Close())
 	send("second", "pirate")
-	testenv.Eventually(u.t, "the second result", func() bool { return strings.Contains(u.run("tail", "transfer.results"), `"second"`) })
+	testkit.Eventually(u.t, "the second result", func() bool { return strings.Contains(u.run("tail", "transfer.results"), `"second"`) })
 	stream, next = subscribe(id) // left open: it must not hold up the shutdown
 	u.t.Cleanup(func() { _ = stream.Body.Close() })
 	if _, second := next(); first.ID != "first" || first.Text == "" || second.ID != "second" {

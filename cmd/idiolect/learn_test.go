@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/testenv"
-	"github.com/idiolect/idiolect/internal/trainer/trainertest"
+	"github.com/idiolect/idiolect/internal/testkit"
+	"github.com/idiolect/idiolect/internal/testkit/trainertest"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -34,16 +34,16 @@ func TestLearnServesAFirstModelStopsWhereItIsToldAndGoesOnLater(t *testing.T) {
 	hold.Store(true)
 	process := u.command("learn", book, "--style", "pirate", "--sentences", "60")
 	log := u.background(process)
-	testenv.Eventually(t, "the first model", func() bool { return strings.Contains(log.String(), "Going on with the other 30 sentences") })
+	testkit.Eventually(t, "the first model", func() bool { return strings.Contains(log.String(), "Going on with the other 30 sentences") })
 	if !regexp.MustCompile(`(?s)Taking the 60 most useful.*60 sentences are too few.*a first model from 30 sentences takes.*Trained \S+ on .*, but it .*copying.*This is a first model`).
 		MatchString(log.String()) || strings.Contains(log.String(), "Serving") {
 		t.Errorf("a model of random weights was announced so:\n%s", log)
 	}
-	testenv.Eventually(t, "the rest to be enqueued", func() bool { return u.status().Sentences == 60 })
+	testkit.Eventually(t, "the rest to be enqueued", func() bool { return u.status().Sentences == 60 })
 	first := u.status()
 	u.run("transfer", "--style", "pirate", "Hello.")
 	check(t, process.Process.Signal(os.Interrupt))
-	testenv.Eventually(t, "the stop", func() bool {
+	testkit.Eventually(t, "the stop", func() bool {
 		return strings.Contains(log.String(), "finishing the work") || strings.Contains(log.String(), "interrupted")
 	})
 	hold.Store(false)
@@ -82,7 +82,7 @@ func TestLearnSaysWhatItWillFetchFirstAndKeepsWhatWasPipedIn(t *testing.T) {
 		}
 	}))
 	defer hub.Close()
-	testenv.Vocabulary(t, "Xenova/all-MiniLM-L6-v2")
+	testkit.Vocabulary(t, "Xenova/all-MiniLM-L6-v2")
 	u.env = append(u.env, "HF_ENDPOINT="+hub.URL, "IDIOLECT_TRAIN_BASE=idiolect-tests/listed", "IDIOLECT_TRAIN_THRESHOLD=10")
 	text, err := os.ReadFile(u.pirate(0, 40))
 	check(t, err)

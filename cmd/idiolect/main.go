@@ -18,8 +18,8 @@ import (
 
 	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/config"
-	"github.com/idiolect/idiolect/internal/corpus"
 	"github.com/idiolect/idiolect/internal/telemetry"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
 )
 

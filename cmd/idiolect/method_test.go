@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/evaluation"
-	"github.com/idiolect/idiolect/internal/replay"
-	"github.com/idiolect/idiolect/internal/trainer/trainertest"
+	"github.com/idiolect/idiolect/internal/eval"
+	"github.com/idiolect/idiolect/internal/testkit/replay"
+	"github.com/idiolect/idiolect/internal/testkit/trainertest"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -69,7 +69,7 @@ func TestAStyleIsGrownJudgedAndForgotten(t *testing.T) {
 func checkEval(u *user, asked *atomic.Int64) {
 	page := filepath.Join(u.home, "report.html")
 	args := []string{"eval", u.pairs("valid.tsv", 400, 420), "--style", "pirate", "--json", "--forward", "--html", page, "--metrics", "bleu,style_accuracy,style_change,joint,judge,judge_inverse"}
-	r := events[evaluation.Report](u, args...)[0]
+	r := events[eval.Report](u, args...)[0]
 	copied, authors := r.Baselines["copy"].Metrics, r.Baselines["reference"].Metrics
 	if r.Size != 20 || r.Metrics["bleu"] <= 0 || r.Intervals["bleu"][1] <= r.Metrics["bleu"] || copied["style_change"]+copied["joint"] != 0 || authors["style_accuracy"] < 0.8 ||
 		r.Metrics["judge"] != 7 || r.Metrics["judge_inverse"] != 7 || r.Judge.Failed == 0 || r.Baselines["teacher"].Metrics["bleu"] != 100 {
@@ -83,7 +83,7 @@ func checkEval(u *user, asked *atomic.Int64) {
 		u.t.Errorf("the same evaluation took %d more requests", asked.Load()-paid)
 	}
 	u.fails(1, "3 lines for 20 sentences", "eval", args[1], "--style", "pirate", "--outputs", u.pirate(0, 3))
-	perfect := events[evaluation.Report](u, "eval", args[1], "--style", "other", "--outputs", u.pirate(400, 420), "--json")[0]
+	perfect := events[eval.Report](u, "eval", args[1], "--style", "other", "--outputs", u.pirate(400, 420), "--json")[0]
 	if perfect.Metrics["bleu"] != 100 || perfect.Skipped["joint"] == "" {
 		u.t.Errorf("the references score %v", perfect.Metrics)
 	}
@@ -169,7 +169,7 @@ func TestChineseIsRefusedByAnEnglishBaseUntilItsVocabularyIsExtended(t *testing.
 	if now := u.status(); now.Paired < 30 || !strings.Contains(instruction.Load().(string), "现代汉语") || !strings.Contains(strings.Join(rows, "\n")+"\n", "\t"+restyled) {
 		t.Errorf("status %+v, and the model wrote %q", now, restyled)
 	}
-	if r := events[evaluation.Report](u, "eval", file, "--style", "pirate", "--json")[0]; !strings.Contains(r.Signatures["bleu"], "tok:zh") || r.OverCopy["bleu"][0] <= 0 {
+	if r := events[eval.Report](u, "eval", file, "--style", "pirate", "--json")[0]; !strings.Contains(r.Signatures["bleu"], "tok:zh") || r.OverCopy["bleu"][0] <= 0 {
 		t.Errorf("eval gave %+v, %v", r.System, r.Signatures)
 	}
 }

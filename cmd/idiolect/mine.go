@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 )
 
 // The least scores of a match, as the IMaT paper has them.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 )
 
 // say writes a line for the person, apart from the results.

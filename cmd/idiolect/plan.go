@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/assets"
-	"github.com/idiolect/idiolect/internal/corpus"
-	"github.com/idiolect/idiolect/internal/planning"
-	"github.com/idiolect/idiolect/internal/progress"
+	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/pairs/learn"
+	"github.com/idiolect/idiolect/internal/telemetry/progress"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 )
 
 // sayPlan tells what learn is about to do, before any of it is waited or paid for.
@@ -20,9 +20,9 @@ func sayPlan(ctx context.Context, a *app.App, style string, p app.Plan) error {
 	if left > 0 {
 		say("Taking the %d most useful of the new ones. A later run with a higher --sentences, or none, goes on with the other %d.", p.New-left, left)
 	}
-	if all > 0 && p.Total < planning.Enough {
+	if all > 0 && p.Total < learn.Enough {
 		say("Warning: %d sentences are too few for a useful model, which takes about %d. "+
-			"Ctrl-C stops here: give more text, or have the teacher write some with --set synthesize.target=%d.", p.Total, planning.Enough, planning.Enough-p.Total)
+			"Ctrl-C stops here: give more text, or have the teacher write some with --set synthesize.target=%d.", p.Total, learn.Enough, learn.Enough-p.Total)
 	}
 	downloads, err := a.Downloads(ctx, style)
 	if len(downloads) > 0 {

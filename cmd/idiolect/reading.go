@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 )
 
 const problemsReported = 20

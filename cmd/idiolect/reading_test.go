@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/testkit"
 )
 
 func TestAFolderIsIngestedOnceAndFollowed(t *testing.T) {
@@ -40,10 +40,10 @@ func TestAFolderIsIngestedOnceAndFollowed(t *testing.T) {
 
 	follow := u.command(append(ingest, "--follow")...)
 	log := u.background(follow)
-	testenv.Eventually(t, "the first pass", func() bool { return strings.Contains(log.String(), "Read ") })
+	testkit.Eventually(t, "the first pass", func() bool { return strings.Contains(log.String(), "Read ") })
 	write("b.csv", "3;All hands!\n")
 	write("d.txt", "Hoist the sail.")
-	testenv.Eventually(t, "the new sentences", func() bool { return u.status().Sentences == 5 })
+	testkit.Eventually(t, "the new sentences", func() bool { return u.status().Sentences == 5 })
 	check(t, follow.Process.Signal(syscall.SIGINT))
 	check(t, follow.Wait())
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/corpus"
 	"github.com/idiolect/idiolect/internal/roundtrip"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 )
 
 func (c *cli) roundTrip() *cobra.Command {

@@ -16,16 +16,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/idiolect/idiolect/internal/corpus"
-	"github.com/idiolect/idiolect/internal/testenv"
-	"github.com/idiolect/idiolect/internal/trainer/trainertest"
+	"github.com/idiolect/idiolect/internal/testkit"
+	"github.com/idiolect/idiolect/internal/testkit/trainertest"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 // TestEveryStage is the main job on real models: learn a style, serve it, and swap in a second checkpoint.
 func TestEveryStage(t *testing.T) {
 	u := newUser(t)
-	u.env = append(u.env, "IDIOLECT_GATE_NLI_MODEL="+testenv.NLI, "IDIOLECT_GATE_RETRY=true", "IDIOLECT_QDRANT_URL="+os.Getenv("IDIOLECT_TEST_QDRANT_URL"))
+	u.env = append(u.env, "IDIOLECT_GATE_NLI_MODEL="+testkit.NLI, "IDIOLECT_GATE_RETRY=true", "IDIOLECT_QDRANT_URL="+os.Getenv("IDIOLECT_TEST_QDRANT_URL"))
 	sentences := u.pirate(0, 130)
 	if printed := u.run("learn", sentences, "--style", "pirate"); !strings.Contains(printed, "Gate pass rate") || !strings.Contains(printed, " -> ") {
 		t.Errorf("learn printed:\n%s", printed)
@@ -103,7 +103,7 @@ func checkSwap(u *user, brokers, first string) {
 	results := u.background(subscriber)
 	sent := 0
 	requestUntil := func(checkpoint string) {
-		testenv.Eventually(t, "a result from "+checkpoint, func() bool {
+		testkit.Eventually(t, "a result from "+checkpoint, func() bool {
 			sent++
 			_, err := fmt.Fprintln(requests, "Are you coming?")
 			check(t, err)
@@ -114,7 +114,7 @@ func checkSwap(u *user, brokers, first string) {
 	requestUntil(first)
 	u.run("ingest", u.pirate(130, 170), "--style", "pirate")
 	requestUntil("pirate-0002-")
-	testenv.Eventually(t, "a result for each request", func() bool { return strings.Count(results.String(), "\n") >= sent })
+	testkit.Eventually(t, "a result for each request", func() bool { return strings.Count(results.String(), "\n") >= sent })
 	for line := range strings.Lines(results.String()) {
 		if checkpoint, text, _ := strings.Cut(line, "\t"); !strings.HasPrefix(checkpoint, "pirate-000") || strings.TrimSpace(text) == "" {
 			t.Errorf("a request failed: %s", line)

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/origins"
-	"github.com/idiolect/idiolect/internal/prose"
-	"github.com/idiolect/idiolect/internal/training"
+	"github.com/idiolect/idiolect/internal/state/origins"
+	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -17,7 +17,7 @@ import (
 const samples = 5
 
 func printServed(checkpoint schemas.Checkpoint, style string) {
-	if doubt := training.Doubt(checkpoint, style); doubt != "" {
+	if doubt := train.Doubt(checkpoint, style); doubt != "" {
 		fmt.Printf("Trained %s on %s, but %s\n", checkpoint.ID, checkpoint.Settings["device"], doubt)
 	} else {
 		fmt.Printf("Serving %s: %s, trained on %s.\n", checkpoint.ID, checkpoint.Base, checkpoint.Settings["device"])

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/topics"
 )
 
 func (c *cli) tail() *cobra.Command {

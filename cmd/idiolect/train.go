@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/training"
+	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -20,7 +20,7 @@ func (c *cli) train() *cobra.Command {
 			checkpoint, err := a.Train(ctx, c.style, true)
 			if err == nil {
 				sayVerdict(checkpoint)
-				if doubt := training.Doubt(checkpoint, c.style); doubt != "" && checkpoint.Status != schemas.StatusDeclined {
+				if doubt := train.Doubt(checkpoint, c.style); doubt != "" && checkpoint.Status != schemas.StatusDeclined {
 					say("Warning: %s", doubt)
 				}
 			}

@@ -16,14 +16,14 @@ import (
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/corpus"
-	"github.com/idiolect/idiolect/internal/replay"
-	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/testkit"
+	"github.com/idiolect/idiolect/internal/testkit/replay"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 )
 
 const piratePairs = "../../examples/pirate/pairs.tsv"
 
-var check = testenv.Check
+var check = testkit.Check
 
 // TestMain lets the test binary stand for the command, so that the race detector covers it.
 func TestMain(m *testing.M) {
@@ -45,7 +45,7 @@ type user struct {
 }
 
 func newUser(t *testing.T) *user {
-	kafka := testenv.Kafka(t)
+	kafka := testkit.Kafka(t)
 	u := &user{t: t, home: kafka.Dir, prefix: kafka.Prefix}
 	var err error
 	u.teacher, err = replay.Load(piratePairs)
@@ -136,7 +136,7 @@ func (u *user) up(args ...string) (process *exec.Cmd, brokers, base string) {
 	process = u.command(append([]string{"up"}, args...)...)
 	log := u.background(process)
 	ready := regexp.MustCompile(`kafka=(\S+) http=(\S+)`)
-	testenv.Eventually(u.t, "up", func() bool { return ready.MatchString(log.String()) })
+	testkit.Eventually(u.t, "up", func() bool { return ready.MatchString(log.String()) })
 	addresses := ready.FindStringSubmatch(log.String())
 	return process, addresses[1], addresses[2]
 }

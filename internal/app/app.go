@@ -13,9 +13,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/idiolect/idiolect/internal/assets"
-	"github.com/idiolect/idiolect/internal/checkpoints"
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/streams"
 )

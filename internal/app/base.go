@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/idiolect/idiolect/internal/language"
-	"github.com/idiolect/idiolect/internal/sampling"
+	"github.com/idiolect/idiolect/internal/text/language"
+	"github.com/idiolect/idiolect/internal/vectors/sampling"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/corpus"
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/idiolect/idiolect/internal/config"
-	"github.com/idiolect/idiolect/internal/llm"
-	"github.com/idiolect/idiolect/internal/trainer"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/teacher/llm"
 	"github.com/idiolect/idiolect/vectorstore"
 )
 
@@ -66,7 +66,7 @@ func DoctorTraining(ctx context.Context, home string, settings config.Config, pr
 		return err
 	}
 	a.cache.Offline = true
-	findings, err := a.training().Rehearse(ctx, func(p trainer.Progress) { _, _ = fmt.Fprintln(progress, p.Message) })
+	findings, err := a.training().Rehearse(ctx, func(p pytorch.Progress) { _, _ = fmt.Fprintln(progress, p.Message) })
 	for _, f := range findings {
 		finding := Finding{Part: f.Part, State: f.State}
 		if !f.OK {

@@ -9,22 +9,22 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/evaluation"
-	"github.com/idiolect/idiolect/internal/groups"
-	"github.com/idiolect/idiolect/internal/language"
-	"github.com/idiolect/idiolect/internal/onnx"
-	"github.com/idiolect/idiolect/internal/origins"
-	"github.com/idiolect/idiolect/internal/prose"
-	"github.com/idiolect/idiolect/internal/rerank"
-	"github.com/idiolect/idiolect/internal/trainer"
-	"github.com/idiolect/idiolect/internal/training"
+	"github.com/idiolect/idiolect/internal/eval"
+	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/model/rerank"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/state/origins"
+	"github.com/idiolect/idiolect/internal/text/language"
+	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/processors/invert"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 // Examination says what Evaluate scores, and how.
 type Examination struct {
-	evaluation.Task
+	eval.Task
 	Outputs           []string // nil has a generator write them
 	Checkpoint        string   // that generator; empty is the served one
 	Beams, Candidates int      // 0 takes its own
@@ -33,7 +33,7 @@ type Examination struct {
 }
 
 // Evaluate scores a style's outputs beside the baselines.
-func (a *App) Evaluate(ctx context.Context, e Examination) (*evaluation.Report, error) {
+func (a *App) Evaluate(ctx context.Context, e Examination) (*eval.Report, error) {
 	style, err := a.StyleFor(ctx, e.Style, e.Inputs)
 	if err != nil {
 		return nil, err
@@ -43,16 +43,16 @@ func (a *App) Evaluate(ctx context.Context, e Examination) (*evaluation.Report, 
 	if err != nil {
 		return nil, err
 	}
-	if err := evaluation.Check(e.Task, models); err != nil { // before anything slow or paid for
+	if err := eval.Check(e.Task, models); err != nil { // before anything slow or paid for
 		return nil, err
 	}
-	subject := evaluation.System{Name: "outputs", Outputs: e.Outputs}
+	subject := eval.System{Name: "outputs", Outputs: e.Outputs}
 	if e.Outputs == nil {
 		if subject, err = a.student(ctx, e); err != nil {
 			return nil, err
 		}
 	}
-	report, err := evaluation.Run(ctx, e.Task, subject, e.Forward, models)
+	report, err := eval.Run(ctx, e.Task, subject, e.Forward, models)
 	if err != nil {
 		return nil, err
 	}
@@ -76,17 +76,17 @@ func (a *App) StyleFor(ctx context.Context, name string, texts []string) (schema
 }
 
 // student decodes as the serve stage would, but any checkpoint, and never an earlier one in its place.
-func (a *App) student(ctx context.Context, e Examination) (system evaluation.System, err error) {
+func (a *App) student(ctx context.Context, e Examination) (system eval.System, err error) {
 	checkpoint, err := a.generator(ctx, e.Style, e.Checkpoint)
 	if err != nil {
 		return system, err
 	}
-	generator, err := training.Load(ctx, a.training(), checkpoint, onnx.LoadGenerator)
+	generator, err := train.Load(ctx, a.training(), checkpoint, onnx.LoadGenerator)
 	if err != nil {
 		return system, err
 	}
 	search := a.search(e.Style, checkpoint, e.Beams, e.Candidates)
-	system = evaluation.System{Name: "model", Source: fmt.Sprintf("%s (%s, %d pairs, beams %d, candidates %d)",
+	system = eval.System{Name: "model", Source: fmt.Sprintf("%s (%s, %d pairs, beams %d, candidates %d)",
 		checkpoint.ID, checkpoint.Base, checkpoint.Pairs, max(search.Beams, search.Candidates), max(1, search.Candidates))}
 	slog.Info("restyling", "sentences", len(e.Inputs), "checkpoint", checkpoint.ID)
 	system.Outputs, _, err = generator.Restyle(ctx, prose.Each(e.Inputs, prose.Tidy), search)
@@ -102,16 +102,16 @@ func (a *App) judges(style string) rerank.Judges {
 }
 
 // examiners leaves out the models that a style cannot have. The others are opened when first called for.
-func (a *App) examiners(ctx context.Context, style schemas.Style, e Examination) (m evaluation.Models, err error) {
+func (a *App) examiners(ctx context.Context, style schemas.Style, e Examination) (m eval.Models, err error) {
 	judgedAs := cmp.Or(e.JudgedAs, e.Style)
 	if m.Classifier, err = a.inUse(ctx, judgedAs, schemas.KindClassifier); err != nil {
 		return m, err
 	}
 	m.Classifier.Threshold = *cmp.Or(a.config.FilterThreshold, &m.Classifier.Threshold)
 	m.Classify = a.classifiers.of(judgedAs)
-	m.TokenEncoder = func(ctx context.Context) (evaluation.TokenEncoder, string, error) { return a.tokenEncoder(ctx, style) }
+	m.TokenEncoder = func(ctx context.Context) (eval.TokenEncoder, string, error) { return a.tokenEncoder(ctx, style) }
 	if name := a.inferenceModel(style); name != "" {
-		m.Inference = func(ctx context.Context) (evaluation.Inference, string, error) {
+		m.Inference = func(ctx context.Context) (eval.Inference, string, error) {
 			model, err := a.inference(ctx, style)
 			return model, name, err
 		}
@@ -119,11 +119,11 @@ func (a *App) examiners(ctx context.Context, style schemas.Style, e Examination)
 	if pairs, err := a.State.Pairs.Since(ctx, judgedAs, nil); err != nil {
 		return m, err
 	} else if pairs > 0 {
-		m.LanguageModel = func(ctx context.Context) (evaluation.LanguageModel, string, error) {
+		m.LanguageModel = func(ctx context.Context) (eval.LanguageModel, string, error) {
 			return a.languageModel(ctx, judgedAs)
 		}
 	}
-	m.Teacher = func(ctx context.Context) (evaluation.Teacher, []schemas.Demonstration, error) {
+	m.Teacher = func(ctx context.Context) (eval.Teacher, []schemas.Demonstration, error) {
 		shown, err := a.examples(ctx, e.Style, e.References)
 		if err != nil {
 			return nil, nil, err
@@ -176,7 +176,7 @@ func (a *App) languageModel(ctx context.Context, style string) (*onnx.LanguageMo
 		sentences = append(sentences, prose.Tidy(pair.Stylized))
 	}
 	slices.Sort(sentences)
-	model, err := a.training().LanguageModel(ctx, filepath.Join(a.home, "eval", style), slices.Compact(sentences), func(p trainer.Progress) {
+	model, err := a.training().LanguageModel(ctx, filepath.Join(a.home, "eval", style), slices.Compact(sentences), func(p pytorch.Progress) {
 		if p.Message != "" {
 			slog.Info("language model: " + p.Message)
 		}

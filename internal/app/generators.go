@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/idiolect/idiolect/internal/checkpoints"
-	"github.com/idiolect/idiolect/internal/evaluation"
-	"github.com/idiolect/idiolect/internal/groups"
+	"github.com/idiolect/idiolect/internal/eval"
+	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/modelcard"
+	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -31,7 +31,7 @@ func (a *App) generator(ctx context.Context, style, id string) (schemas.Checkpoi
 
 // Try restyles a text with any of a style's generators, which it loads for the occasion.
 func (a *App) Try(ctx context.Context, style, id, text string) (string, error) {
-	system, err := a.student(ctx, Examination{Task: evaluation.Task{Style: style, Inputs: []string{text}}, Checkpoint: id})
+	system, err := a.student(ctx, Examination{Task: eval.Task{Style: style, Inputs: []string{text}}, Checkpoint: id})
 	if err != nil {
 		return "", err
 	}

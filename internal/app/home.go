@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/idiolect/idiolect/internal/durable"
 	"github.com/idiolect/idiolect/internal/state"
+	"github.com/idiolect/idiolect/internal/state/durable"
 )
 
 // homeFormat is the version of a home's layout, the embedded broker's files included.

@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 
-	"github.com/idiolect/idiolect/internal/corpus"
-	"github.com/idiolect/idiolect/internal/origins"
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/origins"
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -17,8 +17,8 @@ import (
 
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/topics"
-	"github.com/idiolect/idiolect/internal/wire"
+	"github.com/idiolect/idiolect/internal/pipeline/kafka"
+	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/streams"
 )
 
@@ -101,11 +101,11 @@ func kafkaSASL(c config.Config) (sasl.Mechanism, error) {
 }
 
 func kafkaWire(ctx context.Context, c config.Config, patient bool) (_ streams.Wire, err error) {
-	w := wire.Wire{JSONResults: c.ResultsFormat == "json"}
+	w := kafka.Wire{JSONResults: c.ResultsFormat == "json"}
 	if c.RegistryURL == "" {
 		return w, nil
 	}
-	if w.Registry, err = wire.NewRegistry(c.RegistryURL, c.RegistryUsername, c.RegistryPassword, c.KafkaPrefix); err != nil {
+	if w.Registry, err = kafka.NewRegistry(c.RegistryURL, c.RegistryUsername, c.RegistryPassword, c.KafkaPrefix); err != nil {
 		return nil, fmt.Errorf("registry.url cannot be used: %w", err)
 	}
 	for {

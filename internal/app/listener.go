@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/idiolect/idiolect/internal/progress"
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/telemetry/progress"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/idiolect/idiolect/internal/groups"
+	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/schemas"
 )
 

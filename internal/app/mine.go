@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/corpus"
-	"github.com/idiolect/idiolect/internal/mining"
-	"github.com/idiolect/idiolect/internal/onnx"
-	"github.com/idiolect/idiolect/internal/origins"
-	"github.com/idiolect/idiolect/internal/prose"
-	"github.com/idiolect/idiolect/internal/training"
+	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/pairs/mining"
+	"github.com/idiolect/idiolect/internal/state/origins"
+	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/vectorstore"
 )
@@ -186,7 +186,7 @@ func (m *miner) chooseJoint(ctx context.Context) error {
 	if err != nil || checkpoint.ID == "" {
 		return err
 	}
-	classifier, err := training.Load(ctx, a.training(), checkpoint, onnx.LoadClassifier)
+	classifier, err := train.Load(ctx, a.training(), checkpoint, onnx.LoadClassifier)
 	if err != nil {
 		return err
 	}
@@ -216,7 +216,7 @@ func (m *miner) refiner(checkpoint schemas.Checkpoint, round int) mining.Refiner
 		r.Score = m.movers
 	}
 	r.Translate = func(ctx context.Context, neutral []string) ([]string, error) {
-		generator, err := training.Load(ctx, m.app.training(), checkpoint, onnx.LoadGenerator)
+		generator, err := train.Load(ctx, m.app.training(), checkpoint, onnx.LoadGenerator)
 		if err != nil {
 			return nil, err
 		}

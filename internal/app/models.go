@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/idiolect/idiolect/internal/assets"
-	"github.com/idiolect/idiolect/internal/language"
-	"github.com/idiolect/idiolect/internal/onnx"
-	"github.com/idiolect/idiolect/internal/trainer"
+	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -38,7 +38,7 @@ func (a *App) maskModel(style string) string {
 func (a *App) embedder(ctx context.Context, style schemas.Style) (*onnx.Embedder, error) {
 	name := a.embedderModel(style)
 	return a.embedders.get(name, func() (*onnx.Embedder, error) {
-		return pretrained(ctx, a, "embed.model", name, a.cache.Graph, trainer.Conversion{Head: "states", Precision: "int8"}, onnx.LoadEmbedder)
+		return pretrained(ctx, a, "embed.model", name, a.cache.Graph, pytorch.Conversion{Head: "states", Precision: "int8"}, onnx.LoadEmbedder)
 	})
 }
 
@@ -57,7 +57,7 @@ func (a *App) embedFor(ctx context.Context, name string, texts []string) ([][]fl
 func (a *App) inference(ctx context.Context, style schemas.Style) (*onnx.Inference, error) {
 	name := a.inferenceModel(style)
 	return a.inferences.get(name, func() (*onnx.Inference, error) {
-		return pretrained(ctx, a, "gate.nli_model", name, a.cache.Graph, trainer.Conversion{Head: "logits", Precision: "int8"}, onnx.LoadInference)
+		return pretrained(ctx, a, "gate.nli_model", name, a.cache.Graph, pytorch.Conversion{Head: "logits", Precision: "int8"}, onnx.LoadInference)
 	})
 }
 
@@ -67,14 +67,14 @@ func (a *App) tokenEncoder(ctx context.Context, style schemas.Style) (_ *onnx.Em
 	if usual := language.Of(style.Language); name == "" {
 		name, layer = usual.BERTScore, cmp.Or(layer, usual.BERTScoreLayer)
 	}
-	encoder, err := pretrained(ctx, a, "eval.bertscore_model", name, a.cache.Converted, trainer.Conversion{Head: "states", Layers: layer, Precision: "fp32"}, onnx.LoadEmbedder)
+	encoder, err := pretrained(ctx, a, "eval.bertscore_model", name, a.cache.Converted, pytorch.Conversion{Head: "states", Layers: layer, Precision: "fp32"}, onnx.LoadEmbedder)
 	return encoder, fmt.Sprintf("%s|layer:%d|idf:no|rescaled:no", name, layer), err
 }
 
 // pretrained finds and loads a model, which stays open until the app closes.
 func pretrained[M io.Closer](
 	ctx context.Context, a *App, setting, name string,
-	find func(ctx context.Context, name, variant string, convert assets.Converter) (string, error), how trainer.Conversion, load func(string) (M, error),
+	find func(ctx context.Context, name, variant string, convert assets.Converter) (string, error), how pytorch.Conversion, load func(string) (M, error),
 ) (model M, err error) {
 	if err := a.runtime(ctx); err != nil {
 		return model, err

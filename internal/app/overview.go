@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/groups"
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
 

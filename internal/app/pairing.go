@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/language"
 	"github.com/idiolect/idiolect/internal/refill"
 	"github.com/idiolect/idiolect/internal/state"
+	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/processors/curate"
 	"github.com/idiolect/idiolect/processors/filter"
 	"github.com/idiolect/idiolect/processors/gate"

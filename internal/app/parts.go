@@ -6,8 +6,8 @@ import (
 	"os/exec"
 	"sync"
 
-	"github.com/idiolect/idiolect/internal/onnx"
-	"github.com/idiolect/idiolect/internal/training"
+	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/train"
 )
 
 // parts are what stages share.
@@ -90,6 +90,6 @@ func (a *App) runtime(ctx context.Context) error {
 	return err
 }
 
-func (a *App) training() training.Service {
-	return training.Service{Config: a.config, Cache: a.cache, Store: a.store, Python: a.python, Runtime: a.runtime, Notify: a.notify, Embed: a.embedFor, MaskModel: a.maskModel}
+func (a *App) training() train.Service {
+	return train.Service{Config: a.config, Cache: a.cache, Store: a.store, Python: a.python, Runtime: a.runtime, Notify: a.notify, Embed: a.embedFor, MaskModel: a.maskModel}
 }

@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/assets"
-	"github.com/idiolect/idiolect/internal/corpus"
-	"github.com/idiolect/idiolect/internal/planning"
-	"github.com/idiolect/idiolect/internal/tokenizer"
-	"github.com/idiolect/idiolect/internal/trainer"
-	"github.com/idiolect/idiolect/internal/training"
+	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/model/tokenizer"
+	"github.com/idiolect/idiolect/internal/pairs/learn"
+	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -24,7 +24,7 @@ type Plan struct {
 	Pending     int // from earlier commands
 	Total       int // the sentences and pairs that the style will have in the end
 	MeanBytes   int // of a sentence
-	Machine     planning.Machine
+	Machine     learn.Machine
 }
 
 // Plan takes no more of the rows than makes limit with those that the style already has. A limit of 0 takes all.
@@ -88,7 +88,7 @@ func (a *App) ranked(ctx context.Context, style schemas.Style, rows []corpus.Row
 		return nil, fmt.Errorf("cannot rank the sentences (%w): check embed.model", err)
 	}
 	ranked := make([]corpus.Row, len(rows))
-	for place, i := range planning.Rank(textsOf(rows), vocabulary) {
+	for place, i := range learn.Rank(textsOf(rows), vocabulary) {
 		ranked[place] = rows[i]
 	}
 	return ranked, nil
@@ -110,7 +110,7 @@ func (a *App) Downloads(ctx context.Context, name string) (lacking []assets.Down
 			lacking = append(lacking, a.cache.LackingModel(ctx, name, append(formats, assets.Safetensors)...)...)
 		}
 	}
-	teaches, device := here["invert"] && c.Endpoint() == "", trainer.Device{Kind: c.TrainDevice}
+	teaches, device := here["invert"] && c.Endpoint() == "", pytorch.Device{Kind: c.TrainDevice}
 	if device.Kind == "auto" && !assets.HasGPU(ctx) {
 		device.Kind = "cpu"
 	}
@@ -121,7 +121,7 @@ func (a *App) Downloads(ctx context.Context, name string) (lacking []assets.Down
 		lacking = append(lacking, a.cache.LackingRuntime()...)
 	}
 	model(teaches, a.localTeacher(style.Language))
-	model(here["finetune"] && a.State.Jobs.Serving(name).ID == "", cmp.Or(style.Base, training.DefaultBase(device)))
+	model(here["finetune"] && a.State.Jobs.Serving(name).ID == "", cmp.Or(style.Base, train.DefaultBase(device)))
 	model(here["finetune"], style.ClassifierBase)
 	model(here["gate"], a.embedderModel(style), assets.Quantized, assets.ONNX)
 	model(here["gate"], a.inferenceModel(style), assets.Quantized, assets.ONNX)

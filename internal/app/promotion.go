@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/idiolect/idiolect/internal/groups"
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/origins"
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/origins"
+	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
 

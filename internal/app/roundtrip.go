@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/idiolect/idiolect/internal/asking"
-	"github.com/idiolect/idiolect/internal/corpus"
 	"github.com/idiolect/idiolect/internal/roundtrip"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/config"
-	"github.com/idiolect/idiolect/internal/groups"
-	"github.com/idiolect/idiolect/internal/language"
-	"github.com/idiolect/idiolect/internal/training"
+	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/text/language"
+	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -73,7 +73,7 @@ func (a *App) needs() []need {
 		{"trainer", false, func(ctx context.Context) (string, error) {
 			device, err := a.training().Device(ctx)
 			if err == nil {
-				base = cmp.Or(base, training.DefaultBase(device))
+				base = cmp.Or(base, train.DefaultBase(device))
 			}
 			return fmt.Sprintf("PyTorch on %s (%s)", device.Kind, device.Name), err
 		}},

@@ -6,10 +6,10 @@ import (
 	"io"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/groups"
-	"github.com/idiolect/idiolect/internal/hotswap"
-	"github.com/idiolect/idiolect/internal/onnx"
-	"github.com/idiolect/idiolect/internal/training"
+	"github.com/idiolect/idiolect/internal/model/hotswap"
+	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -31,7 +31,7 @@ func (a *App) openShelves() {
 // shelf verifies, loads and warms each checkpoint before it is used.
 func shelf[M io.Closer](a *App, kind string, load func(string) (M, error), warm func(context.Context, M, schemas.Checkpoint) error) *hotswap.Shelf[M] {
 	s := hotswap.New(a.State.Jobs, kind, int64(a.config.ServeMemory)<<20, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
-		if model, err = training.Load(ctx, a.training(), checkpoint, load); err != nil {
+		if model, err = train.Load(ctx, a.training(), checkpoint, load); err != nil {
 			return model, err
 		}
 		if err := warm(ctx, model, checkpoint); err != nil {

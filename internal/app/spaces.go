@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/language"
-	"github.com/idiolect/idiolect/internal/onnx"
+	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/refill"
+	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/processors/embed"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/vectorstore"

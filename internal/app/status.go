@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 
-	"github.com/idiolect/idiolect/internal/groups"
 	"github.com/idiolect/idiolect/internal/state"
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )

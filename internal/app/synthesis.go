@@ -9,7 +9,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/state"
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/processors/synthesize"
 	"github.com/idiolect/idiolect/schemas"
 )

@@ -9,10 +9,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/idiolect/idiolect/internal/assets"
-	"github.com/idiolect/idiolect/internal/claims"
-	"github.com/idiolect/idiolect/internal/llm"
-	"github.com/idiolect/idiolect/internal/localllm"
+	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/teacher/claims"
+	"github.com/idiolect/idiolect/internal/teacher/llm"
+	"github.com/idiolect/idiolect/internal/teacher/local"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -45,11 +45,11 @@ type localTeachers struct {
 func (l *localTeachers) Ask(ctx context.Context, q llm.Question) (schemas.Reply, error) {
 	c := l.app.config
 	name := l.app.localTeacher(q.Language)
-	server, _ := l.servers.LoadOrStore(name, &localllm.Server{
+	server, _ := l.servers.LoadOrStore(name, &local.Server{
 		Name: name, Dir: filepath.Join(l.app.cache.Dir, "teacher"), Timeout: c.LLMTimeout, Grace: c.ShutdownTimeout,
 		Locate: func(ctx context.Context) (string, string, error) { return l.app.locateTeacher(ctx, name) },
 	})
-	return server.(*localllm.Server).Ask(ctx, q)
+	return server.(*local.Server).Ask(ctx, q)
 }
 
 func (a *App) teacher(ctx context.Context) (*teacher, error) {
@@ -67,7 +67,7 @@ func (a *App) teacher(ctx context.Context) (*teacher, error) {
 		}
 		if a.config.Endpoint() == "" {
 			t.local = &localTeachers{app: a}
-			t.use(t.local, localllm.Concurrency, c.LLMPack, waitingForLocal)
+			t.use(t.local, local.Concurrency, c.LLMPack, waitingForLocal)
 			return t, nil
 		}
 		endpoint, err := a.endpointConfig()
@@ -98,7 +98,7 @@ func (a *App) endpointConfig() (llm.Config, error) {
 func (a *App) restTeacher() {
 	if t, opened := a.teacherPart.peek(); opened && t.local != nil {
 		for _, server := range t.local.servers.Range {
-			server.(*localllm.Server).Close()
+			server.(*local.Server).Close()
 		}
 	}
 }

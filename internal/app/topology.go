@@ -1,7 +1,7 @@
 package app
 
 import (
-	t "github.com/idiolect/idiolect/internal/topics"
+	t "github.com/idiolect/idiolect/internal/state/topics"
 )
 
 // topology is the whole stream: each step's stage, input topic, processor and output topics.

@@ -17,7 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/idiolect/idiolect/internal/origins"
+	"github.com/idiolect/idiolect/internal/state/origins"
 )
 
 const envPrefix = "IDIOLECT_"

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/testkit"
 )
 
 func TestOpenAPIDescribesEveryRoute(t *testing.T) {
 	var document struct{ Paths map[string]map[string]any }
-	testenv.Check(t, json.Unmarshal(openAPI, &document))
+	testkit.Check(t, json.Unmarshal(openAPI, &document))
 	var described []string
 	for path, methods := range document.Paths {
 		for method := range methods {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"hash/maphash"
 
-	"github.com/idiolect/idiolect/internal/rounds"
+	"github.com/idiolect/idiolect/internal/batching"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -17,7 +17,7 @@ type restyler = func(context.Context, []schemas.TransferRequest) ([]schemas.Tran
 type batcher struct {
 	restyle restyler
 	seed    maphash.Seed
-	lanes   [16]rounds.Rounds[schemas.TransferRequest, []schemas.TransferResult] // by style, so that loading one model delays few others
+	lanes   [16]batching.Batcher[schemas.TransferRequest, []schemas.TransferResult] // by style, so that loading one model delays few others
 }
 
 func newBatcher(restyle restyler) *batcher {

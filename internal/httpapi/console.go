@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/idiolect/idiolect/internal/console"
-	"github.com/idiolect/idiolect/internal/corpus"
-	"github.com/idiolect/idiolect/internal/worddiff"
+	"github.com/idiolect/idiolect/internal/eval/worddiff"
+	"github.com/idiolect/idiolect/internal/httpapi/console"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/idiolect/idiolect/internal/corpus"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/idiolect/idiolect/internal/config"
-	"github.com/idiolect/idiolect/internal/console"
+	"github.com/idiolect/idiolect/internal/httpapi/console"
 )
 
 // mostClients bounds the rate limiters that are remembered.

@@ -8,14 +8,14 @@ import (
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/config"
-	"github.com/idiolect/idiolect/internal/testenv"
+	"github.com/idiolect/idiolect/internal/testkit"
 )
 
 const token = "a-token-of-some-length"
 
 func send(t *testing.T, url, body string, headers ...string) int {
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(body))
-	testenv.Check(t, err)
+	testkit.Check(t, err)
 	request.Header.Set("Authorization", "Bearer "+token)
 	for i := 0; i < len(headers); i += 2 {
 		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
@@ -23,9 +23,9 @@ func send(t *testing.T, url, body string, headers ...string) int {
 		}
 	}
 	response, err := http.DefaultClient.Do(request)
-	testenv.Check(t, err)
+	testkit.Check(t, err)
 	_, _ = io.Copy(io.Discard, response.Body)
-	testenv.Check(t, response.Body.Close())
+	testkit.Check(t, response.Body.Close())
 	return response.StatusCode
 }
 
@@ -73,8 +73,8 @@ func TestTheRateIsLimited(t *testing.T) {
 
 func TestAProcessThatIsStartingIsAliveAndNotReady(t *testing.T) {
 	server, err := Listen(config.Config{HTTPAddr: "127.0.0.1:0"})
-	testenv.Check(t, err)
-	defer func() { testenv.Check(t, server.Close()) }()
+	testkit.Check(t, err)
+	defer func() { testkit.Check(t, server.Close()) }()
 	if alive, ready := send(t, server.URL()+"/healthz", ""), send(t, server.URL()+"/readyz", ""); alive != 200 || ready != 503 {
 		t.Errorf("got %d and %d", alive, ready)
 	}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"

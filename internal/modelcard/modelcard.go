@@ -12,8 +12,8 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/idiolect/idiolect/internal/groups"
-	"github.com/idiolect/idiolect/internal/language"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -10,17 +10,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/testenv"
-	"github.com/idiolect/idiolect/internal/topics"
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/processors/accumulate"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )
 
-var check = testenv.Check
+var check = testkit.Check
 
 func connect(t *testing.T) *streams.Client {
-	return testenv.Connect(t, testenv.Kafka(t), topics.Styles, topics.Pairs, topics.Jobs, topics.Checkpoints, topics.Demonstrations,
+	return testkit.Connect(t, testkit.Kafka(t), topics.Styles, topics.Pairs, topics.Jobs, topics.Checkpoints, topics.Demonstrations,
 		topics.Sentences, topics.Rejected, topics.Dead, topics.Replies)
 }
 

@@ -16,7 +16,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 
 	"github.com/idiolect/idiolect/internal/config"
-	"github.com/idiolect/idiolect/internal/progress"
+	"github.com/idiolect/idiolect/internal/telemetry/progress"
 )
 
 // Start returns a function that sends the traces that are still buffered.

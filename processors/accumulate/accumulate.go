@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/groups"
+	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/schemas"
 )
 

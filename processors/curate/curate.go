@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/sampling"
+	"github.com/idiolect/idiolect/internal/vectors/sampling"
 	"github.com/idiolect/idiolect/schemas"
 )
 

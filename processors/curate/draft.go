@@ -9,9 +9,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/kmeans"
-	"github.com/idiolect/idiolect/internal/prose"
-	"github.com/idiolect/idiolect/internal/sampling"
+	"github.com/idiolect/idiolect/internal/model/kmeans"
+	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/internal/vectors/sampling"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/vectorstore"
 )

@@ -6,7 +6,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/prose"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -3,8 +3,8 @@ package finetune
 import (
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/origins"
-	"github.com/idiolect/idiolect/internal/prose"
+	"github.com/idiolect/idiolect/internal/state/origins"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/groups"
-	"github.com/idiolect/idiolect/internal/origins"
-	"github.com/idiolect/idiolect/internal/prose"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/state/origins"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 

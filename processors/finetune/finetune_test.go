@@ -8,10 +8,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/groups"
-	"github.com/idiolect/idiolect/internal/metrics"
-	"github.com/idiolect/idiolect/internal/prose"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 

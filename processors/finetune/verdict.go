@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/groups"
-	"github.com/idiolect/idiolect/internal/metrics"
+	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/schemas"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"unicode"
 
-	"github.com/idiolect/idiolect/internal/kmeans"
-	"github.com/idiolect/idiolect/internal/language"
-	"github.com/idiolect/idiolect/internal/prose"
+	"github.com/idiolect/idiolect/internal/model/kmeans"
+	"github.com/idiolect/idiolect/internal/text/language"
+	"github.com/idiolect/idiolect/internal/text/prose"
 )
 
 // lengthSlack is added to both lengths, so that a three-word sentence may become a seven-word one.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"github.com/idiolect/idiolect/internal/prose"
-	"github.com/idiolect/idiolect/internal/sampling"
+	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/internal/vectors/sampling"
 )
 
 const (

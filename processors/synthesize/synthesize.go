@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/sampling"
+	"github.com/idiolect/idiolect/internal/vectors/sampling"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/vectorstore"
 )

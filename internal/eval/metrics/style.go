@@ -1,0 +1,75 @@
+package metrics
+
+import (
+	"math"
+
+	"github.com/idiolect/idiolect/internal/model/kmeans"
+	"github.com/idiolect/idiolect/internal/text/prose"
+)
+
+// Copies is the share of outputs that differ from their input in nothing but case, spacing and punctuation.
+func Copies(outputs, inputs []string) Measure {
+	return each(outputs, inputs, func(output, input string) float64 { return indicator(prose.Same(output, input)) })
+}
+
+// AtLeast is the share of scores that reach a threshold.
+func AtLeast(scores []float64, threshold float64) Measure {
+	values := make([]float64, len(scores))
+	for i, score := range scores {
+		values[i] = indicator(score >= threshold)
+	}
+	return Mean(values)
+}
+
+// Joint is the score that decides promotion, from 0 to 1: for each sentence, the geometric mean of its chrF against
+// the reference and its probability of the style. A copy of the input scores 0, and a sentence whose reference is
+// itself a copy is left out. Without style scores it is chrF alone.
+func Joint(inputs, outputs, references []string, style []float64) Measure {
+	values := ChrF(outputs, references).Sentences()
+	for i := range values {
+		switch values[i] /= 100; {
+		case prose.Same(references[i], inputs[i]):
+			values[i] = math.NaN()
+		case prose.Same(outputs[i], inputs[i]):
+			values[i] = 0
+		case style != nil:
+			values[i] = math.Sqrt(values[i] * style[i])
+		}
+	}
+	return Mean(values)
+}
+
+// GeometricMean is IMaT's overall score: of each output's style, its chrF against the input, and one over the logarithm of its perplexity.
+func GeometricMean(inputs, outputs []string, style []float64, perplexity Measure) Measure {
+	values := ChrF(outputs, inputs).Sentences()
+	for i, p := range perplexity.Sentences() {
+		values[i] = math.Cbrt(style[i] * values[i] / 100 / max(1, math.Log(p)))
+	}
+	return Mean(values)
+}
+
+// BERTScore is the F-score of matching each token's unit vector with the nearest on the other side. The first and last
+// tokens are special ones, which can be matched but are not scored.
+func BERTScore(output, reference [][]float32) float64 {
+	match := func(from, to [][]float32) (mean float64) {
+		for _, vector := range from[1 : len(from)-1] {
+			best := float32(-1)
+			for _, other := range to {
+				best = max(best, kmeans.Dot(vector, other))
+			}
+			mean += float64(best) / float64(len(from)-2)
+		}
+		return mean
+	}
+	if len(output) <= 2 || len(reference) <= 2 {
+		return 0
+	}
+	return fScore(match(output, reference), match(reference, output), 1)
+}
+
+func indicator(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}

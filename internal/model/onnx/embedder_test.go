@@ -1,0 +1,56 @@
+package onnx
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/idiolect/idiolect/internal/model/kmeans"
+	"github.com/idiolect/idiolect/internal/testkit"
+	"github.com/idiolect/idiolect/internal/testkit/trainertest"
+)
+
+func TestEmbedderMatchesTransformers(t *testing.T) {
+	t.Parallel()
+	texts := []string{"Hi.", strings.Repeat("The tide came in and went out again. ", 50), "", "Zoë's café 😀"}
+	for _, pair := range trainertest.Pairs(batchRows + 5) {
+		texts = append(texts, pair.Stylized)
+	}
+	var want [][]float64
+	folder := testkit.Model(t, "sentence-transformers/all-MiniLM-L6-v2")
+	reference(t, call{"embed", map[string]any{"folder": folder, "texts": texts}, &want})
+
+	e := load(t, LoadEmbedder, testkit.ONNXModel(t, "Xenova/all-MiniLM-L6-v2"))
+	got, err := e.Embed(t.Context(), texts)
+	check(t, err)
+	for i, text := range texts {
+		if len(got[i]) != len(want[i]) || len(got[i]) != e.Dimensions() {
+			t.Fatalf("%d dimensions, %d declared, want %d", len(got[i]), e.Dimensions(), len(want[i]))
+		}
+		for j, x := range want[i] {
+			if !(math.Abs(float64(got[i][j])-x) < 1e-4) {
+				t.Fatalf("%q: component %d = %v, want %v", text, j, got[i][j], x)
+			}
+		}
+	}
+
+	rounded, err := load(t, LoadEmbedder, trainertest.Graph(t, "Xenova/all-MiniLM-L6-v2", "states")).Embed(t.Context(), texts)
+	check(t, err)
+	for i, text := range texts {
+		if similarity := kmeans.Dot(rounded[i], got[i]); similarity < 0.93 || similarity > 0.99999 {
+			t.Errorf("%.40q: the vector that the stream uses, in int8, has a similarity of %v to the exact one", text, similarity)
+		}
+	}
+
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := e.Embed(cancelled, texts); !errors.Is(err, context.Canceled) {
+		t.Errorf("with a cancelled context: %v", err)
+	}
+	check(t, e.Close())
+	if _, err := e.Embed(t.Context(), texts); !errors.Is(err, errClosed) {
+		t.Errorf("after Close: %v", err)
+	}
+}

@@ -1,0 +1,149 @@
+package tokenizer
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/idiolect/idiolect/internal/testkit"
+)
+
+func load(t testing.TB, name string) *Tokenizer {
+	t.Helper()
+	tokenizer, err := Load(filepath.Join(testkit.Model(t, name), "tokenizer.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tokenizer
+}
+
+// writePatched writes base with the top-level fields of patch in place of its own.
+func writePatched(t *testing.T, base, patch string) string {
+	t.Helper()
+	var fields map[string]json.RawMessage
+	for _, layer := range []string{base, patch} {
+		if err := json.Unmarshal([]byte(layer), &fields); err != nil {
+			t.Fatal(err)
+		}
+	}
+	data, err := json.Marshal(fields)
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "tokenizer.json")
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestLoadRefuses(t *testing.T) {
+	const (
+		base      = `{"model": {"type": "Unigram", "unk_id": 0, "vocab": [["<unk>", 0]]}}`
+		byteLevel = `"pre_tokenizer": {"type": "ByteLevel"}`
+	)
+	if _, err := Load(writePatched(t, base, `{}`)); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ patch, want string }{
+		{`"model": null`, "no model"},
+		{`"model": 7`, "not a tokenizer.json"},
+		{`"model": {"type": "WordLevel"}`, `model: type "WordLevel" is not supported`},
+		{`"model": {"type": "WordPiece", "unk_token": "?", "vocab": {}}`, "unk_token"},
+		{`"model": {"type": "Unigram", "unk_id": 1, "vocab": [["a", 0]]}`, "unk_id"},
+		{`"model": {"type": "Unigram", "unk_id": 0, "vocab": [["a"]]}`, "entry 0"},
+		{`"model": {"type": "Unigram", "byte_fallback": true}`, "byte_fallback"},
+		{`"model": {"type": "BPE"}`, "without the ByteLevel"},
+		{`"model": {"type": "BPE"}, ` + byteLevel, "without the byte"},
+		{`"model": {"type": "BPE", "dropout": 0.1}, ` + byteLevel, "dropout"},
+		{`"model": {"type": "BPE", "ignore_merges": true}, ` + byteLevel, "ignore_merges"},
+		{`"model": {"type": "BPE", "end_of_word_suffix": "</w>"}, ` + byteLevel, "suffix"},
+		{`"normalizer": {"type": "Sequence", "normalizers": [{"type": "Nmt"}]}`, `normalizer: type "Nmt"`},
+		{`"normalizer": {"type": "Precompiled", "precompiled_charsmap": "/////w=="}`, "damaged"},
+		{`"pre_tokenizer": {"type": "Sequence", "pretokenizers": [{"type": "Digits"}]}`, `pre_tokenizer: type "Digits"`},
+		{`"pre_tokenizer": {"type": "Metaspace", "replacement": "_", "prepend_scheme": "first"}`, "prepend_scheme"},
+		{`"pre_tokenizer": {"type": "Metaspace"}`, "not one character"},
+		{`"post_processor": {"type": "Sequence"}`, `post_processor: type "Sequence"`},
+		{`"post_processor": {"type": "RobertaProcessing"}`, "cls and sep"},
+		{`"post_processor": {"type": "TemplateProcessing", "single": [{"SpecialToken": {"id": "x"}}]}`, "has no id"},
+		{`"decoder": {"type": "CTC"}`, `decoder: type "CTC"`},
+		{`"added_tokens": [{"id": 1, "content": "x", "single_word": true}]`, "single_word"},
+	} {
+		path := writePatched(t, base, "{"+c.patch+"}")
+		if _, err := Load(path); err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), path) {
+			t.Errorf("%s: got %v, want an error with the path and %q", c.patch, err, c.want)
+		}
+	}
+}
+
+func TestRealModels(t *testing.T) {
+	for _, c := range []struct {
+		name, token string
+		id, unknown int64
+		hasUnknown  bool
+	}{{miniLM, "[SEP]", 102, 100, true}, {bart, "<mask>", 50264, 0, false}, {t5, "<extra_id_0>", 32099, 2, true}} {
+		tokenizer := load(t, c.name)
+		t.Run(c.name+" lookups", func(t *testing.T) {
+			if id, ok := tokenizer.ID(c.token); !ok || id != c.id {
+				t.Errorf("ID(%q) = %d, %t", c.token, id, ok)
+			}
+			if id, ok := tokenizer.ID("no such token"); ok {
+				t.Errorf("found a missing token at %d", id)
+			}
+			if id, ok := tokenizer.Unknown(); ok != c.hasUnknown || id != c.unknown {
+				t.Errorf("Unknown() = %d, %t", id, ok)
+			}
+			if got := tokenizer.Decode(append(tokenizer.Encode("good day"), -100, 1<<40)); got != "good day" {
+				t.Errorf("ids outside the vocabulary gave %q", got)
+			}
+		})
+		t.Run(c.name+" concurrent use", func(t *testing.T) {
+			text := strings.Join(awkward, " ")
+			want := tokenizer.Encode(text)
+			var group sync.WaitGroup
+			for range 4 {
+				group.Go(func() {
+					if got := tokenizer.Encode(text); !slices.Equal(got, want) {
+						t.Error("a concurrent call gave other ids")
+					}
+				})
+			}
+			group.Wait()
+		})
+		// Quadratic work on a megabyte takes far longer than this limit.
+		t.Run(c.name+" megabyte word", func(t *testing.T) {
+			for _, unit := range []string{"ab", "\u0301", " "} {
+				start := time.Now()
+				tokenizer.Encode(strings.Repeat(unit, 1<<20/len(unit)))
+				if took := time.Since(start); took > time.Minute {
+					t.Errorf("a megabyte of %+q took %s", unit, took)
+				}
+			}
+		})
+	}
+}
+
+func FuzzEncode(f *testing.F) {
+	lossless := load(f, bart)
+	tokenizers := []*Tokenizer{lossless, load(f, miniLM), load(f, t5)}
+	for _, text := range append([]string{"\xff", "a\xe2\x96", "\xed\xa0\x80 \xc0\xaf"}, awkward...) {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, tokenizer := range tokenizers {
+			if got := tokenizer.Decode(tokenizer.Encode(text)); !utf8.ValidString(got) {
+				t.Errorf("%+q came back as invalid UTF-8: %+q", text, got)
+			}
+		}
+		got := lossless.Decode(lossless.Encode(text))
+		if utf8.ValidString(text) && !strings.Contains(text, "<") && got != text {
+			t.Errorf("byte-level BPE turned %+q into %+q", text, got)
+		}
+	})
+}

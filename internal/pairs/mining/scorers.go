@@ -1,0 +1,57 @@
+package mining
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/idiolect/idiolect/internal/eval/metrics"
+	"github.com/idiolect/idiolect/internal/model/rerank"
+	"github.com/idiolect/idiolect/internal/text/prose"
+)
+
+// Scorer says how good each stylized text is as the rewrite of its neutral one. More is better.
+type Scorer func(ctx context.Context, neutral, stylized []string) ([]float64, error)
+
+// WordVectors gives the vectors of each text's words or tokens.
+type WordVectors func(ctx context.Context, texts []string) ([][][]float32, error)
+
+// Movers scores by the negative of the Word Mover's Distance, as the paper does. Nothing beats a copy.
+func Movers(vectors WordVectors) Scorer {
+	return func(ctx context.Context, neutral, stylized []string) (scores []float64, _ error) {
+		const some = 256 // bounds the vectors that are held
+		for from := 0; from < len(neutral); from += some {
+			to := min(from+some, len(neutral))
+			words, err := vectors(ctx, slices.Concat(neutral[from:to], stylized[from:to]))
+			if err != nil {
+				return nil, err
+			}
+			for i := range to - from {
+				scores = append(scores, -moversDistance(words[i], words[to-from+i]))
+			}
+		}
+		return scores, nil
+	}
+}
+
+// Joint scores by the geometric mean of style, meaning and fluency: the classifier's probability, the two
+// sides' similarity, and one over the logarithm of the perplexity. A copy scores 0.
+func Joint(judges rerank.Judges, surprise func(ctx context.Context, texts []string) (nats []float64, tokens []int, err error)) Scorer {
+	return func(ctx context.Context, neutral, stylized []string) ([]float64, error) {
+		style, similarity, err := judges.Scores(ctx, neutral, stylized)
+		if err != nil {
+			return nil, err
+		}
+		nats, tokens, err := surprise(ctx, stylized)
+		if err != nil {
+			return nil, err
+		}
+		scores := metrics.Perplexity(nats, tokens).Sentences()
+		for i, perplexity := range scores {
+			if scores[i] = 0; !prose.Same(neutral[i], stylized[i]) {
+				scores[i] = math.Cbrt(style[i] * max(0, similarity[i]) / max(1, math.Log(perplexity)))
+			}
+		}
+		return scores, nil
+	}
+}

@@ -1,0 +1,120 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/model/checkpoints"
+	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+const (
+	negativeBeams = 5
+	// lowConfidence is the geometric mean of a beam's token probabilities under which it is a negative.
+	lowConfidence = 0.7
+	pairsAtOnce   = 256
+)
+
+// contrast turns a generator's run into a contrastive one, and returns the negatives that it has. The samples come from the
+// checkpoint that the run continues. Where that has not learnt these styles, a plain run comes first, and takes its place.
+func (s Service) contrast(ctx context.Context, python pytorch.Trainer, run *pytorch.Job, planned, from schemas.Checkpoint, report func(pytorch.Progress)) (kinds []string, err error) {
+	kinds = slices.DeleteFunc(slices.Clone(s.Config.TrainNegatives), func(kind string) bool { return kind == "authors" && len(planned.Styles) < 2 })
+	if len(kinds) == 0 {
+		return nil, fmt.Errorf("model %s has one style, so it has no other authors to contrast with: add masked or beams to train.negatives, "+
+			"or set train.contrastive=0", planned.Model)
+	}
+	var mask, earlier string
+	if slices.Contains(kinds, "masked") {
+		if mask, err = s.Cache.Model(ctx, s.MaskModel(groups.Of(planned)[0]), assets.Safetensors); err != nil {
+			return nil, fmt.Errorf("train.mask_model: %w", err)
+		}
+	}
+	if from.ID != "" && slices.Equal(from.Styles, planned.Styles) {
+		earlier, err = s.Store.Verify(ctx, from, false)
+	} else {
+		earlier, err = plainly(ctx, python, *run, report)
+		run.Base = filepath.Join(earlier, checkpoints.Weights)
+	}
+	if err != nil {
+		return nil, err
+	}
+	generator, err := onnx.LoadGenerator(earlier)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, generator.Close()) }()
+	report(pytorch.Progress{Message: "writing samples for the contrastive loss, whose negatives are: " + strings.Join(kinds, ", ")})
+	run.Contrastive, run.OtherAuthors, run.MaskModel = s.Config.TrainContrastive, slices.Contains(kinds, "authors"), mask
+	run.Earlier = sample(run.Earlier, max(len(run.New), pytorch.LeastReplay)) // no more than are trained on
+	byStyle := map[string][]*pytorch.Pair{}
+	for _, pairs := range [][]pytorch.Pair{run.New, run.Earlier} {
+		for i, pair := range pairs {
+			byStyle[pair.Style] = append(byStyle[pair.Style], &pairs[i])
+		}
+	}
+	for _, pairs := range byStyle {
+		for some := range slices.Chunk(pairs, pairsAtOnce) {
+			if err := addSamples(ctx, generator, some, slices.Contains(kinds, "beams")); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return kinds, nil
+}
+
+// plainly returns the folder of the run's plain result, which an interrupted job finds again.
+func plainly(ctx context.Context, python pytorch.Trainer, run pytorch.Job, report func(pytorch.Progress)) (string, error) {
+	run.OutDir += "-plain"
+	if _, err := os.Stat(filepath.Join(run.OutDir, "model.json")); err == nil {
+		return run.OutDir, nil
+	}
+	report(pytorch.Progress{Message: "training without the contrastive loss first, which needs an earlier model's outputs"})
+	_, err := fit(ctx, python, run, report)
+	return run.OutDir, err
+}
+
+// addSamples takes pairs of one style.
+func addSamples(ctx context.Context, generator *onnx.Generator, pairs []*pytorch.Pair, beams bool) error {
+	inputs := make([]string, len(pairs))
+	for i, pair := range pairs {
+		inputs[i] = pair.Neutral
+	}
+	outputs, skipped, err := generator.Restyle(ctx, inputs, onnx.Search{Style: pairs[0].Style})
+	for i, output := range outputs {
+		if skipped[i] == 0 {
+			pairs[i].Positive = output
+		}
+	}
+	if err != nil || !beams {
+		return err
+	}
+	var doubted []string
+	leastLikely := func(_ context.Context, choices []onnx.Choice) (places []int, _ error) {
+		for _, choice := range choices {
+			last := len(choice.Texts) - 1
+			if places = append(places, last); math.Exp(choice.LogProbs[last]) < lowConfidence {
+				doubted = append(doubted, choice.Texts[last])
+			}
+		}
+		return places, nil
+	}
+	outputs, _, err = generator.Restyle(ctx, inputs, onnx.Search{Style: pairs[0].Style, Candidates: negativeBeams, Choose: leastLikely})
+	for i, output := range outputs {
+		holds := func(sentence string) bool { return strings.Contains(output, sentence) }
+		if slices.ContainsFunc(doubted, holds) && !prose.Same(output, pairs[i].Stylized) && !prose.Same(output, pairs[i].Positive) {
+			pairs[i].Negatives = []string{output}
+		}
+	}
+	return err
+}

@@ -1,0 +1,131 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/idiolect/idiolect/internal/eval/metrics"
+	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/model/rerank"
+	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/processors/finetune"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// lostShare is the most held-out sentences of the author's that a classifier's threshold may reject.
+const lostShare = 0.05
+
+// fewestJudged is the held-out pairs that it takes to call a generator better than copying.
+const fewestJudged = 10
+
+// mostCollected bounds the sentences that a threshold is set on.
+const mostCollected = 5000
+
+// calibrate records an exported classifier's held-out accuracy, and sets its threshold:
+// one half, or less where that would turn away too much of the author's own writing.
+func calibrate(ctx context.Context, run pytorch.Job, collected []string, checkpoint *schemas.Checkpoint) (err error) {
+	classifier, err := onnx.LoadClassifier(run.OutDir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, classifier.Close()) }()
+	neutral, stylized := sides(run.Validation)
+	if collected = sample(collected, mostCollected); len(collected) == 0 { // another program has written the pairs
+		collected = stylized
+	}
+	scores, err := classifier.Score(ctx, slices.Concat(stylized, neutral, collected))
+	if err != nil {
+		return err
+	}
+	n := len(stylized)
+	checkpoint.Scores["accuracy"] = (metrics.AtLeast(scores[:n], 0.5).Value() + 1 - metrics.AtLeast(scores[n:2*n], 0.5).Value()) / 2
+	authors := slices.Sorted(slices.Values(scores[2*n:]))
+	checkpoint.Threshold = min(0.5, authors[int(lostShare*float64(len(authors)))])
+	checkpoint.Scores["collected"] = float64(len(authors))
+	checkpoint.Scores["collected_kept"] = metrics.AtLeast(authors, checkpoint.Threshold).Value()
+	return nil
+}
+
+// Examine implements the finetune stage's examiner, on the files as the store has them.
+func (s Service) Examine(ctx context.Context, name string, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (marks finetune.Marks, err error) {
+	model, err := Load(ctx, s, generator, onnx.LoadGenerator)
+	if err != nil {
+		return marks, err
+	}
+	defer func() { err = errors.Join(err, model.Close()) }()
+	judges := rerank.Judges{
+		Style: func(context.Context, []string) ([]float64, error) { return nil, nil },
+		Embed: func(ctx context.Context, texts []string) ([][]float32, error) {
+			return s.Embed(ctx, name, texts)
+		},
+	}
+	if classifier.ID != "" {
+		judge, loading := Load(ctx, s, classifier, onnx.LoadClassifier)
+		if loading != nil {
+			return marks, loading
+		}
+		defer func() { err = errors.Join(err, judge.Close()) }()
+		judges.Style = judge.Score
+	}
+	inputs, references := sides(examples(generator, sample(heldOut, mostValidation)))
+	outputs, _, err := model.Restyle(ctx, inputs, onnx.Search{Style: name, Beams: generator.Beams, Candidates: generator.Candidates, Choose: judges.Choose})
+	if err != nil || len(inputs) == 0 {
+		return marks, err
+	}
+	style, err := judges.Style(ctx, prose.Each(outputs, prose.Plain))
+	marks = finetune.Marks{Joint: metrics.Joint(inputs, outputs, references, style), Scores: map[string]float64{}}
+	for name, measure := range map[string]metrics.Measure{
+		"joint": marks.Joint, "bleu": metrics.BLEU(outputs, references, metrics.SplittingOf(references)), "chrf": metrics.ChrF(outputs, references),
+		"copy_chrf": metrics.ChrF(inputs, references), "copy_rate": metrics.Copies(outputs, inputs), "style_accuracy": metrics.AtLeast(style, 0.5),
+	} {
+		if value := measure.Value(); !math.IsNaN(value) {
+			marks.Scores[name] = value
+		}
+	}
+	return marks, err
+}
+
+// Doubt says why a generator should not be called a success in a style, with the remedy, or nothing.
+func Doubt(generator schemas.Checkpoint, style string) string {
+	score := func(name string) float64 {
+		if own, ok := generator.Scores[name+"/"+style]; ok {
+			return own
+		}
+		return generator.Scores[name]
+	}
+	const remedy = "It answers until there is a better one: give the style more text."
+	ours, copying, pairs := score("chrf"), score("copy_chrf"), generator.Scores["validation_pairs"]
+	switch {
+	case ours < copying:
+		return fmt.Sprintf("it does worse than copying its input (chrF %.1f against %.1f; held-out pairs: %.0f). %s", ours, copying, pairs, remedy)
+	case pairs < fewestJudged:
+		return fmt.Sprintf("it has too few held-out pairs (%.0f) to show that it does better than copying its input. %s", pairs, remedy)
+	}
+	return ""
+}
+
+// Load verifies a checkpoint and opens it.
+func Load[M any](ctx context.Context, s Service, checkpoint schemas.Checkpoint, open func(dir string) (M, error)) (model M, err error) {
+	if err := s.Runtime(ctx); err != nil {
+		return model, err
+	}
+	dir, err := s.Store.Verify(ctx, checkpoint, false)
+	if err != nil {
+		return model, err
+	}
+	if model, err = open(dir); err != nil {
+		err = fmt.Errorf("cannot load checkpoint %s: %w", checkpoint.ID, err)
+	}
+	return model, err
+}
+
+func sides(pairs []pytorch.Pair) (neutral, stylized []string) {
+	for _, pair := range pairs {
+		neutral, stylized = append(neutral, pair.Neutral), append(stylized, pair.Stylized)
+	}
+	return neutral, stylized
+}
