@@ -27,14 +27,27 @@ linters:
           deny:
             - { pkg: github.com/idiolect/idiolect, desc: a subscriber imports schemas alone }
         kafka:
-          files: ["$all", "!$test", "!**/streams/*.go", "!**/examples/**", "!**/internal/app/kafka.go"]
+          files: ["$all", "!$test", "!**/streams/*.go", "!**/examples/**", "!**/internal/pipeline/kafka/connect.go"]
           deny:
             - { pkg: github.com/segmentio/kafka-go, desc: reach Kafka through streams }
             - { pkg: github.com/twmb/franz-go/pkg/kfake, desc: only streams knows which broker it has }
-        wiring:
-          files: ["$all", "!$test", "!**/cmd/idiolect/*.go", "!**/internal/httpapi/*.go"]
-          deny:
-            - { pkg: github.com/idiolect/idiolect/internal/app, desc: only the command and HTTP stand above the wiring }
+        # A folder of internal imports only those that come after it here. Doctor and testkit stand above them all.
+        app: { files: ["**/internal/{httpapi,pairs,train,pipeline,eval,teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/app }] }
+        httpapi: { files: ["**/internal/{pairs,train,pipeline,eval,teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/httpapi }] }
+        pairs: { files: ["**/internal/{train,pipeline,eval,teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/pairs }] }
+        train: { files: ["**/internal/{pipeline,eval,teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/train }] }
+        pipeline: { files: ["**/internal/{eval,teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/pipeline }] }
+        eval: { files: ["**/internal/{teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/eval }] }
+        teacher: { files: ["**/internal/{vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/teacher }] }
+        vectors: { files: ["**/internal/{model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/vectors }] }
+        model: { files: ["**/internal/{style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/model }] }
+        style: { files: ["**/internal/{telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/style }] }
+        telemetry: { files: ["**/internal/{config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/telemetry }] }
+        config: { files: ["**/internal/{state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/config }] }
+        state: { files: ["**/internal/{text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/state }] }
+        text: { files: ["**/internal/{batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/text }] }
+        batching: { files: ["**/internal/fault/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/batching }] }
+        doctor: { files: ["**/internal/**", "!**/internal/testkit/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/doctor }, { pkg: github.com/idiolect/idiolect/internal/testkit }] }
 formatters:
   enable: [gofmt]
 issues:

@@ -36,4 +36,8 @@ type Notice struct {
 	Step      int     `json:"step"`       // training steps done
 	Steps     int     `json:"steps"`      // training steps in all
 	Loss      float64 `json:"loss"`       // the training loss at that step
+
+	Job        string `json:"job"`        // the job that those steps belong to
+	Checkpoint string `json:"checkpoint"` // a promoted checkpoint that a process has tried to load
+	InUse      string `json:"in_use"`     // what that process then uses: that checkpoint, an earlier one, or none
 }

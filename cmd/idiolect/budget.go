@@ -27,11 +27,11 @@ func (c *cli) budget() *cobra.Command {
 	command.RunE = c.connected(func(ctx context.Context, a *app.App, _ []string) error {
 		newTokens, newCost := ifGiven(command, "tokens", tokens), ifGiven(command, "cost", cost)
 		if newTokens != nil || newCost != nil {
-			if err := a.SetBudget(ctx, c.style, newTokens, newCost); err != nil {
+			if err := a.Styles.SetBudget(ctx, c.style, newTokens, newCost); err != nil {
 				return err
 			}
 		}
-		s, err := c.styleStatus(ctx, a)
+		s, err := a.Status.Of(ctx, c.style)
 		if err != nil {
 			return err
 		}

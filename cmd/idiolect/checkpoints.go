@@ -22,7 +22,7 @@ func (c *cli) checkpoints() *cobra.Command {
 		Example: "  idiolect checkpoints promote bard-0007-5f2c81aa",
 		Args:    cobra.ExactArgs(1),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
-			return printID(a.Promote(ctx, c.style, args[0]))
+			return printID(a.Catalog.Promote(ctx, c.style, args[0]))
 		}),
 	}
 	rollback := &cobra.Command{
@@ -30,7 +30,9 @@ func (c *cli) checkpoints() *cobra.Command {
 		Short:   "Serve the generator that was served before this one",
 		Example: "  idiolect checkpoints rollback --style bard",
 		Args:    cobra.NoArgs,
-		RunE:    c.connected(func(ctx context.Context, a *app.App, _ []string) error { return printID(a.RollBack(ctx, c.style)) }),
+		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
+			return printID(a.Catalog.RollBack(ctx, c.style))
+		}),
 	}
 	c.styleFlag(promote, false)
 	c.styleFlag(rollback, true)
@@ -53,7 +55,7 @@ func (c *cli) listCheckpoints() *cobra.Command {
 		Example: "  idiolect checkpoints list --style bard",
 		Args:    cobra.NoArgs,
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
-			all, err := a.Checkpoints(ctx, c.style)
+			all, err := a.Catalog.List(ctx, c.style)
 			if err != nil {
 				return err
 			} else if asJSON {

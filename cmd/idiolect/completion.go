@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"io"
-	"maps"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,6 +41,6 @@ func (c *cli) completeStyles(command *cobra.Command, _ []string, _ string) ([]st
 		return nil, directive
 	}
 	defer func() { _ = a.Close() }()
-	styles, _ := a.State.Styles.Declared(ctx)
-	return slices.Sorted(maps.Keys(styles)), directive
+	names, _ := a.Styles.Names(ctx)
+	return names, directive
 }

@@ -18,7 +18,7 @@ func (c *cli) dlq() *cobra.Command {
 		ValidArgs: []string{"list", "replay"},
 		Args:      kindThen(0),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
-			letters, err := a.DeadLetters(ctx)
+			letters, err := a.Pipeline.DeadLetters(ctx)
 			if err != nil {
 				return err
 			}
@@ -32,7 +32,7 @@ func (c *cli) dlq() *cobra.Command {
 					say("%s, partition %d, offset %d: too large to replay", letter.Topic, letter.Partition, letter.Offset)
 					continue
 				}
-				if err := a.Replay(ctx, letter); err != nil {
+				if err := a.Pipeline.Replay(ctx, letter); err != nil {
 					return err
 				}
 				replayed++

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/doctor"
 )
 
 func (c *cli) doctor() *cobra.Command {
@@ -19,7 +19,7 @@ func (c *cli) doctor() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
 			failed := 0
-			found := func(f app.Finding) {
+			found := func(f doctor.Finding) {
 				verdict := "ok"
 				if f.Problem != nil {
 					if verdict, f.State = "warn", f.Problem.Error(); !f.Optional {
@@ -30,9 +30,9 @@ func (c *cli) doctor() *cobra.Command {
 			}
 			var err error
 			if training {
-				err = app.DoctorTraining(ctx, c.home, c.settings, os.Stderr, found)
+				err = doctor.CheckTraining(ctx, c.home, c.settings, os.Stderr, found)
 			} else {
-				err = app.Doctor(ctx, c.home, c.settings, found)
+				err = doctor.Check(ctx, c.home, c.settings, found)
 			}
 			if err == nil && failed > 0 {
 				err = fmt.Errorf("%d checks failed: their lines above say what to do", failed)

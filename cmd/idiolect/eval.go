@@ -20,7 +20,7 @@ import (
 )
 
 func (c *cli) eval() *cobra.Command {
-	var e app.Examination
+	var e eval.Examination
 	var outputs, page string
 	var asJSON, gate bool
 	var limit int
@@ -49,7 +49,7 @@ func (c *cli) eval() *cobra.Command {
 			if gate {
 				return tryGate(ctx, a, e.Task, asJSON)
 			}
-			r, err := a.Evaluate(ctx, e)
+			r, err := a.Eval.Evaluate(ctx, e)
 			if err != nil {
 				return err
 			}
@@ -78,7 +78,7 @@ func (c *cli) eval() *cobra.Command {
 }
 
 // readExamination stops at a bad row: to pass over one would score other sentences than were given, or against the wrong outputs.
-func (c *cli) readExamination(e *app.Examination, path, outputs string, limit int) error {
+func (c *cli) readExamination(e *eval.Examination, path, outputs string, limit int) error {
 	options := c.reading
 	if outputs != "" { // whose lines must stay beside their inputs
 		options.Layout = cmp.Or(options.Layout, corpus.LayoutLines)
@@ -142,16 +142,7 @@ func tryGate(ctx context.Context, a *app.App, task eval.Task, asJSON bool) error
 	if task.References == nil {
 		return errors.New("--gate needs pairs: give a file with the columns neutral and stylized")
 	}
-	style, err := a.StyleFor(ctx, task.Style, task.References)
-	if err != nil {
-		return err
-	}
-	gate, err := a.Gate(ctx, style)
-	if err != nil {
-		return err
-	}
-	gate.Retry = false
-	trials, err := eval.TryGate(ctx, task, gate.Process)
+	trials, err := a.Eval.TryGate(ctx, task)
 	if err != nil {
 		return err
 	}

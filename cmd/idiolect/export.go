@@ -46,11 +46,11 @@ func (c *cli) export() *cobra.Command {
 			return nil
 		}),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
-			if _, err := c.styleStatus(ctx, a); err != nil {
+			if _, err := a.Status.Of(ctx, c.style); err != nil {
 				return err
 			}
 			if args[0] == "model" {
-				id, err := a.ExportModel(ctx, c.style, checkpoint, output)
+				id, err := a.Catalog.Export(ctx, c.style, checkpoint, output)
 				if err == nil {
 					say("Wrote %s to %s. Its README.md shows how to load it.", id, output)
 				}
@@ -74,13 +74,13 @@ func (c *cli) export() *cobra.Command {
 func (c *cli) exported(ctx context.Context, a *app.App, what, format string) (func(io.Writer) error, error) {
 	switch what {
 	case "pairs":
-		pairs, err := a.State.Pairs.Current(ctx, c.style)
+		pairs, err := a.Pairs.List(ctx, c.style)
 		return encoded(pairs, format, "origin source teacher", func(p schemas.Pair) []string { return []string{p.Neutral, p.Stylized, p.Origin, p.Source, p.Teacher} }), err
 	case "demos":
-		pool, err := a.State.Pools.Whole(ctx, c.style)
+		pool, err := a.Pairs.Demonstrations(ctx, c.style)
 		return encoded(pool.Demonstrations, format, "status teacher", func(d schemas.Demonstration) []string { return []string{d.Neutral, d.Stylized, d.Status, d.Teacher} }), err
 	}
-	rejections, err := a.Rejections(ctx, c.style)
+	rejections, err := a.Pairs.Rejections(ctx, c.style)
 	return encoded(rejections, format, "reason source", func(r schemas.Rejection) []string { return []string{r.Neutral, r.Text, r.Reason, r.Source} }), err
 }
 

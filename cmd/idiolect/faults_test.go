@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/qdranttest"
@@ -51,11 +51,11 @@ func TestAMissingPartGivesOneMessageAndLeavesSentencesPending(t *testing.T) {
 	u.fails(1, "OPENAI_API_KEY", wait("llm.base_url="+locked.URL)...)
 	locked.Close()
 	u.fails(1, "cannot be reached", wait("llm.base_url="+locked.URL)...)
-	if got := events[app.Status](u, "status", "--json")[0]; got.Styles["pirate"].Pending != 12 || !strings.Contains(got.Paused["curate"], "cannot be reached") {
+	if got := events[status.Status](u, "status", "--json")[0]; got.Styles["pirate"].Pending != 12 || !strings.Contains(got.Paused["curate"], "cannot be reached") {
 		t.Fatalf("status: %+v", got)
 	}
 	u.run(wait("llm.concurrency=2")...)
-	if got := events[app.Status](u, "status", "--json")[0]; got.Styles["pirate"].Paired != 12 || len(got.Paused) > 0 {
+	if got := events[status.Status](u, "status", "--json")[0]; got.Styles["pirate"].Paired != 12 || len(got.Paused) > 0 {
 		t.Fatalf("once mended: %+v", got)
 	}
 	for range 2 { // a failed job does not block the next

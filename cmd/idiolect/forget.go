@@ -22,7 +22,7 @@ func (c *cli) forget() *cobra.Command {
 			return nil
 		}),
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
-			done, err := a.Forget(ctx, c.style, source)
+			done, err := a.Pairs.Forget(ctx, c.style, source)
 			if err != nil {
 				return err
 			}

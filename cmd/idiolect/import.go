@@ -22,14 +22,14 @@ func (c *cli) importCommand() *cobra.Command {
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) error {
 			origin := map[string]string{"pairs": schemas.OriginImported, "corrections": schemas.OriginCorrection}[args[0]]
 			kind, publish := corpus.Pairs, func(ctx context.Context, style string, rows []corpus.Row) (int, error) {
-				return a.ImportPairs(ctx, style, origin, rows)
+				return a.Pairs.Import(ctx, style, origin, rows)
 			}
 			noun := args[0]
 			switch noun {
 			case "demos":
-				kind, publish = corpus.Demonstrations, a.ImportDemonstrations
+				kind, publish = corpus.Demonstrations, a.Pairs.ImportDemonstrations
 			case "reference":
-				kind, publish, noun = corpus.Cases, a.ImportReference, "sentences"
+				kind, publish, noun = corpus.Cases, a.Pairs.ImportReference, "sentences"
 			}
 			rows, t, err := c.readAll(ctx, args[1:], kind)
 			if err != nil {

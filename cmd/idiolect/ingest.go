@@ -48,7 +48,8 @@ func (c *cli) ingest() *cobra.Command {
 			if err := c.ingestFiles(ctx, a, files); err != nil || !wait {
 				return err
 			}
-			return a.Drain(ctx, c.style)
+			_, err := a.Pipeline.Drain(ctx, c.style)
+			return err
 		})(command, args)
 	}
 	c.styleFlag(command, true)
@@ -87,7 +88,7 @@ func (c *cli) printSentences(ctx context.Context, files []string) error {
 }
 
 func (c *cli) ingestFiles(ctx context.Context, a *app.App, files []string) error {
-	intake := a.Intake(ctx, c.style)
+	intake := a.Pairs.Intake(ctx, c.style)
 	t, err := c.readRows(ctx, files, corpus.Sentences, intake.Add)
 	if err = cmp.Or(intake.Flush(), err); t.used > 0 {
 		sayIngested(t, intake.Added)
@@ -107,7 +108,7 @@ func (c *cli) followFiles(ctx context.Context, a *app.App, paths []string) error
 	follower := corpus.Follower{Options: c.reading, Kind: corpus.Sentences}
 	say("Following until stopped. `idiolect up` processes the sentences.")
 	for first := true; ctx.Err() == nil; first = false {
-		intake, t := a.Intake(ctx, c.style), tally{}
+		intake, t := a.Pairs.Intake(ctx, c.style), tally{}
 		for _, path := range paths {
 			files, _, _ := corpus.Files([]string{path}) // it may be in the middle of a rotation
 			for _, file := range files {

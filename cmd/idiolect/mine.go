@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 )
 
@@ -19,7 +20,7 @@ const (
 )
 
 func (c *cli) mine() *cobra.Command {
-	m := app.Mining{Matched: printMatches, Refined: printRound}
+	m := pairs.Mining{Matched: printMatches, Refined: printRound}
 	var neutral, stylized, score, refine string
 	command := &cobra.Command{
 		Use:     "mine --neutral FILE --stylized FILE --style S",
@@ -51,7 +52,7 @@ func (c *cli) mine() *cobra.Command {
 				return err
 			}
 			m.Style = c.style
-			return a.Mine(ctx, m)
+			return a.Sources.Mine(ctx, m)
 		}),
 	}
 	c.styleFlag(command, true)
@@ -70,12 +71,12 @@ func (c *cli) mine() *cobra.Command {
 	return command
 }
 
-func printMatches(matches int, verdicts app.Verdicts) {
+func printMatches(matches int, verdicts pairs.Verdicts) {
 	fmt.Printf("Matches: %d. ", matches)
 	printVerdicts(verdicts)
 }
 
-func printVerdicts(v app.Verdicts) {
+func printVerdicts(v pairs.Verdicts) {
 	rejected := 0
 	for _, n := range v.Rejected {
 		rejected += n
@@ -83,7 +84,7 @@ func printVerdicts(v app.Verdicts) {
 	fmt.Printf("New pairs: %d. Rejected: %d%s.\n", v.Passed, rejected, breakdown(v.Rejected))
 }
 
-func printRound(r app.Round) {
+func printRound(r pairs.Round) {
 	joint := ""
 	if !math.IsNaN(r.Joint) {
 		joint = fmt.Sprintf(", joint score %.3f", r.Joint)

@@ -14,7 +14,7 @@ import (
 )
 
 // sayPlan tells what learn is about to do, before any of it is waited or paid for.
-func sayPlan(ctx context.Context, a *app.App, style string, p app.Plan) error {
+func sayPlan(ctx context.Context, a *app.App, style string, p learn.Plan) error {
 	first, all := len(p.First)+p.Pending, len(p.First)+p.Pending+len(p.Rest)
 	left := p.New - len(p.First) - len(p.Rest)
 	if left > 0 {
@@ -24,7 +24,7 @@ func sayPlan(ctx context.Context, a *app.App, style string, p app.Plan) error {
 		say("Warning: %d sentences are too few for a useful model, which takes about %d. "+
 			"Ctrl-C stops here: give more text, or have the teacher write some with --set synthesize.target=%d.", p.Total, learn.Enough, learn.Enough-p.Total)
 	}
-	downloads, err := a.Downloads(ctx, style)
+	downloads, err := a.Learn.Downloads(ctx, style)
 	if len(downloads) > 0 {
 		var list strings.Builder
 		var total int64
@@ -55,7 +55,7 @@ func sayPlan(ctx context.Context, a *app.App, style string, p app.Plan) error {
 }
 
 // sayRest corrects the guess by how long the first sentences took to teach and to train on.
-func sayRest(p app.Plan, teaching, training time.Duration) {
+func sayRest(p learn.Plan, teaching, training time.Duration) {
 	first, rest := size(p.First)+p.Pending*p.MeanBytes, size(p.Rest)
 	if len(p.First) < len(p.Rest)/10 { // an earlier run did most of them
 		say("Going on with the other %d sentences.", len(p.Rest))

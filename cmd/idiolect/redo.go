@@ -17,10 +17,10 @@ func (c *cli) redo() *cobra.Command {
 		Example: "  idiolect redo --style bard --reason cut_off --wait\n  idiolect redo --style bard --teacher small-model --wait --set llm.model=large-model",
 		Args:    cobra.NoArgs,
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
-			if _, err := c.styleStatus(ctx, a); err != nil {
+			if _, err := a.Status.Of(ctx, c.style); err != nil {
 				return err
 			}
-			sent, err := a.Redo(ctx, c.style, teacher, reason)
+			sent, err := a.Pairs.Redo(ctx, c.style, teacher, reason)
 			if err != nil {
 				return err
 			}
@@ -30,7 +30,8 @@ func (c *cli) redo() *cobra.Command {
 			if !wait {
 				return nil
 			}
-			return a.Drain(ctx, c.style)
+			_, err = a.Pipeline.Drain(ctx, c.style)
+			return err
 		}),
 	}
 	c.styleFlag(command, true)

@@ -7,12 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/roundtrip"
+	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 )
 
 func (c *cli) roundTrip() *cobra.Command {
-	var route roundtrip.Route
+	var route pairs.Route
 	var glossary string
 	var forward bool
 	command := &cobra.Command{
@@ -40,7 +40,7 @@ func (c *cli) roundTrip() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			verdicts, err := a.RoundTrip(ctx, c.style, rows, route, forward)
+			verdicts, err := a.Sources.RoundTrip(ctx, c.style, rows, route, forward)
 			if err == nil {
 				printVerdicts(verdicts)
 			}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/doctor"
 )
 
 func (c *cli) setup() *cobra.Command {
@@ -16,7 +16,7 @@ func (c *cli) setup() *cobra.Command {
 		Example: "  idiolect setup\n  idiolect setup --set style.language=zh",
 		Args:    cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
-			dir, err := app.Setup(ctx, c.home, c.settings, os.Stderr)
+			dir, err := doctor.Setup(ctx, c.home, c.settings, os.Stderr)
 			if err == nil {
 				say("Everything is in %s.", dir)
 			}

@@ -20,7 +20,7 @@ func (c *cli) status() *cobra.Command {
 		Example: "  idiolect status\n  idiolect status --json | jq .styles.bard.pending",
 		Args:    cobra.NoArgs,
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
-			status, err := a.Status(ctx)
+			status, err := a.Status.Status(ctx)
 			if err != nil {
 				return err
 			}
@@ -59,14 +59,4 @@ func (c *cli) status() *cobra.Command {
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return command
-}
-
-// styleStatus fails for a style that has never been heard of.
-func (c *cli) styleStatus(ctx context.Context, a *app.App) (app.StyleStatus, error) {
-	status, err := a.Status(ctx)
-	s, known := status.Styles[c.style]
-	if err == nil && !known {
-		err = fmt.Errorf("there is no style %s: `idiolect status` lists them", c.style)
-	}
-	return s, err
 }

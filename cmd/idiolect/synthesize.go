@@ -16,12 +16,12 @@ func (c *cli) synthesize() *cobra.Command {
 		Example: "  idiolect synthesize --style bard --set synthesize.target=5000",
 		Args:    cobra.NoArgs,
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
-			if ready, err := a.HasClassifier(ctx, c.style); err != nil {
+			if ready, err := a.Pairs.HasClassifier(ctx, c.style); err != nil {
 				return err
 			} else if !ready {
 				return fmt.Errorf("style %s has no classifier to check new sentences: train it on 100 pairs or more first", c.style)
 			}
-			end, err := a.Synthesize(ctx, c.style)
+			end, err := a.Pairs.Synthesize(ctx, c.style)
 			if err == nil && end == "" {
 				return fmt.Errorf("style %s has no target: give --set synthesize.target=N", c.style)
 			} else if err == nil {

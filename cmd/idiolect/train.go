@@ -17,7 +17,7 @@ func (c *cli) train() *cobra.Command {
 		Example: "  idiolect train --style bard --set train.epochs=3",
 		Args:    cobra.NoArgs,
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
-			checkpoint, err := a.Train(ctx, c.style, true)
+			checkpoint, err := a.Train.Now(ctx, c.style, true)
 			if err == nil {
 				sayVerdict(checkpoint)
 				if doubt := train.Doubt(checkpoint, c.style); doubt != "" && checkpoint.Status != schemas.StatusDeclined {

@@ -29,7 +29,7 @@ func (c *cli) transfer() *cobra.Command {
 				request.Text = args[0]
 			}
 			// Without an argument the text is empty, which loads the model or says why not.
-			results, err := a.Transfer(ctx, []schemas.TransferRequest{request})
+			results, err := a.Server.Transfer(ctx, []schemas.TransferRequest{request})
 			switch {
 			case err != nil:
 				return err
@@ -108,7 +108,7 @@ func transferLines(ctx context.Context, a *app.App, request schemas.TransferRequ
 		for range len(requests) {
 			batch = append(batch, <-requests)
 		}
-		results, err := a.Transfer(ctx, batch)
+		results, err := a.Server.Transfer(ctx, batch)
 		if err != nil {
 			return err
 		}

@@ -15,11 +15,12 @@ import (
 
 func (c *cli) up() *cobra.Command {
 	var stages []string
+	topology := new(app.App).Topology()
 	command := &cobra.Command{
 		Use:     "up",
 		Short:   "Run the stages, the HTTP API and the console until stopped",
 		Example: "  idiolect up --set train.threshold=500\n  idiolect up --stages serve --set kafka.brokers=localhost:9092",
-		Args:    cobra.MatchAll(cobra.NoArgs, func(*cobra.Command, []string) error { return app.CheckStages(stages) }),
+		Args:    cobra.MatchAll(cobra.NoArgs, func(*cobra.Command, []string) error { return topology.Check(stages) }),
 		RunE: c.run(func(ctx context.Context, _ []string) error {
 			if err := c.work(ctx, stages); !errors.Is(err, context.Canceled) { // as when stopped while starting
 				return err
@@ -27,8 +28,8 @@ func (c *cli) up() *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().StringSliceVar(&stages, "stages", app.Stages(), "the stages to run here")
-	offer(command, "stages", app.Stages()...)
+	command.Flags().StringSliceVar(&stages, "stages", topology.Stages(), "the stages to run here")
+	offer(command, "stages", topology.Stages()...)
 	return command
 }
 
@@ -57,7 +58,7 @@ func (c *cli) work(ctx context.Context, stages []string) (err error) {
 			<-ctx.Done()
 			return nil
 		}
-		server.Open(a)
+		server.Open(a.HTTP())
 		ready.Info("ready", "http", server.URL())
 		return server.Wait(ctx)
 	})

@@ -15,7 +15,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/replay"
 	"github.com/idiolect/idiolect/internal/text/corpus"
@@ -112,9 +112,9 @@ func (u *user) fails(code int, hint string, args ...string) {
 	}
 }
 
-func (u *user) status() app.StyleStatus {
+func (u *user) status() status.Style {
 	u.t.Helper()
-	s := events[app.Status](u, "status", "--json")[0].Styles["pirate"]
+	s := events[status.Status](u, "status", "--json")[0].Styles["pirate"]
 	if s.Sentences != s.Pending+s.Paired+s.Rejected+s.Dead {
 		u.t.Errorf("the ledger does not balance: %+v", s)
 	}

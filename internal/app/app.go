@@ -1,5 +1,4 @@
-// Package app wires settings, Kafka, models and processors into the running product.
-// topology.go is the stream; the other files are what commands do with it.
+// Package app builds the services from the settings, and declares the topology. It holds no rule.
 package app
 
 import (
@@ -8,36 +7,50 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"slices"
-	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/eval"
+	"github.com/idiolect/idiolect/internal/httpapi"
+	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
+	"github.com/idiolect/idiolect/internal/pairs"
+	"github.com/idiolect/idiolect/internal/pairs/learn"
+	"github.com/idiolect/idiolect/internal/pipeline"
+	"github.com/idiolect/idiolect/internal/pipeline/kafka"
+	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/state"
+	"github.com/idiolect/idiolect/internal/style"
+	"github.com/idiolect/idiolect/internal/teacher"
+	"github.com/idiolect/idiolect/internal/train"
+	"github.com/idiolect/idiolect/internal/vectors"
 	"github.com/idiolect/idiolect/streams"
 )
 
-// App is one process's use of a home. Models and stores are opened when first needed.
+// App is the services of one process on one home. Models and stores are opened when first needed.
 type App struct {
+	Styles   *style.Service
+	Catalog  *model.Catalog
+	Server   *model.Server
+	Eval     *eval.Service
+	Pipeline *pipeline.Pipeline
+	Status   *status.Service
+	Train    *train.Service
+	Pairs    *pairs.Service
+	Sources  *pairs.Sources
+	Learn    *learn.Service
+
 	Kafka   *streams.Client
-	State   *state.State
 	Metrics *prometheus.Registry
 
-	config   config.Config
-	home     string
-	service  bool
-	progress io.Writer
-	cache    assets.Cache
-	store    checkpoints.Store
-	parts
-	notices
-	budgets
-
-	closeMu sync.Mutex
-	closers []func() error
+	config  config.Config
+	state   *state.State
+	library *model.Library
+	spaces  *vectors.Spaces
+	teacher *teacher.Service
 }
 
 // Open connects to Kafka for a command that ends. Progress receives progress bars.
@@ -51,58 +64,78 @@ func OpenService(ctx context.Context, home string, settings config.Config, progr
 }
 
 func open(ctx context.Context, home string, settings config.Config, progress io.Writer, service bool) (*App, error) {
-	a, err := offline(home, settings, progress)
+	library, err := OpenLibrary(home, settings, progress)
+	if err == nil {
+		err = PrepareHome(home)
+	}
 	if err != nil {
 		return nil, err
 	}
-	a.service, a.Metrics = service, prometheus.NewRegistry()
-	if err := prepareHome(home); err != nil {
+	c := library.Config
+	a := &App{config: c, library: library, Metrics: prometheus.NewRegistry()}
+	if a.Kafka, err = kafka.Connect(ctx, c, home, service, a.Metrics); err != nil {
 		return nil, err
 	}
-	if err := a.connect(ctx); err != nil {
-		return nil, err
-	}
-	a.State = state.New(a.Kafka, a.indexPath(), state.StyleDefaults{
-		Base: a.config.TrainBase, ClassifierBase: a.config.TrainClassifier, Threshold: int64(settings.TrainThreshold),
-		BudgetTokens: int64(settings.BudgetTokens), BudgetCost: settings.BudgetCost,
-		Language: settings.StyleLanguage, SynthesisTarget: int64(settings.SynthesizeTarget), ExtendVocabulary: settings.TrainExtendVocabulary,
+	tables := state.New(a.Kafka, indexPath(home, c), state.StyleDefaults{
+		Base: c.TrainBase, ClassifierBase: c.TrainClassifier, Threshold: int64(c.TrainThreshold),
+		BudgetTokens: int64(c.BudgetTokens), BudgetCost: c.BudgetCost,
+		Language: c.StyleLanguage, SynthesisTarget: int64(c.SynthesizeTarget), ExtendVocabulary: c.TrainExtendVocabulary,
 	})
-	a.onClose(a.State.Close)
-	a.openShelves()
+	a.state, tables.Notices.Unheard = tables, service
+	a.Styles = &style.Service{State: tables, Config: c}
+	a.Catalog = &model.Catalog{State: tables, Library: library}
+	a.Server = model.NewServer(a.Catalog)
+	a.spaces = &vectors.Spaces{State: tables, Config: c, Library: library, Home: home, Patient: service}
+	a.teacher = &teacher.Service{State: tables, Config: c, Library: library, Spaces: a.spaces, Metrics: a.Metrics}
+	a.Eval = &eval.Service{State: tables, Config: c, Home: home, Styles: a.Styles, Library: library, Server: a.Server, Teacher: a.teacher}
+	a.Pipeline = &pipeline.Pipeline{Topology: a.Topology(), State: tables, Config: c, Home: home, Progress: progress}
+	a.Status = &status.Service{State: tables}
+	runner := train.Runner{State: tables, Config: c, Library: library, Server: a.Server}
+	a.Train = &train.Service{Runner: runner, Styles: a.Styles, Catalog: a.Catalog, Pipeline: a.Pipeline}
+	a.Pairs = &pairs.Service{State: tables, Styles: a.Styles, Pipeline: a.Pipeline, Train: a.Train}
+	a.Sources = &pairs.Sources{Service: a.Pairs, Home: home, Progress: progress, Library: library, Server: a.Server, Teacher: a.teacher, Eval: a.Eval}
+	a.Learn = &learn.Service{
+		State: tables, Config: c, Library: library, Server: a.Server, Styles: a.Styles, Pipeline: a.Pipeline, Status: a.Status, Train: a.Train, Pairs: a.Pairs,
+	}
 	return a, nil
 }
 
-// offline is an App that can fetch and load things but has no Kafka.
-func offline(home string, settings config.Config, progress io.Writer) (*App, error) {
+// OpenLibrary builds the part that fetches and loads models, which needs no Kafka.
+func OpenLibrary(home string, settings config.Config, progress io.Writer) (*model.Library, error) {
 	assets.DisableTelemetry()
 	cacheDir, err := assets.DefaultDir()
 	if err != nil {
 		return nil, err
 	}
 	// These are stored in events, and must mean the same in a process with another working folder.
-	for _, model := range []*string{&settings.EmbedModel, &settings.TrainBase, &settings.TrainClassifier} {
-		if path, ok := assets.Folder(*model); ok {
-			*model = path
+	for _, name := range []*string{&settings.EmbedModel, &settings.TrainBase, &settings.TrainClassifier} {
+		if path, ok := assets.Folder(*name); ok {
+			*name = path
 		}
 	}
 	store, err := checkpoints.Open(cmp.Or(settings.CheckpointsURL, filepath.Join(home, "checkpoints")), settings.CheckpointsEndpoint, filepath.Join(home, "fetched"))
 	if err != nil {
 		return nil, err
 	}
-	return &App{config: settings, home: home, progress: progress, cache: assets.Cache{Dir: cacheDir, Progress: progress}, store: store}, nil
+	return &model.Library{Config: settings, Cache: assets.Cache{Dir: cacheDir, Progress: progress}, Store: store}, nil
 }
 
-// Close releases everything, newest first.
-func (a *App) Close() (err error) {
-	for _, closer := range slices.Backward(a.closers) {
-		err = errors.Join(err, closer())
+// Up runs the stages, and beside them alongside, until ctx ends.
+func (a *App) Up(ctx context.Context, stages []string, alongside func(context.Context) error) error {
+	a.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	if pipeline.NeedIndex(stages) {
+		a.Metrics.MustRegister(a.Status)
 	}
-	a.closers = nil
-	return err
+	if err := a.Styles.Redeclare(ctx); err != nil {
+		return err
+	}
+	return a.Pipeline.Up(ctx, stages, alongside)
 }
 
-func (a *App) onClose(closer func() error) {
-	a.closeMu.Lock()
-	defer a.closeMu.Unlock()
-	a.closers = append(a.closers, closer)
+// HTTP is what the routes call.
+func (a *App) HTTP() httpapi.Services {
+	return httpapi.Services{Catalog: a.Catalog, Server: a.Server, Pipeline: a.Pipeline, Status: a.Status, Pairs: a.Pairs, Kafka: a.Kafka, Metrics: a.Metrics}
 }
+
+// Close releases everything.
+func (a *App) Close() error { return errors.Join(a.library.Close(), a.state.Close(), a.Kafka.Close()) }

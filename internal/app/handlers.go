@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/pipeline"
+	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -14,45 +16,19 @@ func singly[In, Out any](process func(context.Context, In) ([]Out, error)) handl
 	return func(ctx context.Context, batch []In) ([]Out, error) { return process(ctx, batch[0]) }
 }
 
-// byStyle divides a batch. Lanes keep styles apart as a rule, but past a number they share one.
-func byStyle[In, Out any](process func(ctx context.Context, style string, batch []In) ([]Out, error)) handler[In, Out] {
-	return func(ctx context.Context, batch []In) (events []Out, _ error) {
-		groups := map[string][]In{}
-		for _, event := range batch {
-			groups[styleOf(event)] = append(groups[styleOf(event)], event)
-		}
-		for style, group := range groups {
-			out, err := process(ctx, style, group)
-			if err != nil {
-				return nil, err
-			}
-			events = append(events, out...)
-		}
-		return events, nil
-	}
-}
-
 // withParts gives each style of a batch to the processor that has its language's models.
 func withParts[P, In, Out any](a *App, open func(context.Context, schemas.Style) (P, error), process func(P, context.Context, []In) ([]Out, error)) handler[In, Out] {
-	return byStyle(func(ctx context.Context, name string, batch []In) ([]Out, error) {
-		style, err := a.style(ctx, name)
+	return topics.ByLane(func(ctx context.Context, name string, batch []In) ([]Out, error) {
+		style, err := a.state.Styles.Get(ctx, name)
 		if err != nil {
 			return nil, err
 		}
 		p, err := open(ctx, style)
 		if err != nil {
-			return nil, notTheRecords(err)
+			return nil, fault.OrSetup(err)
 		}
 		return process(p, ctx, batch)
 	})
-}
-
-// notTheRecords makes a model that cannot be had pause its stage, and dead-letter nothing.
-func notTheRecords(err error) error {
-	if err == nil || fault.Passes(err) {
-		return err
-	}
-	return fault.Setup(err)
 }
 
 func opening[P any](ctx context.Context, open func(context.Context, schemas.Style) (P, error)) func(schemas.Style) error {
@@ -60,4 +36,43 @@ func opening[P any](ctx context.Context, open func(context.Context, schemas.Styl
 		_, err := open(ctx, style)
 		return err
 	}
+}
+
+// unsettled passes over redelivered sentences that have their outcome, and forgotten ones.
+func unsettled[In any](a *App, next handler[In, schemas.Event]) handler[In, schemas.Event] {
+	return func(ctx context.Context, batch []In) ([]schemas.Event, error) {
+		var open []In
+		for _, event := range batch {
+			if settled, err := a.state.Ledger.Settled(ctx, topics.SentenceOf(event)); err != nil {
+				return nil, err
+			} else if !settled {
+				open = append(open, event)
+			}
+		}
+		return next(ctx, open)
+	}
+}
+
+// then has a second processor work on what a stage emits, before that is written.
+func then[In, Out any](
+	first func(context.Context, *pipeline.Wiring[In, Out]) error, second func() func(ctx context.Context, style string, emitted []Out) ([]Out, error),
+) func(context.Context, *pipeline.Wiring[In, Out]) error {
+	return func(ctx context.Context, s *pipeline.Wiring[In, Out]) error {
+		err := first(ctx, s)
+		handle, follow := s.Handle, second()
+		s.Handle = topics.ByLane(func(ctx context.Context, style string, batch []In) ([]Out, error) {
+			emitted, err := handle(ctx, batch)
+			if err != nil {
+				return nil, err
+			}
+			return follow(ctx, style, emitted)
+		})
+		return err
+	}
+}
+
+// asksTeacher sets the times of such a stage. It needs none to drain: the teacher sends
+// nothing new once told to stop, and sees through what it has sent.
+func asksTeacher[In, Out any](a *App, s *pipeline.Wiring[In, Out]) {
+	s.Drain, s.Patience, s.Stopped = 0, a.config.StallTimeout+2*a.config.LLMTimeout, a.teacher.Rest
 }

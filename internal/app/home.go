@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/durable"
 )
@@ -17,7 +18,8 @@ import (
 // homeFormat is the version of a home's layout, the embedded broker's files included.
 const homeFormat = "1"
 
-func prepareHome(home string) error {
+// PrepareHome creates a home, or checks that this release can read it.
+func PrepareHome(home string) error {
 	if err := os.MkdirAll(filepath.Join(home, "locks"), 0o700); err != nil {
 		return fmt.Errorf("cannot create the home (%w): choose another with --home", err)
 	}
@@ -33,8 +35,7 @@ func prepareHome(home string) error {
 }
 
 // indexPath names an index for each stream that a home is used with. Without a registry some records cannot be read, so that counts too.
-func (a *App) indexPath() string {
-	c := a.config
+func indexPath(home string, c config.Config) string {
 	sum := sha256.Sum256(fmt.Append(nil, slices.Sorted(slices.Values(c.KafkaBrokers)), c.KafkaPrefix, c.RegistryURL != ""))
-	return filepath.Join(a.home, "index", fmt.Sprintf("v%s-%x.sqlite", state.IndexVersion, sum[:6]))
+	return filepath.Join(home, "index", fmt.Sprintf("v%s-%x.sqlite", state.IndexVersion, sum[:6]))
 }

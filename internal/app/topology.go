@@ -1,28 +1,33 @@
 package app
 
 import (
+	"github.com/idiolect/idiolect/internal/pipeline"
 	t "github.com/idiolect/idiolect/internal/state/topics"
 )
 
-// topology is the whole stream: each step's stage, input topic, processor and output topics.
-// Any of them can also write to the dead topic.
-var topology = []step{
-	stage("embed", t.Sentences, (*App).embed, t.Embedded),
-	stage("filter", t.Embedded, (*App).filter, t.Accepted, t.Rejected, t.Candidates),
-	stage("curate", t.Parked, (*App).curate, t.Demonstrations, t.Accepted),
-	stage("curate.refresh", t.Pairs, (*App).refresh, t.Demonstrations),
-	stage("invert", t.Accepted, (*App).invert, t.Candidates, t.Parked),
-	stage("gate", t.Candidates, (*App).gate, t.Pairs, t.Rejected, t.Accepted),
-	stage("accumulate", t.Pairs, (*App).count, t.TrainingRequests),
-	stage("accumulate.schedule", t.TrainingRequests, (*App).schedule, t.Jobs),
-	stage("finetune", t.Jobs, (*App).finetune, t.Checkpoints, t.TrainingRequests, t.SynthesisRequests),
-	stage("synthesize", t.SynthesisRequests, (*App).synthesize, t.Synthesis),
-	stage("synthesize.release", t.Synthesis, (*App).release, t.Sentences, t.SynthesisRequests),
-	stage("serve", t.TransferRequests, (*App).serve, t.TransferResults),
+// Topology is the whole stream: each step's stage, input topic, processor and output topics. Any of them can also
+// write to the dead topic. It opens nothing, so a zero App will do for the names.
+func (a *App) Topology() pipeline.Topology {
+	return pipeline.Topology{
+		Pairing: []pipeline.Step{
+			pipeline.Stage("embed", t.Sentences, a.embed, t.Embedded),
+			pipeline.Stage("filter", t.Embedded, then(a.filter, a.matchReference), t.Accepted, t.Rejected, t.Candidates),
+			pipeline.Stage("curate", t.Parked, a.curate, t.Demonstrations, t.Accepted),
+			pipeline.Stage("curate.refresh", t.Pairs, a.refresh, t.Demonstrations),
+			pipeline.Stage("invert", t.Accepted, a.invert, t.Candidates, t.Parked),
+			pipeline.Stage("gate", t.Candidates, a.gate, t.Pairs, t.Rejected, t.Accepted),
+		},
+		Training: []pipeline.Step{
+			pipeline.Stage("accumulate", t.Pairs, a.count, t.TrainingRequests),
+			pipeline.Stage("accumulate.schedule", t.TrainingRequests, a.schedule, t.Jobs),
+			pipeline.Stage("finetune", t.Jobs, a.finetune, t.Checkpoints, t.TrainingRequests, t.SynthesisRequests),
+		},
+		Synthesis: []pipeline.Step{
+			pipeline.Stage("synthesize", t.SynthesisRequests, a.synthesize, t.Synthesis),
+			pipeline.Stage("synthesize.release", t.Synthesis, a.release, t.Sentences, t.SynthesisRequests),
+		},
+		Serving: []pipeline.Step{
+			pipeline.Stage("serve", t.TransferRequests, a.serve, t.TransferResults),
+		},
+	}
 }
-
-// The stages that give a sentence its outcome, and those that turn pairs into a checkpoint.
-var (
-	pairStages  = []string{"embed", "filter", "curate", "invert", "gate"}
-	trainStages = []string{"accumulate", "finetune"}
-)

@@ -2,6 +2,9 @@
 package config
 
 import (
+	"crypto/x509"
+	"fmt"
+	"os"
 	"strings"
 	"time"
 )
@@ -154,3 +157,22 @@ func (c *Config) suitLocalTeacher() {
 
 // Given reports whether the user set a key, even to its default.
 func (c Config) Given(key string) bool { return c.given[key] }
+
+// OnCluster reports whether the broker is another than the embedded one.
+func (c Config) OnCluster() bool { return len(c.KafkaBrokers) > 0 }
+
+// Authorities reads the PEM file that a setting names. It is nil, for the system's, if there is none.
+func Authorities(setting, file string) (*x509.CertPool, error) {
+	if file == "" {
+		return nil, nil
+	}
+	pool := x509.NewCertPool()
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", setting, err)
+	}
+	if !pool.AppendCertsFromPEM(text) {
+		return nil, fmt.Errorf("%s holds no certificate: set %s to a PEM file", file, setting)
+	}
+	return pool, nil
+}

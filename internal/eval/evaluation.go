@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/asking"
 	"github.com/idiolect/idiolect/internal/eval/metrics"
+	"github.com/idiolect/idiolect/internal/teacher"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -52,7 +52,7 @@ type Report struct {
 	Baselines  map[string]*System `json:"baselines"`
 	Signatures map[string]string  `json:"signatures"`
 	Skipped    map[string]string  `json:"skipped"` // why a metric that was not asked for by name is missing
-	Judge      *asking.Calls      `json:"judge,omitempty"`
+	Judge      *teacher.Calls     `json:"judge,omitempty"`
 
 	Task    Task                 `json:"-"`
 	Systems []*System            `json:"-"` // the same, in order

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/asking"
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/teacher"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -35,7 +35,7 @@ func TestFailedCallsAreCountedAndLeftOut(t *testing.T) {
 	r, err := Run(t.Context(), task, subject, true, models)
 	testkit.Check(t, err)
 	if r.Metrics["judge"] != 7 || r.Baselines[Copy].Metrics["judge"] != 3 || math.Abs(r.OverCopy["judge"][0]-4) > 1e-9 ||
-		*r.Judge != (asking.Calls{Model: "stand-in", Calls: 15, Failed: 9}) || r.Baselines[Forward].Failed != 1 {
+		*r.Judge != (teacher.Calls{Model: "stand-in", Calls: 15, Failed: 9}) || r.Baselines[Forward].Failed != 1 {
 		t.Errorf("got %+v, copy %+v, %+v", r.System, r.Baselines[Copy], r.Judge)
 	}
 	task.Inputs[0] = "key"

@@ -1,13 +1,16 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/processors/gate"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -19,8 +22,8 @@ type GateTrial struct {
 	Reasons map[string]int `json:"reasons"`
 }
 
-// TryGate sends true pairs through a gate that does not retry, and then those that it can spoil in each way.
-func TryGate(ctx context.Context, task Task, gate func(context.Context, []schemas.Candidate) ([]schemas.Event, error)) (trials []GateTrial, _ error) {
+// tryGate sends true pairs through a gate that does not retry, and then those that it can spoil in each way.
+func tryGate(ctx context.Context, task Task, gate func(context.Context, []schemas.Candidate) ([]schemas.Event, error)) (trials []GateTrial, _ error) {
 	for _, way := range []struct {
 		kind  string
 		spoil func(i int) string
@@ -93,4 +96,32 @@ func renumbered(text string) string {
 		changed = "七"
 	}
 	return text[:at[0]] + changed + text[at[1]:]
+}
+
+// Gate is the gate as the settings make it for a style, without a second try.
+func (svc *Service) Gate(ctx context.Context, style schemas.Style) (p gate.Processor, err error) {
+	c, usual := svc.Config, language.Of(style.Language)
+	p = gate.Processor{
+		MinSimilarity: *cmp.Or(c.GateMinSimilarity, &usual.MinSimilarity), MaxLengthRatio: *cmp.Or(c.GateMaxLengthRatio, &usual.MaxLengthRatio),
+		MinEntailment: c.GateMinEntailment, MaxContradiction: c.GateMaxContradiction, MaxNegated: c.GateMaxNegated, MinNeutrality: c.GateMinNeutrality,
+		Names: c.GateNames, Numbers: c.GateNumbers, Classify: svc.Server.Classifier(style.Name),
+	}
+	if p.Embedder, err = svc.Library.Embedder(ctx, style); err != nil || svc.Library.InferenceName(style) == "" {
+		return p, err
+	}
+	p.Inference, err = svc.Library.Inference(ctx, style)
+	return p, err
+}
+
+// TryGate measures a style's gate on a task's pairs.
+func (svc *Service) TryGate(ctx context.Context, task Task) ([]GateTrial, error) {
+	style, err := svc.Styles.ForTexts(ctx, task.Style, task.References)
+	if err != nil {
+		return nil, err
+	}
+	judge, err := svc.Gate(ctx, style)
+	if err != nil {
+		return nil, err
+	}
+	return tryGate(ctx, task, judge.Process)
 }

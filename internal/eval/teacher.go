@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/asking"
 	"github.com/idiolect/idiolect/internal/eval/metrics"
+	"github.com/idiolect/idiolect/internal/teacher"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -23,14 +23,14 @@ type Teacher interface {
 }
 
 func (r *run) forward(ctx context.Context) (*System, error) {
-	teacher, shown, err := r.models.Teacher(ctx)
+	asked, shown, err := r.models.Teacher(ctx)
 	if err != nil {
 		return nil, err
 	}
 	slog.Info("asking the teacher for forward transfer", "sentences", len(r.Inputs))
-	var calls asking.Calls
-	outputs, err := asking.All(ctx, r.batch(len(r.Inputs), &calls), func(ctx context.Context, i int) (string, string, error) {
-		return teacher.Restyle(ctx, r.Style, prose.Tidy(r.Inputs[i]), shown)
+	var calls teacher.Calls
+	outputs, err := teacher.AskAll(ctx, r.batch(len(r.Inputs), &calls), func(ctx context.Context, i int) (string, string, error) {
+		return asked.Restyle(ctx, r.Style, prose.Tidy(r.Inputs[i]), shown)
 	})
 	return &System{Name: Forward, Source: fmt.Sprintf("%s, %d fixed demonstrations", calls.Model, len(shown)), Outputs: outputs, Failed: calls.Failed}, err
 }
@@ -54,13 +54,13 @@ func (r *run) judgeInverse(ctx context.Context, _ *System) (metrics.Measure, err
 }
 
 func (r *run) marks(ctx context.Context, inputs, outputs []string, forward bool) (metrics.Measure, error) {
-	teacher, shown, err := r.models.Teacher(ctx)
+	asked, shown, err := r.models.Teacher(ctx)
 	if err != nil {
 		return metrics.Measure{}, err
 	}
-	r.report.Judge = cmp.Or(r.report.Judge, new(asking.Calls))
-	marks, err := asking.All(ctx, r.batch(len(inputs), r.report.Judge), func(ctx context.Context, i int) (float64, string, error) {
-		return teacher.Mark(ctx, r.Style, prose.Tidy(inputs[i]), prose.Tidy(outputs[i]), forward, shown)
+	r.report.Judge = cmp.Or(r.report.Judge, new(teacher.Calls))
+	marks, err := teacher.AskAll(ctx, r.batch(len(inputs), r.report.Judge), func(ctx context.Context, i int) (float64, string, error) {
+		return asked.Mark(ctx, r.Style, prose.Tidy(inputs[i]), prose.Tidy(outputs[i]), forward, shown)
 	})
 	for i, mark := range marks {
 		if mark == 0 {
@@ -70,6 +70,6 @@ func (r *run) marks(ctx context.Context, inputs, outputs []string, forward bool)
 	return metrics.Mean(marks), err
 }
 
-func (r *run) batch(size int, calls *asking.Calls) asking.Batch {
-	return asking.Batch{Style: r.Style, Size: size, Concurrency: r.models.Concurrency, Calls: calls}
+func (r *run) batch(size int, calls *teacher.Calls) teacher.Batch {
+	return teacher.Batch{Style: r.Style, Size: size, Concurrency: r.models.Concurrency, Calls: calls}
 }

@@ -81,3 +81,11 @@ type delayed struct {
 func (d delayed) RetryAfter() time.Duration { return d.delay }
 func (d delayed) Paused() bool              { return d.paused }
 func (d delayed) Unwrap() error             { return d.error }
+
+// OrSetup is for a failure that no record is to blame for, such as a model that cannot be had. It dead-letters nothing.
+func OrSetup(err error) error {
+	if err == nil || Passes(err) {
+		return err
+	}
+	return Setup(err)
+}

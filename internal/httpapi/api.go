@@ -9,15 +9,31 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/pairs"
+	"github.com/idiolect/idiolect/internal/pipeline"
+	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 )
 
+// Services are what the routes call.
+type Services struct {
+	Catalog  *model.Catalog
+	Server   *model.Server
+	Pipeline *pipeline.Pipeline
+	Status   *status.Service
+	Pairs    *pairs.Service
+	Kafka    *streams.Client
+	Metrics  prometheus.Gatherer
+}
+
 type api struct {
-	app      *app.App
+	Services
 	batcher  *batcher
 	stopping context.Context // ends the streams, which would otherwise hold a shutdown up
 }
@@ -41,7 +57,7 @@ func (a api) public() map[string]http.HandlerFunc {
 		"GET " + modelsPath + "/{model}": a.models,
 		"GET " + readyPath:               a.ready,
 		"GET /metrics": func(w http.ResponseWriter, r *http.Request) {
-			promhttp.HandlerFor(a.app.Metrics, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+			promhttp.HandlerFor(a.Metrics, promhttp.HandlerOpts{}).ServeHTTP(w, r)
 		},
 		"GET /openapi.json": func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, json.RawMessage(openAPI)) },
 	}
@@ -57,7 +73,7 @@ func (a api) routes() http.Handler {
 }
 
 func (a api) ready(w http.ResponseWriter, r *http.Request) {
-	if err := a.app.Ready(r.Context()); err != nil {
+	if err := a.Pipeline.Ready(r.Context()); err != nil {
 		refuse(w, r, errorUnavailable, err)
 		return
 	}
@@ -93,11 +109,11 @@ func (a api) sentences(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, schemas.ErrorInvalid, problem)
 		return
 	}
-	added, err := a.app.Ingest(r.Context(), request.Style, rows)
+	added, err := a.Pairs.Ingest(r.Context(), request.Style, rows)
 	answer(w, r, http.StatusAccepted, map[string]int{"added": added, "known": len(rows) - added}, err)
 }
 
 func (a api) status(w http.ResponseWriter, r *http.Request) {
-	status, err := a.app.Status(r.Context())
+	status, err := a.Status.Status(r.Context())
 	answer(w, r, http.StatusOK, status, err)
 }

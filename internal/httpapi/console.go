@@ -25,23 +25,23 @@ type change struct {
 func (a api) addConsole(mux *http.ServeMux) {
 	console.Add(mux)
 	mux.HandleFunc("GET /console/stream", func(w http.ResponseWriter, r *http.Request) {
-		flows, err := a.app.Flows(r.Context())
+		flows, err := a.Pipeline.Flows(r.Context())
 		answer(w, r, http.StatusOK, flows, err)
 	})
 	for pattern, handle := range map[string]func(*http.Request, string, change) (any, error){
 		"GET /console/styles/{style}/learning": a.learning,
 		"GET /console/styles/{style}/recent": func(r *http.Request, style string, _ change) (any, error) {
-			return a.app.Recent(r.Context(), style)
+			return a.Status.Recent(r.Context(), style)
 		},
 		"GET /console/styles/{style}/demonstrations": func(r *http.Request, style string, _ change) (any, error) {
-			return a.app.State.Pools.Whole(r.Context(), style)
+			return a.Pairs.Demonstrations(r.Context(), style)
 		},
 		"POST /console/styles/{style}/review": a.review,
 		"POST /console/styles/{style}/promote": func(r *http.Request, style string, c change) (any, error) {
-			return a.app.Promote(r.Context(), style, c.Checkpoint)
+			return a.Catalog.Promote(r.Context(), style, c.Checkpoint)
 		},
 		"POST /console/styles/{style}/rollback": func(r *http.Request, style string, _ change) (any, error) {
-			return a.app.RollBack(r.Context(), style)
+			return a.Catalog.RollBack(r.Context(), style)
 		},
 		"POST /console/styles/{style}/try": a.try(),
 	} {
@@ -62,11 +62,11 @@ func (a api) addConsole(mux *http.ServeMux) {
 }
 
 func (a api) learning(r *http.Request, style string, _ change) (any, error) {
-	learning, err := a.app.Learning(r.Context(), style)
+	learning, err := a.Status.Learning(r.Context(), style)
 	if err != nil {
 		return nil, err
 	}
-	checkpoints, err := a.app.Checkpoints(r.Context(), style)
+	checkpoints, err := a.Catalog.List(r.Context(), style)
 	for i := range checkpoints {
 		checkpoints[i].Files, checkpoints[i].Data = nil, nil
 	}
@@ -80,7 +80,7 @@ func (a api) review(r *http.Request, style string, c change) (any, error) {
 	} else if err := cmp.Or(schemas.CheckText(row.Stylized), schemas.CheckText(row.Neutral)); err != nil {
 		return nil, err
 	}
-	return a.app.ImportDemonstrations(r.Context(), style, []corpus.Row{row})
+	return a.Pairs.ImportDemonstrations(r.Context(), style, []corpus.Row{row})
 }
 
 // try takes one at a time, since each loads a model outside the serving limit.
@@ -92,7 +92,10 @@ func (a api) try() func(*http.Request, string, change) (any, error) {
 		}
 		turn.Lock()
 		defer turn.Unlock()
-		text, err := a.app.Try(r.Context(), style, c.Checkpoint, c.Text)
-		return object{"text": text, "diff": worddiff.Of(c.Text, text)}, err
+		texts, _, err := a.Server.Try(r.Context(), style, c.Checkpoint, 0, 0, []string{c.Text})
+		if err != nil {
+			return nil, err
+		}
+		return object{"text": texts[0], "diff": worddiff.Of(c.Text, texts[0])}, nil
 	}
 }

@@ -55,7 +55,7 @@ func (a api) file(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, schemas.ErrorInvalid, err)
 		return
 	}
-	intake := a.app.Intake(r.Context(), style)
+	intake := a.Pairs.Intake(r.Context(), style)
 	options.Note = nil
 	err = options.Stream(name, bytes.NewReader(body), corpus.Sentences, func(row corpus.Row) error {
 		if row.Problem != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -23,15 +24,15 @@ type object = map[string]any
 
 // models lists each style that is served, or describes one.
 func (a api) models(w http.ResponseWriter, r *http.Request) {
-	jobs, wanted := a.app.State.Jobs, r.PathValue("model")
-	if err := cmp.Or(jobs.Sync(r.Context()), a.app.State.Styles.Sync(r.Context())); err != nil {
+	served, err := a.Catalog.Generators(r.Context())
+	if err != nil {
 		refuse(w, r, errorUnavailable, err)
 		return
 	}
-	models := []object{}
-	for _, style := range a.app.State.Styles.WithLanguage() {
-		if served := jobs.Serving(style); served.ID != "" && cmp.Or(wanted, style) == style {
-			models = append(models, object{"id": style, "object": "model", "created": served.At / 1000, "owned_by": "idiolect"})
+	models, wanted := []object{}, r.PathValue("model")
+	for _, style := range slices.Sorted(maps.Keys(served)) {
+		if cmp.Or(wanted, style) == style {
+			models = append(models, object{"id": style, "object": "model", "created": served[style].At / 1000, "owned_by": "idiolect"})
 		}
 	}
 	switch {

@@ -36,7 +36,7 @@ func (a api) request(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	request.ID = cmp.Or(request.ID, rand.Text())
-	answer(w, r, http.StatusAccepted, map[string]string{"id": request.ID}, topics.TransferRequests.Publish(r.Context(), a.app.Kafka, request))
+	answer(w, r, http.StatusAccepted, map[string]string{"id": request.ID}, topics.TransferRequests.Publish(r.Context(), a.Kafka, request))
 }
 
 // results streams the results topic. An event's id holds each partition's next offset, so a client that comes back misses nothing.
@@ -44,7 +44,7 @@ func (a api) results(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(a.stopping, cancel)()
-	position, err := topics.TransferResults.Ends(ctx, a.app.Kafka)
+	position, err := topics.TransferResults.Ends(ctx, a.Kafka)
 	if err != nil {
 		refuse(w, r, errorUnavailable, err)
 		return
@@ -58,7 +58,7 @@ func (a api) results(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	chunks := make(chan streams.Chunk[schemas.TransferResult])
-	view := topics.TransferResults.FollowFrom(a.app.Kafka, slices.Clone(position), func(chunk streams.Chunk[schemas.TransferResult]) (int64, error) {
+	view := topics.TransferResults.FollowFrom(a.Kafka, slices.Clone(position), func(chunk streams.Chunk[schemas.TransferResult]) (int64, error) {
 		select {
 		case chunks <- chunk:
 		case <-ctx.Done():

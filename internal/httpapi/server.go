@@ -13,7 +13,6 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/config"
 )
 
@@ -76,11 +75,11 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// Open starts answering for an app.
-func (s *Server) Open(a *app.App) {
+// Open starts answering.
+func (s *Server) Open(services Services) {
 	stopping, stop := context.WithCancel(context.Background())
 	s.server.RegisterOnShutdown(stop)
-	s.routes.Store(new(api{a, newBatcher(a.Transfer), stopping}.routes()))
+	s.routes.Store(new(api{services, newBatcher(services.Server.Transfer), stopping}.routes()))
 }
 
 // Wait returns when ctx has ended and the requests under way have had the drain time to finish.

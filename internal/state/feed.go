@@ -37,15 +37,15 @@ func markOf(record streams.Record) []byte {
 func newFeed[E any](s *State, topic streams.Topic[E], apply func(*change, E, streams.Record)) *feed {
 	f := &feed{state: s, topic: topic.Name}
 	f.matches = func(ctx context.Context, p position) (bool, error) {
-		ends, err := topic.Ends(ctx, s.client)
+		ends, err := topic.Ends(ctx, s.Kafka)
 		if fits := p.partition < len(ends) && p.next <= ends[p.partition]; !fits || p.mark == nil {
 			return fits, err
 		}
-		chunk, err := topic.Read(ctx, s.client, p.partition, p.marked, 1)
+		chunk, err := topic.Read(ctx, s.Kafka, p.partition, p.marked, 1)
 		return len(chunk.Entries) > 0 && bytes.Equal(markOf(chunk.Entries[0].Record), p.mark), err
 	}
 	f.follow = func(starts []int64) *streams.View {
-		return topic.FollowFrom(s.client, starts, func(chunk streams.Chunk[E]) (next int64, err error) {
+		return topic.FollowFrom(s.Kafka, starts, func(chunk streams.Chunk[E]) (next int64, err error) {
 			err = s.index.change(func(c *change) {
 				p := position{partition: chunk.Partition}
 				c.get("SELECT next, marked, mark FROM positions WHERE topic = ? AND part = ?", []any{topic.Name, p.partition}, &p.next, &p.marked, &p.mark)

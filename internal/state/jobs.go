@@ -106,7 +106,7 @@ func (j *Jobs) Ending(ctx context.Context, job schemas.Job) (ending schemas.Chec
 	return ending, ended, err
 }
 
-// Served returns a model's promoted generator, which is zero if there is none.
+// Served returns the generator that a model's next job continues from, which is zero if there is none.
 func (j *Jobs) Served(ctx context.Context, model string) (served schemas.Checkpoint, err error) {
 	err = j.read(ctx, func() { served = last(j.promoted(model, schemas.KindGenerator)) })
 	return served, err
@@ -119,12 +119,12 @@ func (j *Jobs) Promoted(model, kind string) (promoted []schemas.Checkpoint) {
 	return promoted
 }
 
-// Serving returns a style's generator: the newest of the promoted ones that have learnt it, or zero. So a style that
-// changes its group keeps its model until the next one is there. Like Promoted, it does not ask the broker.
-func (j *Jobs) Serving(style string) (newest schemas.Checkpoint) {
+// Serving is the one rule for which checkpoint of a kind serves a style: the newest of the promoted ones that have learnt it,
+// or zero. So a style that changes its group keeps its model until the next one is there. Like Promoted, it does not ask the broker.
+func (j *Jobs) Serving(style, kind string) (newest schemas.Checkpoint) {
 	j.peek(func() {
 		for key, history := range j.served {
-			if c := last(history); key[1] == schemas.KindGenerator && groups.Has(c, style) && c.At >= newest.At {
+			if c := last(history); key[1] == kind && groups.Has(c, style) && c.At >= newest.At {
 				newest = c
 			}
 		}

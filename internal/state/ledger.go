@@ -136,12 +136,22 @@ type Standing struct {
 	Collected bool // whether it is one of its style's sentences: ingested, and not forgotten since
 }
 
-// Next is a revision that supersedes whatever has been retracted. It is 0 for a sentence without such a past.
-func (s Standing) Next() int {
-	if s.Revision == 0 {
+// Change is what a new event does to a sentence or a pair.
+type Change int
+
+// The changes.
+const (
+	Add     Change = iota // brings it in, for the first time or after a retraction
+	Replace               // retracts it, or takes the place of what it says
+	Redo                  // sends a sentence through again, above a retraction of its pair that is published with it
+)
+
+// Next is the one rule for the revision of a new event. What is added without a past starts at 0.
+func (s Standing) Next(change Change) int {
+	if change == Add && s.Revision == 0 {
 		return 0
 	}
-	return s.Revision + 1
+	return s.Revision + max(1, int(change))
 }
 
 // Find returns a sentence's standing as of the last Sync, or later.

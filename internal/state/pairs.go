@@ -144,12 +144,12 @@ func (p *Pairs) Read(ctx context.Context, job schemas.Job, seen []schemas.Span) 
 	}
 	var all []*placed
 	current, styles := map[[3]string]*placed{}, groups.OfJob(job)
-	ends, err := topics.Pairs.Ends(ctx, p.state.client)
+	ends, err := topics.Pairs.Ends(ctx, p.state.Kafka)
 	for _, span := range job.Data {
 		if err != nil || span.Partition < 0 || span.Partition >= len(ends) {
 			continue // the digest will not match
 		}
-		err = topics.Pairs.ScanPartition(ctx, p.state.client, span.Partition, min(span.End, ends[span.Partition]), func(pair schemas.Pair, record streams.Record) error {
+		err = topics.Pairs.ScanPartition(ctx, p.state.Kafka, span.Partition, min(span.End, ends[span.Partition]), func(pair schemas.Pair, record streams.Record) error {
 			identity := [3]string{pair.Style, pair.SentenceID, pair.Origin}
 			old := current[identity]
 			if !slices.Contains(styles, pair.Style) || old != nil && pair.Revision <= old.Revision {

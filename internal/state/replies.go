@@ -66,7 +66,7 @@ func (r *Replies) Find(ctx context.Context, sentenceID string, revision, attempt
 		return reply, false, err
 	}
 	for {
-		chunk, err := topics.Replies.Read(ctx, r.state.client, partition, offset, 1)
+		chunk, err := topics.Replies.Read(ctx, r.state.Kafka, partition, offset, 1)
 		if err != nil {
 			return reply, false, err
 		}
@@ -82,7 +82,7 @@ func (r *Replies) Find(ctx context.Context, sentenceID string, revision, attempt
 
 // Keep stores a reply for good.
 func (r *Replies) Keep(ctx context.Context, reply schemas.Reply) error {
-	return topics.Replies.Publish(ctx, r.state.client, reply)
+	return topics.Replies.Publish(ctx, r.state.Kafka, reply)
 }
 
 // Spend returns what a style has spent, as of the last Sync or Find, or later.

@@ -26,7 +26,7 @@ func (s statement) collected() bool { return s > 0 && s%2 == 0 }
 func (s *State) Sentences(ctx context.Context, style string, wanted func(text string) bool) ([]schemas.Sentence, error) {
 	var all []schemas.Sentence
 	index := map[string]int{}
-	err := topics.Sentences.Scan(ctx, s.client, func(sentence schemas.Sentence, _ streams.Record) error {
+	err := topics.Sentences.Scan(ctx, s.Kafka, func(sentence schemas.Sentence, _ streams.Record) error {
 		if sentence.Style != style || schemas.CheckText(sentence.Text) != nil || !wanted(sentence.Text) {
 			return nil
 		}
@@ -39,4 +39,28 @@ func (s *State) Sentences(ctx context.Context, style string, wanted func(text st
 		return nil
 	})
 	return slices.DeleteFunc(all, func(sentence schemas.Sentence) bool { return sentence.Retracted }), err
+}
+
+// Rejections returns one verdict for each of a style's sentences whose outcome is rejected.
+func (s *State) Rejections(ctx context.Context, style string) ([]schemas.Rejection, error) {
+	if err := s.Ledger.Sync(ctx); err != nil {
+		return nil, err
+	}
+	var rejections []schemas.Rejection
+	index := map[string]int{}
+	err := topics.Rejected.Scan(ctx, s.Kafka, func(r schemas.Rejection, _ streams.Record) error {
+		if r.Style != style {
+			return nil
+		}
+		if now, err := s.Ledger.Find(ctx, style, r.ID); !now.Collected || now.Outcome != Rejected {
+			return err
+		}
+		if i, seen := index[r.ID]; !seen {
+			index[r.ID], rejections = len(rejections), append(rejections, r)
+		} else if r.Revision > rejections[i].Revision {
+			rejections[i] = r
+		}
+		return nil
+	})
+	return rejections, err
 }

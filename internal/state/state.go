@@ -15,6 +15,9 @@ import (
 
 // State is every table of one connection.
 type State struct {
+	Kafka   *streams.Client
+	Notices *Notices
+
 	Styles  *Styles
 	Pools   *Pools
 	Replies *Replies
@@ -23,16 +26,15 @@ type State struct {
 	Ledger  *Ledger
 	Rounds  *Rounds
 
-	client *streams.Client
-	index  *index
-	feeds  feeds
-	mu     sync.Mutex
-	views  []*streams.View
+	index *index
+	feeds feeds
+	mu    sync.Mutex
+	views []*streams.View
 }
 
 // New reads nothing yet. The index's file is made when needed. The defaults fill in what a style's event leaves open.
 func New(client *streams.Client, indexPath string, defaults StyleDefaults) *State {
-	s := &State{client: client, index: &index{path: indexPath}}
+	s := &State{Kafka: client, Notices: &Notices{kafka: client}, index: &index{path: indexPath}}
 	s.Styles, s.Pools, s.Jobs, s.Rounds = newStyles(s, defaults), newPools(s), newJobs(s), newRounds(s)
 	s.Replies, s.Ledger, s.Pairs = newReplies(s), newLedger(s), new(Pairs)
 	s.Pairs.state, s.Pairs.feeds = s, feeds{newFeed(s, topics.Pairs, func(c *change, pair schemas.Pair, record streams.Record) {

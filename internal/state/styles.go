@@ -46,6 +46,28 @@ func (s *Styles) Style(ctx context.Context, name string) (style schemas.Style, e
 	return s.Known(name), err
 }
 
+// Get is Style, but asks the broker only until it has seen the style's language.
+func (s *Styles) Get(ctx context.Context, name string) (schemas.Style, error) {
+	if s.HasLanguage(name) {
+		return s.Known(name), nil
+	}
+	return s.Style(ctx, name)
+}
+
+// Each visits the styles that have text, or else one that a new style would be like.
+func (s *Styles) Each(visit func(schemas.Style) error) error {
+	names := s.WithLanguage()
+	if len(names) == 0 {
+		names = []string{""}
+	}
+	for _, name := range names {
+		if err := visit(s.Known(name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Sharing returns the styles whose pairs train a model, in order, with their defaults filled in.
 func (s *Styles) Sharing(ctx context.Context, model string) (styles []schemas.Style, _ error) {
 	declared, err := s.Declared(ctx)

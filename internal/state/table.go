@@ -16,7 +16,7 @@ type table struct {
 // fold has a table follow a topic, from its first use on.
 func fold[E any](s *State, t *table, topic streams.Topic[E], apply func(E, streams.Record)) {
 	t.views = append(t.views, sync.OnceValue(func() *streams.View {
-		return s.keep(topic.Follow(s.client, func(event E, record streams.Record) {
+		return s.keep(topic.Follow(s.Kafka, func(event E, record streams.Record) {
 			t.mu.Lock()
 			defer t.mu.Unlock()
 			apply(event, record)

@@ -28,20 +28,20 @@ const (
 
 // contrast turns a generator's run into a contrastive one, and returns the negatives that it has. The samples come from the
 // checkpoint that the run continues. Where that has not learnt these styles, a plain run comes first, and takes its place.
-func (s Service) contrast(ctx context.Context, python pytorch.Trainer, run *pytorch.Job, planned, from schemas.Checkpoint, report func(pytorch.Progress)) (kinds []string, err error) {
-	kinds = slices.DeleteFunc(slices.Clone(s.Config.TrainNegatives), func(kind string) bool { return kind == "authors" && len(planned.Styles) < 2 })
+func (r Runner) contrast(ctx context.Context, python pytorch.Trainer, run *pytorch.Job, planned, from schemas.Checkpoint, report func(pytorch.Progress)) (kinds []string, err error) {
+	kinds = slices.DeleteFunc(slices.Clone(r.Config.TrainNegatives), func(kind string) bool { return kind == "authors" && len(planned.Styles) < 2 })
 	if len(kinds) == 0 {
 		return nil, fmt.Errorf("model %s has one style, so it has no other authors to contrast with: add masked or beams to train.negatives, "+
 			"or set train.contrastive=0", planned.Model)
 	}
 	var mask, earlier string
 	if slices.Contains(kinds, "masked") {
-		if mask, err = s.Cache.Model(ctx, s.MaskModel(groups.Of(planned)[0]), assets.Safetensors); err != nil {
+		if mask, err = r.Library.Cache.Model(ctx, r.Library.MaskName(r.State.Styles.Known(groups.Of(planned)[0])), assets.Safetensors); err != nil {
 			return nil, fmt.Errorf("train.mask_model: %w", err)
 		}
 	}
 	if from.ID != "" && slices.Equal(from.Styles, planned.Styles) {
-		earlier, err = s.Store.Verify(ctx, from, false)
+		earlier, err = r.Library.Store.Verify(ctx, from, false)
 	} else {
 		earlier, err = plainly(ctx, python, *run, report)
 		run.Base = filepath.Join(earlier, checkpoints.Weights)
@@ -55,7 +55,7 @@ func (s Service) contrast(ctx context.Context, python pytorch.Trainer, run *pyto
 	}
 	defer func() { err = errors.Join(err, generator.Close()) }()
 	report(pytorch.Progress{Message: "writing samples for the contrastive loss, whose negatives are: " + strings.Join(kinds, ", ")})
-	run.Contrastive, run.OtherAuthors, run.MaskModel = s.Config.TrainContrastive, slices.Contains(kinds, "authors"), mask
+	run.Contrastive, run.OtherAuthors, run.MaskModel = r.Config.TrainContrastive, slices.Contains(kinds, "authors"), mask
 	run.Earlier = sample(run.Earlier, max(len(run.New), pytorch.LeastReplay)) // no more than are trained on
 	byStyle := map[string][]*pytorch.Pair{}
 	for _, pairs := range [][]pytorch.Pair{run.New, run.Earlier} {

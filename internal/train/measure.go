@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
+	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
-	"github.com/idiolect/idiolect/internal/model/rerank"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/processors/finetune"
 	"github.com/idiolect/idiolect/schemas"
@@ -51,20 +51,16 @@ func calibrate(ctx context.Context, run pytorch.Job, collected []string, checkpo
 }
 
 // Examine implements the finetune stage's examiner, on the files as the store has them.
-func (s Service) Examine(ctx context.Context, name string, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (marks finetune.Marks, err error) {
-	model, err := Load(ctx, s, generator, onnx.LoadGenerator)
+func (r Runner) Examine(ctx context.Context, name string, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (marks finetune.Marks, err error) {
+	loaded, err := model.Load(ctx, r.Library, generator, onnx.LoadGenerator)
 	if err != nil {
 		return marks, err
 	}
-	defer func() { err = errors.Join(err, model.Close()) }()
-	judges := rerank.Judges{
-		Style: func(context.Context, []string) ([]float64, error) { return nil, nil },
-		Embed: func(ctx context.Context, texts []string) ([][]float32, error) {
-			return s.Embed(ctx, name, texts)
-		},
-	}
+	defer func() { err = errors.Join(err, loaded.Close()) }()
+	judges := r.Server.Judges(name)
+	judges.Style = func(context.Context, []string) ([]float64, error) { return nil, nil }
 	if classifier.ID != "" {
-		judge, loading := Load(ctx, s, classifier, onnx.LoadClassifier)
+		judge, loading := model.Load(ctx, r.Library, classifier, onnx.LoadClassifier)
 		if loading != nil {
 			return marks, loading
 		}
@@ -72,7 +68,7 @@ func (s Service) Examine(ctx context.Context, name string, generator, classifier
 		judges.Style = judge.Score
 	}
 	inputs, references := sides(examples(generator, sample(heldOut, mostValidation)))
-	outputs, _, err := model.Restyle(ctx, inputs, onnx.Search{Style: name, Beams: generator.Beams, Candidates: generator.Candidates, Choose: judges.Choose})
+	outputs, _, err := loaded.Restyle(ctx, inputs, onnx.Search{Style: name, Beams: generator.Beams, Candidates: generator.Candidates, Choose: judges.Choose})
 	if err != nil || len(inputs) == 0 {
 		return marks, err
 	}
@@ -106,21 +102,6 @@ func Doubt(generator schemas.Checkpoint, style string) string {
 		return fmt.Sprintf("it has too few held-out pairs (%.0f) to show that it does better than copying its input. %s", pairs, remedy)
 	}
 	return ""
-}
-
-// Load verifies a checkpoint and opens it.
-func Load[M any](ctx context.Context, s Service, checkpoint schemas.Checkpoint, open func(dir string) (M, error)) (model M, err error) {
-	if err := s.Runtime(ctx); err != nil {
-		return model, err
-	}
-	dir, err := s.Store.Verify(ctx, checkpoint, false)
-	if err != nil {
-		return model, err
-	}
-	if model, err = open(dir); err != nil {
-		err = fmt.Errorf("cannot load checkpoint %s: %w", checkpoint.ID, err)
-	}
-	return model, err
 }
 
 func sides(pairs []pytorch.Pair) (neutral, stylized []string) {

@@ -23,7 +23,7 @@ type Data struct {
 func (d *Data) add(pairs []schemas.Pair, normalise func(string) string, copies func(schemas.Pair) int, into *[]schemas.Pair) {
 	for _, pair := range pairs {
 		side, times := into, copies(pair)
-		if prose.HeldOut(pair.Stylized) && origins.Authored(pair.Origin) {
+		if prose.HeldOut(pair.Stylized) && origins.Of(pair.Origin).Authored {
 			side, times = &d.Validation, 1
 		}
 		pair.Neutral, pair.Stylized = normalise(pair.Neutral), normalise(pair.Stylized)
@@ -49,7 +49,7 @@ func generatorData(fresh, earlier []schemas.Pair, mix origins.Mix) Data {
 
 func classifierData(pairs []schemas.Pair) (data Data, enough bool) {
 	pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair schemas.Pair) bool {
-		return !origins.Authored(pair.Origin) || prose.Same(pair.Neutral, pair.Stylized)
+		return !origins.Of(pair.Origin).Authored || prose.Same(pair.Neutral, pair.Stylized)
 	})
 	data.add(pairs, prose.Plain, func(schemas.Pair) int { return 1 }, &data.New)
 	return data, len(pairs) >= fewestForClassifier && len(data.Validation) > 0

@@ -168,7 +168,7 @@ func (p Processor) classifier(ctx context.Context, job schemas.Job, style string
 		}
 	}
 	for _, pair := range data.Validation {
-		if slices.Contains([]string{schemas.OriginImported, schemas.OriginMined, schemas.OriginRoundTrip}, pair.Origin) { // these are not among the sentences
+		if origins.Of(pair.Origin).Direct {
 			data.Collected = append(data.Collected, pair.Stylized)
 		}
 	}

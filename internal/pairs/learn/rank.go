@@ -1,4 +1,3 @@
-// Package learn decides which of an author's sentences are worth a teacher's time first, and guesses how long they will take.
 package learn
 
 import (

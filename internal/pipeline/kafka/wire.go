@@ -1,5 +1,5 @@
-// Package kafka fits events to the platform around them: Confluent's wire format with a Schema
-// Registry, and results as JSON.
+// Package kafka connects to the broker, and fits events to the platform around them: Confluent's
+// wire format with a Schema Registry, and results as JSON.
 package kafka
 
 import (

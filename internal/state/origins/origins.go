@@ -17,25 +17,40 @@ import (
 
 const mostWeight = 100
 
-var (
-	authored   = []string{schemas.OriginTeacher, schemas.OriginImported, schemas.OriginMatched, schemas.OriginMined, schemas.OriginRoundTrip}
-	mined      = []string{schemas.OriginMined, schemas.OriginRefined}
-	augmenting = []string{schemas.OriginTranslated, schemas.OriginCorrection}
-	all        = slices.Concat(authored, augmenting, []string{schemas.OriginSynthetic, schemas.OriginRefined})
-)
-
-// Authored reports whether a pair's stylized side is the author's own. Only those train a classifier, or are held out.
-// An origin that another program has made up counts as imported.
-func Authored(origin string) bool {
-	return slices.Contains(authored, origin) || !slices.Contains(all, origin)
+// Use says what the pairs of an origin may be used for.
+type Use struct {
+	Authored bool // its stylized side is the author's own. Only such pairs train a classifier, or are held out
+	Apart    bool // it is no outcome of a sentence, and the ledger keeps it under a name of its own
+	Direct   bool // its stylized side has not come through the sentences topic
+	Mined    bool // mine made it, in some round
+	Found    bool // both sides were found in corpora, and not written for the pair
+	Augments bool // together such pairs are held to half the found ones, unless they have a cap
 }
 
-// Mined reports whether mine made a pair, in any round.
-func Mined(origin string) bool { return slices.Contains(mined, origin) }
+// uses is the one table of origins.
+var uses = map[string]Use{
+	schemas.OriginTeacher:    {Authored: true},
+	schemas.OriginImported:   {Authored: true, Direct: true},
+	schemas.OriginMatched:    {Authored: true, Found: true},
+	schemas.OriginMined:      {Authored: true, Apart: true, Direct: true, Mined: true, Found: true},
+	schemas.OriginRoundTrip:  {Authored: true, Apart: true, Direct: true},
+	schemas.OriginTranslated: {Apart: true, Direct: true, Augments: true},
+	schemas.OriginCorrection: {Apart: true, Direct: true, Augments: true},
+	schemas.OriginSynthetic:  {},
+	schemas.OriginRefined:    {Apart: true, Direct: true, Mined: true, Found: true},
+}
 
-// Entry is the name under which the ledger keeps a pair's revision. Only a teacher's, a matched or an imported pair is the outcome of its sentence.
+// Of returns an origin's use. One that another program has made up counts as the author's.
+func Of(origin string) Use {
+	if use, known := uses[origin]; known {
+		return use
+	}
+	return Use{Authored: true}
+}
+
+// Entry is the name under which the ledger keeps a pair's revision.
 func Entry(sentenceID, origin string) string {
-	if Mined(origin) || origin == schemas.OriginRoundTrip || slices.Contains(augmenting, origin) {
+	if Of(origin).Apart {
 		return origin + "/" + sentenceID
 	}
 	return sentenceID
@@ -56,7 +71,7 @@ func ParseMix(weights, caps []string) (m Mix, err error) {
 }
 
 func parse(setting string, entries []string, most float64) (map[string]float64, error) {
-	values := map[string]float64{}
+	values, all := map[string]float64{}, slices.Sorted(maps.Keys(uses))
 	for _, entry := range entries {
 		origin, number, _ := strings.Cut(entry, "=")
 		value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
@@ -71,23 +86,24 @@ func parse(setting string, entries []string, most float64) (map[string]float64, 
 // Copies returns a function that says how many times each of the pairs is trained on. A cap or a fraction
 // goes by a hash of the pair, so every job prefers the same ones.
 func (m Mix) Copies(pairs []schemas.Pair) func(schemas.Pair) int {
-	draws, counts := map[string][]float64{}, map[string]int{}
+	draws, found := map[string][]float64{}, 0
 	for _, pair := range pairs {
-		draws[pair.Origin], counts[pair.Origin] = append(draws[pair.Origin], draw("cap", pair)), counts[pair.Origin]+1
+		if draws[pair.Origin] = append(draws[pair.Origin], draw("cap", pair)); Of(pair.Origin).Found {
+			found++
+		}
 	}
 	limits := map[string]float64{}
-	for origin, most := range m.Caps {
-		limits[origin] = cutoff(draws[origin], int(most))
+	var uncapped []string
+	var shared []float64
+	for origin, own := range draws {
+		if most, capped := m.Caps[origin]; capped {
+			limits[origin] = cutoff(own, int(most))
+		} else if Of(origin).Augments && found/2 > 0 {
+			uncapped, shared = append(uncapped, origin), append(shared, own...)
+		}
 	}
-	if half := (counts[schemas.OriginMatched] + counts[schemas.OriginMined] + counts[schemas.OriginRefined]) / 2; half > 0 {
-		uncapped := slices.DeleteFunc(slices.Clone(augmenting), func(origin string) bool { _, capped := m.Caps[origin]; return capped })
-		var shared []float64
-		for _, origin := range uncapped {
-			shared = append(shared, draws[origin]...)
-		}
-		for _, origin := range uncapped {
-			limits[origin] = cutoff(shared, half)
-		}
+	for _, origin := range uncapped {
+		limits[origin] = cutoff(shared, found/2)
 	}
 	return func(pair schemas.Pair) int {
 		if limit, capped := limits[pair.Origin]; capped && draw("cap", pair) >= limit {

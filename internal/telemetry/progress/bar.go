@@ -87,3 +87,26 @@ func (b *Bar) print() {
 		b.printed, b.printedDone = time.Now(), b.done
 	}
 }
+
+// Series shows one bar after another: a new label starts a new one. It is not safe for concurrent use.
+type Series struct {
+	Out io.Writer
+	bar *Bar
+}
+
+// Set moves the bar of that label to done out of total.
+func (s *Series) Set(label string, done, total int) {
+	if s.bar == nil || s.bar.label != label {
+		s.Close()
+		s.bar = Count(s.Out, label, int64(total))
+	}
+	s.bar.Set(int64(done), int64(total))
+}
+
+// Close ends the current bar, if there is one.
+func (s *Series) Close() {
+	if s.bar != nil {
+		s.bar.Close()
+		s.bar = nil
+	}
+}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/qdrant/go-client/qdrant"
 
-	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
@@ -25,7 +25,7 @@ func (c *chaos) audit() {
 		c.workers[0].url(c.t) // so that the broker is the worker's, and not this process's
 		c.client = c.connect()
 	}
-	var status app.Status
+	var status status.Status
 	eventually(c.t, "nothing to be pending", func() bool {
 		c.expectRunning()
 		time.Sleep(time.Second)
@@ -53,7 +53,7 @@ func (c *chaos) audit() {
 }
 
 // auditLedger compares what must have become of each sentence with the topics, and with status.
-func (c *chaos) auditLedger(status app.Status) {
+func (c *chaos) auditLedger(status status.Status) {
 	paired, records := map[string]bool{}, read(c.t, c.client, topics.Pairs)
 	for _, pair := range records {
 		paired[pair.Style+pair.Stylized] = true
@@ -137,7 +137,7 @@ func (c *chaos) auditBill() {
 	c.t.Logf("%d of the %d distinct requests were repeated, after kills of %d workers", total, c.teacher.sentences(), len(repeats))
 }
 
-func (c *chaos) auditPoison(status app.Status) {
+func (c *chaos) auditPoison(status status.Status) {
 	strays := len(poisonCauses) - 1
 	// A write of poison is repeated like any other if its answer is lost.
 	if status.Undecodable < strays*c.poisons || status.Styles["poison"].Dead != c.poisons {

@@ -15,7 +15,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/qdranttest"
@@ -132,7 +132,7 @@ func (s *site) ingest(style string, from, to int, args ...string) {
 	output(s.t, command)
 }
 
-func (s *site) status() (status app.Status) {
+func (s *site) status() (status status.Status) {
 	s.t.Helper()
 	check(s.t, json.Unmarshal([]byte(s.run("status", "--json")), &status))
 	return status

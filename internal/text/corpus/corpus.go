@@ -212,3 +212,12 @@ func (r *reading) note(format string, args ...any) {
 func (r *reading) problem(line int, problem error) error {
 	return r.visit(Row{Place: Place{r.name, line}, Problem: problem})
 }
+
+// Texts returns the stylized side of each row.
+func Texts(rows []Row) []string {
+	texts := make([]string, len(rows))
+	for i, row := range rows {
+		texts[i] = row.Stylized
+	}
+	return texts
+}

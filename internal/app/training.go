@@ -1,0 +1,32 @@
+package app
+
+import (
+	"context"
+
+	"github.com/idiolect/idiolect/internal/pipeline"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// These wire the stages from pairs to results, as pairing.go does those before them.
+
+func (a *App) count(_ context.Context, s *pipeline.Wiring[schemas.Pair, schemas.TrainingRequest]) error {
+	s.Handle, s.Batch = a.Train.Scheduler().Count, 1024
+	return nil
+}
+
+// schedule keeps the default of one call at a time, which is what makes each job unique.
+func (a *App) schedule(_ context.Context, s *pipeline.Wiring[schemas.TrainingRequest, schemas.Job]) error {
+	s.Handle = singly(a.Train.Scheduler().Schedule)
+	return nil
+}
+
+// A job outlasts any grace period, so it saves its state at once. The trainer has a watch of its own.
+func (a *App) finetune(_ context.Context, s *pipeline.Wiring[schemas.Job, schemas.Event]) error {
+	s.Handle, s.Drain, s.Patience = singly(a.Train.Finetune), 0, 0
+	return nil
+}
+
+func (a *App) serve(ctx context.Context, s *pipeline.Wiring[schemas.TransferRequest, schemas.TransferResult]) error {
+	s.Handle, s.Batch = a.Server.Transfer, 32
+	return a.library.Runtime(ctx)
+}

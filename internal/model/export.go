@@ -1,0 +1,108 @@
+package model
+
+import (
+	"bytes"
+	"context"
+	_ "embed" // for the card
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/template"
+
+	"github.com/idiolect/idiolect/internal/model/checkpoints"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/text/language"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+//go:embed card.md
+var cardText string
+
+var card = template.Must(template.New("card").Funcs(template.FuncMap{"join": strings.Join}).Parse(cardText))
+
+type facts struct {
+	schemas.Checkpoint
+	StyleNames        []string
+	Language, Example string
+	Published         bool
+}
+
+// Export writes a generator to a folder that transformers loads, with a card that describes it, and returns its id.
+func (c *Catalog) Export(ctx context.Context, style, id, folder string) (string, error) {
+	checkpoint, err := c.Generator(ctx, style, id)
+	if err != nil {
+		return "", err
+	}
+	dir, err := c.Library.Store.Verify(ctx, checkpoint, true)
+	if err != nil {
+		return "", err
+	}
+	settings, err := c.State.Styles.Get(ctx, style)
+	if err != nil {
+		return "", err
+	}
+	return checkpoint.ID, export(checkpoint, settings.Language, filepath.Join(dir, checkpoints.Weights), folder)
+}
+
+// export copies a checkpoint's weights to a folder that is new or empty, whole or not at all.
+func export(checkpoint schemas.Checkpoint, tag, weights, folder string) error {
+	if entries, _ := os.ReadDir(folder); len(entries) > 0 {
+		return fmt.Errorf("%s is not empty: name a new folder", folder)
+	}
+	text, err := describe(checkpoint, tag, weights)
+	if err != nil {
+		return err
+	}
+	if folder, err = filepath.Abs(folder); err == nil {
+		err = os.MkdirAll(filepath.Dir(folder), 0o755)
+	}
+	if err != nil {
+		return err
+	}
+	partial, err := os.MkdirTemp(filepath.Dir(folder), ".idiolect-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(partial) }()
+	if err := errors.Join(os.CopyFS(partial, os.DirFS(weights)), os.WriteFile(filepath.Join(partial, "README.md"), text, 0o644), os.Chmod(partial, 0o755)); err != nil {
+		return err
+	}
+	if info, err := os.Stat(folder); err == nil && info.IsDir() {
+		_ = os.Remove(folder) // it is empty
+	}
+	return os.Rename(partial, folder)
+}
+
+func describe(checkpoint schemas.Checkpoint, tag, weights string) ([]byte, error) {
+	var config struct {
+		Type string `json:"model_type"`
+	}
+	data, err := os.ReadFile(filepath.Join(weights, "config.json"))
+	if err == nil {
+		err = json.Unmarshal(data, &config)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := facts{checkpoint, groups.Of(checkpoint), language.Primary(tag), "Where are you going?", !filepath.IsAbs(checkpoint.Base)}
+	if f.Language == language.Chinese {
+		f.Example = "你要去哪里？"
+	}
+	if !f.Published { // the folders of this machine are nobody else's business
+		f.Base, f.Settings = filepath.Base(f.Base), map[string]string{}
+		for name, value := range checkpoint.Settings {
+			f.Settings[name] = strings.ReplaceAll(value, checkpoint.Base, f.Base)
+		}
+	}
+	if len(checkpoint.Styles) > 0 && config.Type == "bart" { // for which a space would change the first word's token
+		f.Example = checkpoint.Styles[0] + " style:" + f.Example
+	} else if len(checkpoint.Styles) > 0 {
+		f.Example = checkpoint.Styles[0] + " style: " + f.Example
+	}
+	var text bytes.Buffer
+	err = card.Execute(&text, f)
+	return text.Bytes(), err
+}

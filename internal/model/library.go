@@ -1,0 +1,179 @@
+// Package model has the models: the Library finds their files, the Catalog says which checkpoint serves a style,
+// and the Server keeps those loaded.
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/model/checkpoints"
+	"github.com/idiolect/idiolect/internal/model/lazy"
+	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/text/language"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// Library finds the files of models: pretrained ones in the cache, which it fetches into, and checkpoints in their store.
+type Library struct {
+	Config config.Config
+	Cache  assets.Cache
+	Store  checkpoints.Store
+
+	runtime    lazy.Value[struct{}]
+	embedders  lazy.Map[*onnx.Embedder]
+	inferences lazy.Map[*onnx.Inference]
+	mu         sync.Mutex
+	closers    []func() error
+}
+
+// Python returns the interpreter that has PyTorch.
+func (l *Library) Python(ctx context.Context) (string, error) {
+	if l.Config.PythonInterpreter == "" {
+		return l.Cache.Python(ctx)
+	}
+	path, err := exec.LookPath(l.Config.PythonInterpreter)
+	if err != nil {
+		return "", fmt.Errorf("python.interpreter cannot be run (%w): correct it, or unset it to have an environment built", err)
+	}
+	return path, nil
+}
+
+// Runtime loads ONNX Runtime.
+func (l *Library) Runtime(ctx context.Context) error {
+	_, err := l.runtime.Get(func() (_ struct{}, err error) {
+		library := l.Config.ONNXLibrary
+		if library == "" {
+			if library, err = l.Cache.Runtime(ctx); err != nil {
+				return struct{}{}, err
+			}
+		}
+		if err = onnx.Init(library); err != nil && l.Config.ONNXLibrary != "" {
+			err = fmt.Errorf("%w: correct onnx.library, or unset it to have one fetched", err)
+		} else if err != nil {
+			err = fmt.Errorf("%w: delete its folder to have it fetched again, or set onnx.library", err)
+		}
+		return struct{}{}, err
+	})
+	return err
+}
+
+// EmbedderName is the setting's, or else that of the style's language. So are the other names.
+func (l *Library) EmbedderName(style schemas.Style) string {
+	return cmp.Or(l.Config.EmbedModel, language.Of(style.Language).Embedder)
+}
+
+// InferenceName is empty if there is none.
+func (l *Library) InferenceName(style schemas.Style) string {
+	if l.Config.GateNLIModel == "none" {
+		return ""
+	}
+	return cmp.Or(l.Config.GateNLIModel, language.Of(style.Language).Entailment)
+}
+
+// TeacherName is the local teacher's.
+func (l *Library) TeacherName(tag string) string {
+	return cmp.Or(l.Config.LLMModel, language.Of(tag).Teacher)
+}
+
+// Embedder opens a style's.
+func (l *Library) Embedder(ctx context.Context, style schemas.Style) (*onnx.Embedder, error) {
+	name := l.EmbedderName(style)
+	return l.embedders.Get(name, func() (*onnx.Embedder, error) {
+		return pretrained(ctx, l, "embed.model", name, l.Cache.Graph, pytorch.Conversion{Head: "states", Precision: "int8"}, onnx.LoadEmbedder)
+	})
+}
+
+// Inference opens a style's NLI model.
+func (l *Library) Inference(ctx context.Context, style schemas.Style) (*onnx.Inference, error) {
+	name := l.InferenceName(style)
+	return l.inferences.Get(name, func() (*onnx.Inference, error) {
+		return pretrained(ctx, l, "gate.nli_model", name, l.Cache.Graph, pytorch.Conversion{Head: "logits", Precision: "int8"}, onnx.LoadInference)
+	})
+}
+
+// TokenEncoder is BERTScore's, and its name and layer.
+func (l *Library) TokenEncoder(ctx context.Context, style schemas.Style) (_ *onnx.Embedder, signature string, err error) {
+	name, layer := l.Config.EvalBERTScoreModel, l.Config.EvalBERTScoreLayer
+	if usual := language.Of(style.Language); name == "" {
+		name, layer = usual.BERTScore, cmp.Or(layer, usual.BERTScoreLayer)
+	}
+	encoder, err := pretrained(ctx, l, "eval.bertscore_model", name, l.Cache.Converted, pytorch.Conversion{Head: "states", Layers: layer, Precision: "fp32"}, onnx.LoadEmbedder)
+	return encoder, fmt.Sprintf("%s|layer:%d|idf:no|rescaled:no", name, layer), err
+}
+
+// pretrained finds and loads a model, which stays open until the library closes.
+func pretrained[M io.Closer](
+	ctx context.Context, l *Library, setting, name string,
+	find func(ctx context.Context, name, variant string, convert assets.Converter) (string, error), how pytorch.Conversion, load func(string) (M, error),
+) (model M, err error) {
+	if err := l.Runtime(ctx); err != nil {
+		return model, err
+	}
+	dir, err := find(ctx, name, how.String(), func(ctx context.Context, from, to string) error {
+		trainer, err := l.Trainer(ctx)
+		if err != nil {
+			return err
+		}
+		return trainer.Convert(ctx, from, to, how)
+	})
+	if err != nil {
+		return model, fmt.Errorf("%s: %w", setting, err)
+	}
+	if model, err = load(dir); err != nil {
+		return model, fmt.Errorf("cannot load the model %s (%w): check %s", name, err, setting)
+	}
+	l.Own(model.Close)
+	return model, nil
+}
+
+// Trainer returns the Python process that trains and converts models.
+func (l *Library) Trainer(ctx context.Context) (pytorch.Trainer, error) {
+	python, err := l.Python(ctx)
+	return pytorch.Trainer{Python: python, Dir: filepath.Join(l.Cache.Dir, "trainer")}, err
+}
+
+// MaskName is the masked language model's.
+func (l *Library) MaskName(style schemas.Style) string {
+	return cmp.Or(l.Config.TrainMaskModel, language.Of(style.Language).MaskModel)
+}
+
+// Load verifies a checkpoint and opens it.
+func Load[M any](ctx context.Context, l *Library, checkpoint schemas.Checkpoint, open func(dir string) (M, error)) (model M, err error) {
+	if err := l.Runtime(ctx); err != nil {
+		return model, err
+	}
+	dir, err := l.Store.Verify(ctx, checkpoint, false)
+	if err != nil {
+		return model, err
+	}
+	if model, err = open(dir); err != nil {
+		err = fmt.Errorf("cannot load checkpoint %s: %w", checkpoint.ID, err)
+	}
+	return model, err
+}
+
+// Own has something closed with the library, whose models it may use until then.
+func (l *Library) Own(closer func() error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closers = append(l.closers, closer)
+}
+
+// Close releases what it owns, newest first.
+func (l *Library) Close() (err error) {
+	for _, closer := range slices.Backward(l.closers) {
+		err = errors.Join(err, closer())
+	}
+	l.closers = nil
+	return err
+}

@@ -1,0 +1,74 @@
+package pairs
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// Demonstrations returns a style's pool, the rejected ones too.
+func (svc *Service) Demonstrations(ctx context.Context, style string) (schemas.Pool, error) {
+	return svc.State.Pools.Whole(ctx, style)
+}
+
+// poolChunk keeps an event of the longest demonstrations under Kafka's size limit.
+const poolChunk = 50
+
+// ImportDemonstrations publishes what a person has added, edited, approved or rejected, and returns how many those are.
+// A row that is still marked model-written is approved only by an edit.
+func (svc *Service) ImportDemonstrations(ctx context.Context, style string, rows []corpus.Row) (int, error) {
+	if err := svc.Styles.Declare(ctx, style, corpus.Texts(rows)); err != nil {
+		return 0, err
+	}
+	pool, err := svc.State.Pools.Whole(ctx, style)
+	if err != nil {
+		return 0, err
+	}
+	known := map[string]schemas.Demonstration{}
+	for _, d := range pool.Demonstrations {
+		known[schemas.SentenceID(style, corpus.Cell(d.Stylized))] = d
+	}
+	var changed []schemas.Demonstration
+	for id, row := range distinct(style, rows) {
+		old, exists := known[id]
+		d := schemas.Demonstration{SentenceID: cmp.Or(old.SentenceID, id), Stylized: cmp.Or(old.Stylized, row.Stylized), Neutral: row.Neutral, Status: cmp.Or(row.Status, schemas.ReviewApproved)}
+		unedited := exists && corpus.Cell(old.Neutral) == row.Neutral
+		if d.Status == schemas.ReviewDraft && (unedited || !exists) { // one that is gone was dropped by a refresh
+			continue
+		}
+		if d.Status == schemas.ReviewDraft {
+			d.Status = schemas.ReviewApproved
+		}
+		if unedited {
+			d.Neutral, d.Teacher = old.Neutral, old.Teacher
+		}
+		if d != old {
+			changed = append(changed, d)
+		}
+	}
+	var events []schemas.Pool
+	for chunk := range slices.Chunk(changed, poolChunk) {
+		events = append(events, schemas.Pool{Style: style, Origin: schemas.OriginImported, Demonstrations: chunk})
+	}
+	return len(changed), topics.Demonstrations.Publish(ctx, svc.State.Kafka, events...)
+}
+
+func (svc *Service) removeDemonstrations(ctx context.Context, style string, unwanted func(schemas.Demonstration) bool) (int, error) {
+	pool, err := svc.State.Pools.Whole(ctx, style)
+	var ids []string
+	for _, d := range pool.Demonstrations {
+		if unwanted(d) {
+			ids = append(ids, d.SentenceID)
+		}
+	}
+	for some := range slices.Chunk(ids, 1000) {
+		if err == nil {
+			err = topics.Demonstrations.Publish(ctx, svc.State.Kafka, schemas.Pool{Style: style, Origin: schemas.OriginImported, Removed: some})
+		}
+	}
+	return len(ids), err
+}

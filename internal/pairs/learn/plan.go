@@ -1,0 +1,149 @@
+package learn
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/model/tokenizer"
+	"github.com/idiolect/idiolect/internal/pairs"
+	"github.com/idiolect/idiolect/internal/pipeline"
+	"github.com/idiolect/idiolect/internal/pipeline/status"
+	"github.com/idiolect/idiolect/internal/state"
+	"github.com/idiolect/idiolect/internal/style"
+	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/internal/train"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// Service takes a style from an author's text to a served model.
+type Service struct {
+	State    *state.State
+	Config   config.Config
+	Library  *model.Library
+	Server   *model.Server
+	Styles   *style.Service
+	Pipeline *pipeline.Pipeline
+	Status   *status.Service
+	Train    *train.Service
+	Pairs    *pairs.Service
+}
+
+// Plan is what learning from some rows will take. Nothing of it is enqueued yet.
+type Plan struct {
+	Style string
+	New   int // the distinct sentences that the style does not have
+	// First is trained on, and then Rest, if there is any. They are the new ones within the limit, the most useful first.
+	First, Rest []corpus.Row
+	Pending     int // from earlier commands
+	Total       int // the sentences and pairs that the style will have in the end
+	MeanBytes   int // of a sentence
+	Machine     Machine
+}
+
+// Plan takes no more of the rows than makes limit with those that the style already has. A limit of 0 takes all.
+func (svc *Service) Plan(ctx context.Context, name string, rows []corpus.Row, limit int) (p Plan, err error) {
+	if err := svc.Styles.Declare(ctx, name, corpus.Texts(rows)); err != nil {
+		return p, err
+	}
+	status, err := svc.Status.Of(ctx, name)
+	if err != nil {
+		return p, err
+	}
+	style := svc.State.Styles.Known(name)
+	if p.Style, p.Pending = name, status.Pending; limit > 0 && p.Pending > limit {
+		return p, fmt.Errorf("style %s has %d sentences pending from an earlier command, which cannot be held back: "+
+			"raise --sentences, or limit them with `idiolect budget`", name, p.Pending)
+	}
+	var all []corpus.Row
+	known, bytes := map[string]bool{}, 0
+	for _, row := range pairs.Distinct(name, rows) {
+		standing, err := svc.State.Ledger.Find(ctx, name, schemas.SentenceID(name, row.Stylized))
+		if err != nil {
+			return p, err
+		} else if standing.Collected {
+			known[row.Stylized] = true
+		}
+		all, bytes = append(all, row), bytes+len(row.Stylized)
+	}
+	p.New, p.MeanBytes = len(all)-len(known), bytes/max(1, len(all))
+	taken := p.New
+	if limit > 0 {
+		taken = min(taken, max(0, limit-len(known)))
+	}
+	first := taken
+	if early := int(*style.Threshold); status.Checkpoint == nil && early > 0 {
+		// A first model is not worth its training if the last would follow soon.
+		if lacking := max(0, early-status.Sentences); taken-lacking >= early/2 {
+			first = lacking
+		}
+	}
+	if first < p.New {
+		if all, err = svc.ranked(ctx, style, all); err != nil {
+			return p, err
+		}
+	}
+	all = slices.DeleteFunc(all, func(row corpus.Row) bool { return known[row.Stylized] })
+	p.First, p.Rest = all[:first], all[first:taken]
+	p.Total = max(status.Pairs+p.Pending+taken, status.Sentences+taken) + max(0, int(*style.SynthesisTarget)-status.Synthetic)
+	if p.Machine.GPU = assets.HasGPU(ctx); svc.Config.Endpoint() != "" {
+		p.Machine.InFlight = svc.Config.LLMConcurrency * svc.Config.LLMPack
+	}
+	return p, nil
+}
+
+func (svc *Service) ranked(ctx context.Context, style schemas.Style, rows []corpus.Row) ([]corpus.Row, error) {
+	dir, err := svc.Library.Cache.Model(ctx, svc.Library.EmbedderName(style), assets.Vocabulary)
+	if err != nil {
+		return nil, fmt.Errorf("embed.model: %w", err)
+	}
+	vocabulary, err := tokenizer.Load(filepath.Join(dir, "tokenizer.json"))
+	if err != nil {
+		return nil, fmt.Errorf("cannot rank the sentences (%w): check embed.model", err)
+	}
+	ranked := make([]corpus.Row, len(rows))
+	for place, i := range Rank(corpus.Texts(rows), vocabulary) {
+		ranked[place] = rows[i]
+	}
+	return ranked, nil
+}
+
+// Downloads lists what this process has yet to fetch in order to make a style's pairs and train on them.
+func (svc *Service) Downloads(ctx context.Context, name string) (lacking []assets.Download, _ error) {
+	c, style := svc.Config, svc.State.Styles.Known(name)
+	here := map[string]bool{}
+	for _, step := range []string{"gate", "invert", "finetune"} {
+		elsewhere, err := svc.Pipeline.RunsElsewhere(ctx, step)
+		if err != nil {
+			return nil, err
+		}
+		here[step] = !elsewhere
+	}
+	fetch := func(needed bool, name string, formats ...assets.Format) {
+		if needed && name != "" && !slices.ContainsFunc(lacking, func(d assets.Download) bool { return d.Name == name }) {
+			lacking = append(lacking, svc.Library.Cache.LackingModel(ctx, name, append(formats, assets.Safetensors)...)...)
+		}
+	}
+	teaches, device := here["invert"] && c.Endpoint() == "", pytorch.Device{Kind: c.TrainDevice}
+	if device.Kind == "auto" && !assets.HasGPU(ctx) {
+		device.Kind = "cpu"
+	}
+	if c.PythonInterpreter == "" && (teaches || here["finetune"]) {
+		lacking = svc.Library.Cache.LackingPython(ctx)
+	}
+	if c.ONNXLibrary == "" && (here["gate"] || here["finetune"]) {
+		lacking = append(lacking, svc.Library.Cache.LackingRuntime()...)
+	}
+	fetch(teaches, svc.Library.TeacherName(style.Language))
+	fetch(here["finetune"] && svc.State.Jobs.Serving(name, schemas.KindGenerator).ID == "", cmp.Or(style.Base, model.DefaultBase(device)))
+	fetch(here["finetune"], style.ClassifierBase)
+	fetch(here["gate"], svc.Library.EmbedderName(style), assets.Quantized, assets.ONNX)
+	fetch(here["gate"], svc.Library.InferenceName(style), assets.Quantized, assets.ONNX)
+	return lacking, nil
+}

@@ -1,0 +1,98 @@
+package kafka
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/segmentio/kafka-go/sasl"
+	"github.com/segmentio/kafka-go/sasl/plain"
+	"github.com/segmentio/kafka-go/sasl/scram"
+
+	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/streams"
+)
+
+// Connect opens the embedded broker in a home, or the cluster. A patient caller waits for a cluster or a registry that is not up yet.
+func Connect(ctx context.Context, c config.Config, home string, patient bool, metrics prometheus.Registerer) (_ *streams.Client, err error) {
+	kafka := streams.Config{
+		Brokers: c.KafkaBrokers, Patient: patient, Dir: filepath.Join(home, "broker"), Listen: c.KafkaListen,
+		Prefix: c.KafkaPrefix, Partitions: c.KafkaPartitions, Metrics: metrics,
+	}
+	if c.OnCluster() {
+		kafka.Replicas = c.KafkaReplicas
+	}
+	if kafka.TLS, err = kafkaTLS(c); err != nil {
+		return nil, err
+	}
+	if kafka.SASL, err = kafkaSASL(c); err != nil {
+		return nil, err
+	}
+	if kafka.Wire, err = kafkaWire(ctx, c, patient); err != nil {
+		return nil, err
+	}
+	all := make([]streams.AnyTopic, len(topics.All))
+	for i, entry := range topics.All {
+		all[i] = entry.Topic
+	}
+	return streams.Open(ctx, kafka, all...)
+}
+
+func kafkaTLS(c config.Config) (secure *tls.Config, err error) {
+	if !c.KafkaTLS && c.KafkaCAFile == "" && c.KafkaCertFile == "" {
+		return nil, nil
+	}
+	secure = &tls.Config{MinVersion: tls.VersionTLS12}
+	if secure.RootCAs, err = config.Authorities("kafka.ca_file", c.KafkaCAFile); err != nil || c.KafkaCertFile == "" {
+		return secure, err
+	}
+	certificate, err := tls.LoadX509KeyPair(c.KafkaCertFile, c.KafkaKeyFile)
+	if err != nil {
+		return nil, fmt.Errorf("cannot load the client certificate (%w): check kafka.cert_file and kafka.key_file", err)
+	}
+	secure.Certificates = []tls.Certificate{certificate}
+	return secure, nil
+}
+
+func kafkaSASL(c config.Config) (sasl.Mechanism, error) {
+	algorithm := scram.SHA512
+	switch strings.ToLower(c.KafkaSASL) {
+	case "":
+		return nil, nil
+	case "plain":
+		return plain.Mechanism{Username: c.KafkaUsername, Password: c.KafkaPassword}, nil
+	case "scram-sha-256":
+		algorithm = scram.SHA256
+	}
+	mechanism, err := scram.Mechanism(algorithm, c.KafkaUsername, c.KafkaPassword)
+	if err != nil { // which quotes the password
+		return nil, fmt.Errorf("kafka.username or kafka.password holds a character that %s does not allow", c.KafkaSASL)
+	}
+	return mechanism, nil
+}
+
+func kafkaWire(ctx context.Context, c config.Config, patient bool) (_ streams.Wire, err error) {
+	w := Wire{JSONResults: c.ResultsFormat == "json"}
+	if c.RegistryURL == "" {
+		return w, nil
+	}
+	if w.Registry, err = NewRegistry(c.RegistryURL, c.RegistryUsername, c.RegistryPassword, c.KafkaPrefix); err != nil {
+		return nil, fmt.Errorf("registry.url cannot be used: %w", err)
+	}
+	for {
+		if err = w.Registry.Register(ctx); err == nil || !patient || fault.NeedsUser(err) {
+			return w, err
+		}
+		slog.Warn("waiting for the Schema Registry", "cause", err)
+		if fault.Sleep(ctx, 10*time.Second); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+)
+
+// running is the steps that this process runs for one command.
+type running struct {
+	pipeline *Pipeline
+	ctx      context.Context // ends when the command does, or a step fails
+	cancel   context.CancelFunc
+	group    *errgroup.Group
+	started  map[string]bool
+}
+
+// begin first reads the broadcast topics in full, so that no stage acts on half of them.
+func (p *Pipeline) begin(ctx context.Context) (*running, error) {
+	if err := errors.Join(p.State.Styles.Sync(ctx), p.State.Pools.Sync(ctx), p.State.Jobs.Sync(ctx)); err != nil {
+		return nil, err
+	}
+	r := &running{pipeline: p, started: map[string]bool{}}
+	ctx, r.cancel = context.WithCancel(ctx)
+	r.group, r.ctx = errgroup.WithContext(ctx)
+	return r, nil
+}
+
+// startAll starts every step. On a cluster they share the work with other processes.
+func (r *running) startAll(steps []Step) error {
+	for _, s := range steps {
+		if err := r.start(s); err != nil {
+			return err
+		}
+		if !r.started[s.name] {
+			return fmt.Errorf("another process is already running stage %s on the home %s: stop it, or use another --home", stageOf(s.name), r.pipeline.Home)
+		}
+	}
+	return nil
+}
+
+// fillIn starts the steps that no process is running.
+func (r *running) fillIn(steps []Step) error {
+	for _, s := range steps {
+		if r.started[s.name] {
+			continue
+		}
+		taken, err := r.pipeline.RunsElsewhere(r.ctx, s.name)
+		if !taken && err == nil {
+			err = r.start(s)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// start does nothing if another process on the embedded broker has the step.
+func (r *running) start(s Step) error {
+	lock, err := r.pipeline.claim(s.name)
+	if lock == nil || err != nil {
+		return err
+	}
+	run, err := s.prepare(r.ctx, r.pipeline)
+	if err != nil {
+		return errors.Join(err, lock.Unlock())
+	}
+	r.started[s.name] = true
+	r.group.Go(func() error { return errors.Join(run(r.ctx), lock.Unlock()) })
+	return nil
+}
+
+// stop drains the steps.
+func (r *running) stop() error {
+	r.cancel()
+	return r.group.Wait()
+}
+
+// claim marks a step as run by this process. On the embedded broker one process has each step,
+// and claim returns nil if another has this one. On a cluster any number can.
+func (p *Pipeline) claim(step string) (*flock.Flock, error) {
+	lock := p.lockOf(step)
+	if p.Config.OnCluster() {
+		return lock, lock.RLock()
+	}
+	if locked, err := lock.TryLock(); !locked {
+		return nil, err
+	}
+	return lock, nil
+}
+
+// RunsElsewhere reports whether another process has a step: one on this home, which may not
+// have joined its group yet, or one anywhere on a cluster.
+func (p *Pipeline) RunsElsewhere(ctx context.Context, step string) (bool, error) {
+	lock := p.lockOf(step)
+	if free, err := lock.TryLock(); !free {
+		return true, err
+	}
+	if err := lock.Unlock(); err != nil || !p.Config.OnCluster() {
+		return false, err
+	}
+	return p.State.Kafka.Running(ctx, step)
+}
+
+func (p *Pipeline) lockOf(step string) *flock.Flock {
+	return flock.New(filepath.Join(p.Home, "locks", step))
+}

@@ -1,0 +1,104 @@
+package status
+
+import (
+	"context"
+	"slices"
+
+	"github.com/idiolect/idiolect/internal/state"
+	"github.com/idiolect/idiolect/internal/state/origins"
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
+)
+
+const (
+	mostRecent = 50
+
+	// A partition is searched from its end, a window of offsets at a time.
+	recentWindow = 1000
+	recentDepth  = 20_000
+	windowBytes  = 1 << 20
+)
+
+// Recent is a style's latest outcomes, newest first.
+type Recent struct {
+	Pairs      []schemas.Pair       `json:"pairs"`
+	Rejections []schemas.Rejection  `json:"rejections"`
+	Dead       []schemas.DeadLetter `json:"dead"` // with those that belong to no style
+}
+
+// Recent leaves out what has been superseded, forgotten or replayed.
+func (svc *Service) Recent(ctx context.Context, style string) (r Recent, err error) {
+	if err := svc.State.Ledger.Sync(ctx); err != nil {
+		return r, err
+	}
+	seen := map[string]bool{}
+	first := func(key string) bool {
+		defer func() { seen[key] = true }()
+		return !seen[key]
+	}
+	r.Pairs, err = recent(ctx, svc.State.Kafka, topics.Pairs, func(p schemas.Pair) bool {
+		return p.Style == style && first(origins.Entry(p.SentenceID, p.Origin)) && p.Retracted == ""
+	})
+	if err != nil {
+		return r, err
+	}
+	clear(seen)
+	r.Rejections, err = recent(ctx, svc.State.Kafka, topics.Rejected, func(v schemas.Rejection) bool {
+		if v.Style != style || !first(v.ID) {
+			return false
+		}
+		s, err := svc.State.Ledger.Find(ctx, style, v.ID)
+		return err == nil && s.Collected && s.Outcome == state.Rejected
+	})
+	if err != nil {
+		return r, err
+	}
+	clear(seen)
+	r.Dead, err = recent(ctx, svc.State.Kafka, topics.Dead, func(l schemas.DeadLetter) bool {
+		return (l.Style == style || l.Style == "") && first(topics.Dead.Key(l)) && !l.Replayed
+	})
+	for i := range r.Dead {
+		r.Dead[i].Value, r.Dead[i].Schema = nil, ""
+	}
+	return r, err
+}
+
+// recent offers each partition's events to wanted, newest first. Partitions have no order among them, so they take turns in the result.
+func recent[T any](ctx context.Context, kafka *streams.Client, topic streams.Topic[T], wanted func(T) bool) (events []T, _ error) {
+	ends, err := topic.Ends(ctx, kafka)
+	if err != nil {
+		return nil, err
+	}
+	found := make([][]T, len(ends))
+	for partition, end := range ends {
+		for to := end; to > max(0, end-recentDepth) && len(found[partition]) < mostRecent; to -= recentWindow {
+			var window []T
+			for offset := max(0, to-recentWindow); offset < to; {
+				chunk, err := topic.Read(ctx, kafka, partition, offset, windowBytes)
+				if err != nil {
+					return nil, err
+				}
+				for _, entry := range chunk.Entries {
+					if entry.Offset < to {
+						window = append(window, entry.Event)
+					}
+				}
+				offset = chunk.Next
+			}
+			for _, event := range slices.Backward(window) {
+				if len(found[partition]) < mostRecent && wanted(event) {
+					found[partition] = append(found[partition], event)
+				}
+			}
+		}
+	}
+	for i := range mostRecent {
+		for _, some := range found {
+			if i < len(some) && len(events) < mostRecent {
+				events = append(events, some[i])
+			}
+		}
+	}
+	return events, nil
+}

@@ -1,0 +1,86 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/streams"
+)
+
+// Topology is the stream's steps, by what they are for. A command that waits runs those that it needs.
+type Topology struct {
+	Pairing   []Step // give each sentence its outcome
+	Training  []Step // turn pairs into a checkpoint
+	Synthesis []Step // write new sentences
+	Serving   []Step
+}
+
+// Step is one consumer group. A stage with two steps names the second "stage.step".
+type Step struct {
+	name, topic string
+	consumed    func(context.Context, *streams.Client, string) (done, lag int64, err error)
+	prepare     func(context.Context, *Pipeline) (run func(context.Context) error, err error)
+}
+
+// Wiring is a step as its owner fills it in: the runner's stage, which lacks only its handler, and what goes with that.
+type Wiring[In, Out any] struct {
+	streams.Stage[In, Out]
+	Beside  func(context.Context) // runs for as long as the step does
+	Stopped func()                // is called once it has drained
+}
+
+// Stage declares a step. Wire is called when a process is about to run it.
+func Stage[In, Out any](name string, in streams.Topic[In], wire func(context.Context, *Wiring[In, Out]) error, out ...streams.AnyTopic) Step {
+	return Step{name, in.Name, in.Consumed, func(ctx context.Context, p *Pipeline) (func(context.Context) error, error) {
+		w := Wiring[In, Out]{Beside: func(context.Context) {}, Stopped: func() {}, Stage: streams.Stage[In, Out]{
+			Name: name, In: in, Out: out, Drain: p.Config.ShutdownTimeout, Patience: p.Config.StallTimeout,
+			Lane:   func(event In) string { return topics.LaneOf(event) },
+			Dead:   func(ctx context.Context, failure streams.Failure) error { return p.bury(ctx, name, failure) },
+			Paused: func(ctx context.Context, cause error) { p.announcePause(ctx, name, cause) },
+		}}
+		err := wire(ctx, &w)
+		return func(ctx context.Context) error {
+			ctx, cancel := context.WithCancel(ctx)
+			var beside sync.WaitGroup
+			defer w.Stopped()
+			defer beside.Wait()
+			defer cancel()
+			beside.Go(func() { w.Beside(ctx) })
+			return w.Run(ctx, p.State.Kafka)
+		}, err
+	}}
+}
+
+func stageOf(step string) string {
+	name, _, _ := strings.Cut(step, ".")
+	return name
+}
+
+func (t Topology) steps() []Step { return slices.Concat(t.Pairing, t.Training, t.Synthesis, t.Serving) }
+
+// Stages lists the stages in the order of the stream.
+func (t Topology) Stages() (names []string) {
+	for _, step := range t.steps() {
+		names = append(names, stageOf(step.name))
+	}
+	return slices.Compact(names)
+}
+
+// Check reports a name that is no stage's.
+func (t Topology) Check(names []string) error {
+	for _, name := range names {
+		if !slices.Contains(t.Stages(), name) {
+			return fmt.Errorf("there is no stage %q: choose from %s", name, strings.Join(t.Stages(), ", "))
+		}
+	}
+	return nil
+}
+
+// Named returns the steps of some stages.
+func (t Topology) Named(stages ...string) []Step {
+	return slices.DeleteFunc(t.steps(), func(s Step) bool { return !slices.Contains(stages, stageOf(s.name)) })
+}

@@ -1,0 +1,79 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const pollInterval = 250 * time.Millisecond
+
+// Show shows a waiting command's own progress.
+type Show = func(label string, done, total int)
+
+// Await returns once done says so. Meanwhile it runs those of the steps that no other
+// process is running, and takes one over if its process leaves.
+func (p *Pipeline) Await(ctx context.Context, style string, steps []Step, done func(Show) (bool, error)) (err error) {
+	listener, err := p.listen(ctx, style, steps)
+	if err != nil {
+		return err
+	}
+	defer listener.close()
+	running, err := p.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, running.stop()) }()
+	for {
+		if finished, err := done(listener.advance); finished || err != nil {
+			return err
+		}
+		if err := errors.Join(listener.stuck(), running.fillIn(steps)); err != nil {
+			return err
+		}
+		select {
+		case <-running.ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+// Drain returns when none of a style's sentences is pending. It tells how long that took from the first one that was done,
+// which leaves out downloads.
+func (p *Pipeline) Drain(ctx context.Context, style string) (time.Duration, error) {
+	pending, shown, already, began := 0, -1, -1, time.Now()
+	err := p.Await(ctx, style, p.Pairing, func(show Show) (bool, error) {
+		tallies, _, err := p.State.Ledger.Tallies(ctx)
+		if err != nil {
+			return false, err
+		}
+		tally := tallies[style]
+		if pending = tally.Pending; already < 0 {
+			already = tally.Sentences - pending
+		}
+		// Drafts are answered long before they have outcomes, so that many replies count as progress.
+		if err := p.State.Replies.Sync(ctx); err != nil {
+			return false, err
+		}
+		spend, err := p.State.Replies.Spend(style)
+		if done := max(tally.Sentences-pending, min(spend.Answered, tally.Sentences, p.Config.CurateSize)) - already; done != shown && tally.Sentences > already {
+			shown = done
+			show("sentences", done, tally.Sentences-already)
+		}
+		if shown <= 0 {
+			began = time.Now()
+		}
+		return pending == 0, err
+	})
+	if err != nil && pending > 0 {
+		err = StillPending(err)
+	}
+	return time.Since(began), err
+}
+
+// StillPending adds to an error that nothing ingested has been lost.
+func StillPending(err error) error {
+	return fmt.Errorf("%w\nThe ingested sentences stay pending: run the command again to go on", err)
+}

@@ -1,0 +1,143 @@
+// Package train runs training jobs, asks for them and waits for them, and has models unlearn what was forgotten.
+package train
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+
+	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/pipeline"
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/style"
+	"github.com/idiolect/idiolect/processors/accumulate"
+	"github.com/idiolect/idiolect/processors/finetune"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// Service has models trained, by whichever process runs the finetune stage, and waits for them.
+type Service struct {
+	Runner
+	Styles   *style.Service
+	Catalog  *model.Catalog
+	Pipeline *pipeline.Pipeline
+}
+
+// Scheduler is the accumulate stage.
+func (svc *Service) Scheduler() accumulate.Processor {
+	return accumulate.Processor{Styles: svc.State.Styles, Pairs: svc.State.Pairs, Jobs: svc.State.Jobs}
+}
+
+// Finetune is the finetune stage. It also tells how the job's models came out, but leaves a generator to the command that waits for it.
+func (svc *Service) Finetune(ctx context.Context, job schemas.Job) ([]schemas.Event, error) {
+	c := svc.Config
+	events, err := finetune.Processor{
+		Jobs: svc.State.Jobs, Pairs: svc.State.Pairs, Sentences: svc.State.Sentences, Trainer: svc.Runner, Examiner: svc.Runner,
+		Mix: c.Mix(), Candidates: c.TrainCandidates, MinPairs: c.PromoteMinPairs, Confidence: c.PromoteConfidence,
+	}.Process(ctx, job)
+	for _, event := range events {
+		if k, ok := event.(schemas.Checkpoint); ok && err == nil && (svc.State.Notices.Unheard || k.Kind != schemas.KindGenerator) {
+			message := fmt.Sprintf("%s %s %s: %s", k.Job, k.Kind, k.Status, cmp.Or(k.Reason, k.ID))
+			svc.State.Notices.Publish(ctx, schemas.Notice{Stage: "finetune", Model: k.Model, Job: k.Job, Message: message})
+		}
+	}
+	return events, err
+}
+
+// Now has a style's model trained on all its styles' pairs, and returns the checkpoint, promoted or declined.
+// A job that is under way on those very pairs is waited for, or resumed, in place of a new one.
+// Unless again is set, a checkpoint that has seen them all is enough.
+func (svc *Service) Now(ctx context.Context, style string, again bool) (ending schemas.Checkpoint, err error) {
+	pairs, err := svc.State.Pairs.Since(ctx, style, nil)
+	if err != nil {
+		return ending, err
+	}
+	if pairs == 0 {
+		return ending, fmt.Errorf("style %s has no pairs to train on: ingest sentences with --wait, or import pairs; "+
+			"`idiolect export rejected --style %[1]s` shows what was turned away", style)
+	}
+	if err := svc.Styles.Declare(ctx, style, nil); err != nil {
+		return ending, err
+	}
+	model := groups.ModelOf(svc.State.Styles.Known(style))
+	members, err := svc.Scheduler().Members(ctx, model)
+	if err != nil {
+		return ending, err
+	}
+	_, _, digest, err := svc.State.Pairs.Snapshot(ctx, members...)
+	if err != nil {
+		return ending, err
+	}
+	request := schemas.TrainingRequest{Model: model, ID: rand.Text(), Base: svc.Config.TrainBase, Epochs: svc.Config.TrainEpochs}
+	if svc.Config.Given("train.device") {
+		request.Device = svc.Config.TrainDevice
+	}
+	job, running, err := svc.State.Jobs.Last(ctx, model)
+	if err != nil {
+		return ending, err
+	}
+	served, err := svc.State.Jobs.Served(ctx, model)
+	if err != nil {
+		return ending, err
+	}
+	last, _, err := svc.State.Jobs.Ending(ctx, job)
+	if err != nil {
+		return ending, err
+	}
+	switch {
+	case running && job.Digest == digest && cmp.Or(request.Base, job.Base) == job.Base:
+	case !again && served.Digest == digest && cmp.Or(request.Base, served.Base) == served.Base:
+		served.Status, served.Reason = schemas.StatusPromoted, ""
+		return served, nil
+	case !again && last.Digest == digest && last.ID != "" && last.Status == schemas.StatusDeclined && last.Parent == served.ID && cmp.Or(request.Base, last.Base) == last.Base:
+		return last, nil
+	default:
+		job = schemas.Job{}
+		if err := topics.TrainingRequests.Publish(ctx, svc.State.Kafka, request); err != nil {
+			return ending, err
+		}
+	}
+	err = svc.Pipeline.Await(ctx, style, svc.Pipeline.Training, func(pipeline.Show) (ended bool, err error) {
+		if job.ID == "" {
+			job, err = svc.State.Jobs.Answer(ctx, request)
+			return false, err
+		}
+		ending, ended, err = svc.State.Jobs.Ending(ctx, job)
+		return ended, err
+	})
+	if err == nil && (ending.Status == schemas.StatusFailed || ending.ID == "") {
+		err = fmt.Errorf("job %s %s: %s", job.ID, ending.Status, ending.Reason)
+	}
+	return ending, err
+}
+
+// Ready finds what would stop a style's training in this process, before a teacher is paid.
+// It has nothing to check when another process does the training.
+func (svc *Service) Ready(ctx context.Context, name string) error {
+	if elsewhere, err := svc.Pipeline.RunsElsewhere(ctx, "finetune"); elsewhere || err != nil {
+		return err
+	}
+	style, err := svc.State.Styles.Style(ctx, name)
+	if err != nil {
+		return err
+	}
+	served, err := svc.State.Jobs.Served(ctx, groups.ModelOf(style))
+	if err != nil {
+		return err
+	}
+	base := cmp.Or(svc.Config.TrainBase, served.Base, style.Base)
+	if base != served.Base {
+		served = schemas.Checkpoint{}
+	}
+	if err := svc.Library.Store.Check(ctx); err != nil {
+		return err
+	}
+	if err := svc.Check(ctx, base, served); err != nil {
+		return err
+	}
+	_, err = svc.Library.Cache.Model(ctx, style.ClassifierBase, assets.Safetensors)
+	return err
+}

@@ -1,0 +1,66 @@
+package train
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// Unlearn replaces or withdraws the models that have learnt from a style's forgotten pairs, and reports whether there were any.
+// A style that has changed its group has been in several.
+func (svc *Service) Unlearn(ctx context.Context, style string, justForgot bool) (found bool, _ error) {
+	models, err := svc.State.Jobs.ModelsWith(ctx, style)
+	if err != nil {
+		return false, err
+	}
+	for _, model := range models {
+		if justForgot {
+			if err := svc.abandonJob(ctx, model, style); err != nil {
+				return false, err
+			}
+		}
+		replaced, err := svc.replaceTainted(ctx, model, schemas.KindGenerator)
+		if found = found || replaced; err != nil {
+			return found, err
+		}
+	}
+	replaced, err := svc.replaceTainted(ctx, style, schemas.KindClassifier)
+	return found || replaced, err
+}
+
+// abandonJob ends a running job that has the style. The first ending wins, so whatever it comes to is never served.
+func (svc *Service) abandonJob(ctx context.Context, model, style string) error {
+	job, running, err := svc.State.Jobs.Last(ctx, model)
+	if err != nil || !running || !slices.Contains(groups.OfJob(job), style) {
+		return err
+	}
+	generator := schemas.Checkpoint{
+		Model: model, Styles: job.Styles, Kind: schemas.KindGenerator, Job: job.ID, Status: schemas.StatusDeclined, Reason: "some of its pairs were forgotten", At: time.Now().UnixMilli(),
+	}
+	classifier := generator
+	classifier.Model, classifier.Styles, classifier.Kind = style, nil, schemas.KindClassifier
+	return topics.Checkpoints.Publish(ctx, svc.State.Kafka, classifier, generator)
+}
+
+func (svc *Service) replaceTainted(ctx context.Context, model, kind string) (bool, error) {
+	served, err := svc.Catalog.Latest(ctx, model, kind)
+	if err != nil {
+		return false, err
+	}
+	if tainted, err := svc.Catalog.Tainted(ctx, served); err != nil || !tainted {
+		return false, err
+	}
+	members, err := svc.Scheduler().Members(ctx, model)
+	switch {
+	case err != nil:
+	case kind == schemas.KindGenerator && len(members) > 0:
+		_, err = svc.Now(ctx, members[0], false)
+	default:
+		err = topics.Checkpoints.Publish(ctx, svc.State.Kafka, schemas.Checkpoint{Model: model, Kind: kind, Action: schemas.ActionWithdraw, Replaces: served.ID, At: time.Now().UnixMilli()})
+	}
+	return true, err
+}

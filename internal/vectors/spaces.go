@@ -1,0 +1,145 @@
+// Package vectors keeps the sentences' vectors: a collection for each embedder, which is filled again if it is lost.
+package vectors
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"time"
+
+	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/model/lazy"
+	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/state"
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/text/language"
+	"github.com/idiolect/idiolect/processors/embed"
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/vectorstore"
+)
+
+// spaceInterval is how often the styles are searched for an embedder whose collection nobody keeps full.
+const spaceInterval = time.Second
+
+var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+
+// Spaces opens a Space for each embedder that the styles use.
+type Spaces struct {
+	State   *state.State
+	Config  config.Config
+	Library *model.Library
+	Home    string
+	Patient bool // whether a server that is down at the start is waited for
+
+	opened lazy.Map[Space]
+}
+
+// Space is an embedder with its own collection.
+type Space struct {
+	Model    string
+	Embedder *onnx.Embedder
+	Store    vectorstore.Store
+}
+
+// Embed does the embed stage's work.
+func (s Space) Embed(ctx context.Context, sentences []schemas.Sentence) ([]schemas.Embedded, error) {
+	return embed.Processor{Model: s.Model, Embedder: s.Embedder, Store: s.Store}.Process(ctx, sentences)
+}
+
+// Open opens a style's. A server that is down is no error here: stages pause until it is back.
+func (v *Spaces) Open(ctx context.Context, style schemas.Style) (Space, error) {
+	model := v.Library.EmbedderName(style)
+	return v.opened.Get(model, func() (_ Space, err error) {
+		s := Space{Model: model}
+		if s.Embedder, err = v.Library.Embedder(ctx, style); err != nil {
+			return s, err
+		}
+		c := v.Config
+		vectors := vectorstore.Space{Embedder: model, Dimensions: s.Embedder.Dimensions()}
+		name := notInName.ReplaceAllString(c.KafkaPrefix+model, "-")
+		qdrant := vectorstore.QdrantConfig{URL: c.QdrantURL, APIKey: c.QdrantAPIKey, Collection: cmp.Or(c.QdrantCollection, name)}
+		if c.QdrantCollection != "" && model != v.Library.EmbedderName(schemas.Style{Language: language.English}) {
+			qdrant.Collection += "-multilingual"
+		}
+		if qdrant.RootCAs, err = config.Authorities("qdrant.ca_file", c.QdrantCAFile); err != nil {
+			return s, err
+		}
+		store := &patientStore{open: func(ctx context.Context) (vectorstore.Store, error) {
+			if qdrant.URL == "" {
+				return vectorstore.OpenEmbedded(filepath.Join(v.Home, "vectors", name), vectors)
+			}
+			return vectorstore.OpenQdrant(ctx, qdrant, vectors)
+		}}
+		if store.current, err = store.open(ctx); err != nil && (!v.Patient || !errors.Is(err, vectorstore.ErrUnavailable)) {
+			return s, err
+		}
+		v.Library.Own(store.Close)
+		s.Store = store
+		return s, nil
+	})
+}
+
+// Peek returns a style's space if it is open.
+func (v *Spaces) Peek(style schemas.Style) (Space, bool) {
+	return v.opened.Peek(v.Library.EmbedderName(style))
+}
+
+// Prepare opens a style's space for the embed stage, and must come before that stage's first sentence.
+func (v *Spaces) Prepare(ctx context.Context, style schemas.Style) error {
+	s, err := v.Open(ctx, style)
+	if err != nil {
+		return err
+	}
+	if err := v.refiller(s).prepare(ctx); !fault.Passes(err) { // a store that is down gets a refill that it may not need
+		return err
+	}
+	return nil
+}
+
+// Refilled is a space's store for a stage that needs all of a style's sentences: counting them waits while a refill is under way.
+func (v *Spaces) Refilled(s Space) vectorstore.Store { return refilledStore{s.Store, v.refiller(s)} }
+
+// PerSpace builds one processor for each embedder, for those that remember something between calls.
+func PerSpace[P any](v *Spaces, build func(Space) P) func(context.Context, schemas.Style) (P, error) {
+	var built lazy.Map[P]
+	return func(ctx context.Context, style schemas.Style) (P, error) {
+		return built.Get(v.Library.EmbedderName(style), func() (p P, err error) {
+			s, err := v.Open(ctx, style)
+			if err != nil {
+				return p, err
+			}
+			return build(s), nil
+		})
+	}
+}
+
+func (v *Spaces) refiller(s Space) refiller {
+	own := topics.ByLane(func(ctx context.Context, name string, sentences []schemas.Sentence) ([]schemas.Embedded, error) {
+		// The embed stage has yet to reach a style without a language, and will store all of it.
+		if style, err := v.State.Styles.Get(ctx, name); err != nil || !v.State.Styles.HasLanguage(name) || v.Library.EmbedderName(style) != s.Model {
+			return nil, err
+		}
+		return s.Embed(ctx, sentences)
+	})
+	return refiller{Kafka: v.State.Kafka, Store: s.Store, Dimensions: s.Embedder.Dimensions(), Embed: own}
+}
+
+// KeepFull refills each embedder's collection whenever it is needed, until ctx ends.
+func (v *Spaces) KeepFull(ctx context.Context) {
+	var keepers sync.WaitGroup
+	defer keepers.Wait()
+	for kept := map[string]bool{}; ctx.Err() == nil; fault.Sleep(ctx, spaceInterval) {
+		_ = v.State.Styles.Each(func(style schemas.Style) error {
+			if s, opened := v.Peek(style); opened && !kept[s.Model] {
+				kept[s.Model] = true
+				keepers.Go(func() { v.refiller(s).run(ctx) })
+			}
+			return nil
+		})
+	}
+}
