@@ -113,7 +113,8 @@ func TestBadRecordsAreErrors(t *testing.T) {
 		}
 	}
 	pool, _ := Marshal(Pool{})
-	if _, err := Unmarshal[Pool](append(pool[:len(pool)-1], 0xfe, 0xff, 0xff, 0xff, 0x0f), ""); err == nil {
+	const array = 12 // after the frame and two empty strings
+	if _, err := Unmarshal[Pool](slices.Replace(pool, array, array+1, 0xfe, 0xff, 0xff, 0xff, 0x0f), ""); err == nil {
 		t.Error("an array that claims two billion items was accepted")
 	}
 }

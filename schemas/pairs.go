@@ -77,4 +77,6 @@ type Pool struct {
 	Sentences      int                `json:"sentences"`      // the style's sentences when these were drafted
 	Clusters       int                `json:"clusters"`       // the number of clusters that was chosen
 	Silhouettes    map[string]float64 `json:"silhouettes"`    // the silhouette coefficient for each number that was tried
+
+	Generation int `json:"generation"` // the pool's generation that its writer saw. A removal begins the next, and drafts of an earlier one are dropped; 0 is of any
 }

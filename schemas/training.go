@@ -20,7 +20,7 @@ const (
 	ActionWithdraw = "withdraw" // serve none
 )
 
-// Style holds what all workers must agree on for a style. The latest event stands. It is keyed by name.
+// Style holds what all workers must agree on for a style. The latest change of each field stands. It is keyed by name.
 type Style struct {
 	Name             string   `json:"name"`              // the style's name
 	Language         string   `json:"language"`          // its language, as a BCP 47 tag; empty until it has text
@@ -33,6 +33,10 @@ type Style struct {
 	ExtendVocabulary bool     `json:"extend_vocabulary"` // whether training adds the corpus's characters to the base's vocabulary
 	Group            string   `json:"group"`             // the model that it shares with other styles; empty is one of its own
 	Reference        string   `json:"reference"`         // the hash of the neutral corpus that its sentences are matched against; empty has the teacher rewrite them
+
+	SpentTokens int64   `json:"spent_tokens"` // a worker's default budget of tokens that it has spent, which then holds on every worker; 0 is none
+	SpentCost   float64 `json:"spent_cost"`   // the same in money
+	Before      string  `json:"before"`       // the style as its writer saw it, in JSON. Only the fields that differ from that change; empty sets them all
 }
 
 // TrainingRequest asks whether a model is due for a job, or demands one. It is keyed by model.

@@ -2,6 +2,8 @@ package streams
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 )
 
@@ -19,17 +21,61 @@ func (w *workers[In, Out]) pause(delay time.Duration) bool {
 	return began
 }
 
-// endPause takes the time since which all has been well. It counts only if that is after the last pause.
-func (w *workers[In, Out]) endPause(ctx context.Context, since time.Time) {
+// lanePause is the cause of one lane's pause.
+type lanePause struct {
+	error
+	lane   string
+	resume time.Time
+}
+
+func (p lanePause) Lane() string  { return p.lane }
+func (p lanePause) Unwrap() error { return p.error }
+
+// staleLane is how long after its time a lane that has not been tried again counts as gone to another process.
+const staleLane = time.Minute
+
+func (w *workers[In, Out]) pauseLane(ctx context.Context, p lanePause) {
 	w.pauseMu.Lock()
-	ends := !w.working && since.After(w.resume)
+	began := time.Now().After(w.pausedLanes[p.lane].resume)
+	w.pausedLanes[p.lane] = p
+	w.client.metrics.paused.WithLabelValues(w.Name).Set(1)
+	w.pauseMu.Unlock()
+	if began {
+		w.tell(ctx, p)
+	}
+}
+
+func (w *workers[In, Out]) laneResumesIn(lane string) time.Duration {
+	w.pauseMu.Lock()
+	defer w.pauseMu.Unlock()
+	return time.Until(w.pausedLanes[lane].resume)
+}
+
+// endPause takes the time since which all has been well in some lanes. It counts only if that is after the last pause.
+func (w *workers[In, Out]) endPause(ctx context.Context, since time.Time, well func(lane string) bool) {
+	w.pauseMu.Lock()
+	before := len(w.pausedLanes)
+	maps.DeleteFunc(w.pausedLanes, func(lane string, p lanePause) bool {
+		return well(lane) && since.After(p.resume) || since.Sub(p.resume) > staleLane
+	})
+	ends := since.After(w.resume) && (!w.working || len(w.pausedLanes) < before)
+	var lasting []lanePause
 	if ends {
-		w.working = true
-		w.client.metrics.paused.WithLabelValues(w.Name).Set(0)
+		w.working, lasting = true, slices.Collect(maps.Values(w.pausedLanes))
+		w.client.metrics.paused.WithLabelValues(w.Name).Set(float64(min(1, len(lasting))))
 	}
 	w.pauseMu.Unlock()
-	if ends && w.Paused != nil {
-		w.Paused(ctx, nil)
+	if ends {
+		w.tell(ctx, nil)
+	}
+	for _, p := range lasting {
+		w.tell(ctx, p)
+	}
+}
+
+func (w *workers[In, Out]) tell(ctx context.Context, cause error) {
+	if w.Paused != nil {
+		w.Paused(ctx, cause)
 	}
 }
 

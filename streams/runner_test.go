@@ -2,6 +2,7 @@ package streams_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 
+	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/streams"
 )
 
@@ -133,5 +135,30 @@ func TestStageCarriesEachRecordsTrace(t *testing.T) {
 		if header := string(record.Headers[len(record.Headers)-1].Value); !parents[header] || header[3:35] != traces[string(key)] {
 			t.Errorf("output %s has the parent %s; its input had the trace %s", key, header, traces[string(key)])
 		}
+	}
+}
+
+func TestStagePausesOnlyTheLaneThatNeedsAPerson(t *testing.T) {
+	r := newRig(t, 1, append([]int{-1}, upTo(100)...)...)
+	var tries atomic.Int64
+	var lastTold atomic.Value
+	r.start(stage{
+		Lane: func(n int) string { return fmt.Sprint(n < 0) },
+		Paused: func(_ context.Context, cause error) {
+			var of interface{ Lane() string }
+			lastTold.Store(errors.As(cause, &of) && of.Lane() == "true")
+		},
+		Handle: func(_ context.Context, batch []int) ([]int, error) {
+			if batch[0] < 0 {
+				tries.Add(1)
+				return nil, fault.Setup(errors.New("mend it"))
+			}
+			return batch, nil
+		},
+	})
+	// Were the whole stage to wait, the others would each take a turn with another try.
+	eventually(t, "the other lane", func() bool { return len(r.read(out)) == 100 || tries.Load() > 2 })
+	if got := len(r.read(out)); got != 100 || lastTold.Load() != true || r.committed(0) > 0 {
+		t.Errorf("%d outputs after %d tries, the lane is still said to be paused: %v", got, tries.Load(), lastTold.Load())
 	}
 }

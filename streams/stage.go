@@ -19,7 +19,8 @@ type Stage[In, Out any] struct {
 	// Handle processes a batch, and must be safe to repeat. Its error chooses what happens next:
 	//
 	//   - with a method RetryAfter() time.Duration, the batch comes back then and no attempt is
-	//     used up; if it also has Paused() bool and that is true, the whole stage waits;
+	//     used up; if it also has Paused() bool and that is true, the whole stage waits,
+	//     or only the batch's lane if it has PausesLane() bool too and that is true;
 	//   - with a method Permanent() bool that is true, the record is dead-lettered;
 	//   - any other error, or a panic, is retried with jitter and dead-lettered after Attempts.
 	//
@@ -29,7 +30,8 @@ type Stage[In, Out any] struct {
 	// Dead stores a record that the stage gave up on. The stage calls it until it succeeds.
 	Dead func(context.Context, Failure) error
 	// Paused, if set, is told the cause of each pause, and nil once the stage, after the start
-	// or a pause, has succeeded or has nothing to do.
+	// or a pause, has succeeded or has nothing to do. The cause of a lane's pause has a method
+	// Lane() string, and is told again after each nil for as long as it lasts.
 	Paused func(context.Context, error)
 	// Lane, if set, names the kind of each event. Lanes take turns and share no batch, and one
 	// with a backlog does not hold up the records that lie behind it in a partition.
@@ -75,7 +77,7 @@ func (s Stage[In, Out]) consume(ctx context.Context, c *Client) (stalled string,
 	if s.Patience > 0 {
 		watch.patience = min(readPatience, max(s.Patience, 3*fetchWait))
 	}
-	pool := &workers[In, Out]{Stage: s, client: c, running: running, queue: newQueue[In](), watch: watch}
+	pool := &workers[In, Out]{Stage: s, client: c, running: running, queue: newQueue[In](), watch: watch, pausedLanes: map[string]lanePause{}}
 	member, err := join(work, c, watch, s.Name, s.In.Name, pool.feed)
 	if err != nil {
 		return "", err
@@ -93,7 +95,7 @@ func (s Stage[In, Out]) consume(ctx context.Context, c *Client) (stalled string,
 		what := watch.run(work, c, s.In.Name, func(ends []int64) {
 			lag := member.lag(ends)
 			if c.metrics.lag.WithLabelValues(s.Name).Set(float64(lag)); lag == 0 { // what it paused on may have gone to another process
-				pool.endPause(work, time.Now())
+				pool.endPause(work, time.Now(), func(string) bool { return true })
 			}
 		})
 		if what != "" {

@@ -18,6 +18,7 @@ import (
 type (
 	delayedError   interface{ RetryAfter() time.Duration }
 	pausingError   interface{ Paused() bool }
+	laneError      interface{ PausesLane() bool }
 	permanentError interface{ Permanent() bool }
 )
 
@@ -32,6 +33,8 @@ type workers[In, Out any] struct {
 	pauseMu sync.Mutex
 	resume  time.Time
 	working bool // the start, or the last pause, is over
+
+	pausedLanes map[string]lanePause
 }
 
 // run returns when the stage has been told to stop and the calls under way have ended.
@@ -54,6 +57,10 @@ func (w *workers[In, Out]) process(batch []*task[In]) {
 	if len(batch) == 0 {
 		return
 	}
+	if left := w.laneResumesIn(batch[0].lane); left > 0 {
+		time.AfterFunc(left, func() { w.queue.put(true, batch...) })
+		return
+	}
 	ctx, release := whileOwned(batch)
 	defer release()
 	began, ended := time.Now(), w.watch.begin("a call", w.Patience)
@@ -74,7 +81,7 @@ func (w *workers[In, Out]) process(batch []*task[In]) {
 	}
 	w.client.metrics.seconds.WithLabelValues(w.Name).Observe(time.Since(began).Seconds())
 	w.client.metrics.records.WithLabelValues(w.Name, outcomeDone).Add(float64(len(batch)))
-	w.endPause(ctx, began)
+	w.endPause(ctx, began, func(lane string) bool { return lane == batch[0].lane })
 }
 
 // whileOwned returns a context that ends when none of a batch's partitions is owned any more.
@@ -153,14 +160,19 @@ nextOutput:
 func (w *workers[In, Out]) fail(ctx context.Context, batch []*task[In], err error) {
 	var delayed delayedError
 	var paused pausingError
+	var own laneError
 	var permanent permanentError
 	var delay time.Duration
 	switch t := batch[0]; {
 	case errors.As(err, &delayed):
 		delay = max(delayed.RetryAfter(), time.Millisecond)
 		delay += rand.N(delay / 4)
-		if errors.As(err, &paused) && paused.Paused() && w.pause(delay) && w.Paused != nil {
-			w.Paused(ctx, err)
+		if !errors.As(err, &paused) || !paused.Paused() {
+			break
+		} else if errors.As(err, &own) && own.PausesLane() {
+			w.pauseLane(ctx, lanePause{err, t.lane, time.Now().Add(delay)})
+		} else if w.pause(delay) {
+			w.tell(ctx, err)
 		}
 	case len(batch) > 1:
 		for _, t := range batch {

@@ -37,6 +37,9 @@ func (c *cli) status() *cobra.Command {
 				if s.Synthesis != nil {
 					notes = append(notes, *s.Synthesis)
 				}
+				if s.Damage != nil {
+					notes = append(notes, *s.Damage)
+				}
 				if s.Paused != nil {
 					pauses = append(pauses, *s.Paused)
 				}

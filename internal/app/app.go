@@ -86,7 +86,7 @@ func open(ctx context.Context, home string, settings config.Config, progress io.
 	a.Catalog = &model.Catalog{State: tables, Library: library}
 	a.Server = model.NewServer(a.Catalog)
 	a.spaces = &vectors.Spaces{State: tables, Config: c, Library: library, Home: home, Patient: service}
-	a.teacher = &teacher.Service{State: tables, Config: c, Library: library, Spaces: a.spaces, Metrics: a.Metrics}
+	a.teacher = &teacher.Service{State: tables, Config: c, Styles: a.Styles, Library: library, Spaces: a.spaces, Metrics: a.Metrics}
 	a.Eval = &eval.Service{State: tables, Config: c, Home: home, Styles: a.Styles, Library: library, Server: a.Server, Teacher: a.teacher}
 	a.Pipeline = &pipeline.Pipeline{Topology: a.Topology(), State: tables, Config: c, Home: home, Progress: progress}
 	a.Status = &status.Service{State: tables}

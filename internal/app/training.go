@@ -23,6 +23,7 @@ func (a *App) schedule(_ context.Context, s *pipeline.Wiring[schemas.TrainingReq
 // A job outlasts any grace period, so it saves its state at once. The trainer has a watch of its own.
 func (a *App) finetune(_ context.Context, s *pipeline.Wiring[schemas.Job, schemas.Event]) error {
 	s.Handle, s.Drain, s.Patience = singly(a.Train.Finetune), 0, 0
+	s.GiveUp = a.Train.GiveUp
 	return nil
 }
 

@@ -21,9 +21,14 @@ func Outage(delay time.Duration, cause error) error {
 	return delayed{error: cause, delay: delay, paused: true}
 }
 
-// Setup pauses the whole stage for something that a person must mend. The cause says how.
+// Lacking is Outage for something that only one style may need, such as a model. The other styles go on.
+func Lacking(delay time.Duration, cause error) error {
+	return delayed{error: cause, delay: delay, paused: true, ownLane: true}
+}
+
+// Setup pauses a style's work for something that a person must mend. The cause says how. Where it concerns all styles, each meets it by itself.
 func Setup(cause error) error {
-	return delayed{error: cause, delay: 10 * time.Second, paused: true, needsUser: true}
+	return delayed{error: cause, delay: 10 * time.Second, paused: true, ownLane: true, needsUser: true}
 }
 
 // NeedsUser reports whether err came from Setup.
@@ -32,7 +37,7 @@ func NeedsUser(err error) bool {
 	return ok && d.needsUser
 }
 
-// Pauses reports whether err came from Outage or Setup.
+// Pauses reports whether err came from Outage, Lacking or Setup.
 func Pauses(err error) bool {
 	d, ok := errors.AsType[delayed](err)
 	return ok && d.paused
@@ -41,7 +46,7 @@ func Pauses(err error) bool {
 // ErrBudget is a teacher's answer once a style's budget is spent. Its sentences are parked.
 var ErrBudget = errors.New("the style's budget is spent")
 
-// Passes reports whether err came from Wait, Outage or Setup, so that the work should be tried again.
+// Passes reports whether err came from Wait or pauses, so that the work should be tried again.
 func Passes(err error) bool {
 	_, ok := errors.AsType[delayed](err)
 	return ok
@@ -74,12 +79,13 @@ func (p permanent) Unwrap() error { return p.error }
 
 type delayed struct {
 	error
-	delay             time.Duration
-	paused, needsUser bool
+	delay                      time.Duration
+	paused, ownLane, needsUser bool
 }
 
 func (d delayed) RetryAfter() time.Duration { return d.delay }
 func (d delayed) Paused() bool              { return d.paused }
+func (d delayed) PausesLane() bool          { return d.ownLane }
 func (d delayed) Unwrap() error             { return d.error }
 
 // OrSetup is for a failure that no record is to blame for, such as a model that cannot be had. It dead-letters nothing.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,9 +81,16 @@ type Listed struct {
 // List lists how the jobs of a style ended, oldest first. An empty style is all.
 func (c *Catalog) List(ctx context.Context, style string) (listed []Listed, _ error) {
 	all, err := c.State.Jobs.Checkpoints(ctx)
+	if err != nil {
+		return nil, err
+	}
+	board, err := c.State.Notices.Board(ctx)
 	for _, k := range all {
-		if history := c.State.Jobs.Promoted(k.Model, k.Kind); style == "" || groups.Has(k, style) {
-			listed = append(listed, Listed{k, len(history) > 0 && history[len(history)-1].ID == k.ID})
+		serves := func(name string) bool {
+			return k.ID != "" && cmp.Or(style, name) == name && board.InUse(c.State.Jobs.Serving(name, k.Kind)) == k.ID
+		}
+		if style == "" || groups.Has(k, style) {
+			listed = append(listed, Listed{k, slices.ContainsFunc(groups.Of(k), serves)})
 		}
 	}
 	return listed, err

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +22,7 @@ func (c *Catalog) Promote(ctx context.Context, style, id string) (schemas.Checkp
 	if err != nil {
 		return checkpoint, err
 	}
-	return checkpoint, c.act(ctx, schemas.ActionPromote, checkpoint)
+	return checkpoint, c.act(ctx, schemas.ActionPromote, style, checkpoint)
 }
 
 // RollBack has the generator served that was so before the current one, for the whole group if the style is in one.
@@ -34,12 +36,18 @@ func (c *Catalog) RollBack(ctx context.Context, style string) (schemas.Checkpoin
 		return schemas.Checkpoint{}, fmt.Errorf("style %s has no earlier checkpoint to go back to: `idiolect checkpoints promote ID` serves any that is listed", style)
 	}
 	earlier := history[len(history)-2]
-	return earlier, c.act(ctx, schemas.ActionRollBack, earlier)
+	return earlier, c.act(ctx, schemas.ActionRollBack, style, earlier)
 }
 
-func (c *Catalog) act(ctx context.Context, action string, checkpoint schemas.Checkpoint) error {
-	served, err := c.Latest(ctx, checkpoint.Model, checkpoint.Kind)
-	if err != nil || served.ID == checkpoint.ID {
+// act returns once the checkpoint serves the style, or if that is empty, any of its own.
+func (c *Catalog) act(ctx context.Context, action, style string, checkpoint schemas.Checkpoint) error {
+	serves := func() bool {
+		return slices.ContainsFunc(groups.Of(checkpoint), func(name string) bool {
+			return cmp.Or(style, name) == name && c.State.Jobs.Serving(name, checkpoint.Kind).ID == checkpoint.ID
+		})
+	}
+	latest, err := c.Latest(ctx, checkpoint.Model, checkpoint.Kind)
+	if err != nil || serves() {
 		return err
 	}
 	if tainted, err := c.Tainted(ctx, checkpoint); err != nil {
@@ -50,14 +58,18 @@ func (c *Catalog) act(ctx context.Context, action string, checkpoint schemas.Che
 	if _, err := c.Library.Store.Verify(ctx, checkpoint, false); err != nil {
 		return err
 	}
-	checkpoint.Action, checkpoint.Replaces, checkpoint.Status = action, served.ID, schemas.StatusPromoted
-	if err := topics.Checkpoints.Publish(ctx, c.State.Kafka, checkpoint); err != nil {
-		return err
+	for range 2 { // the first makes it its model's latest, and a second takes its styles from another model
+		checkpoint.Action, checkpoint.Replaces, checkpoint.Status = action, latest.ID, schemas.StatusPromoted
+		if err := topics.Checkpoints.Publish(ctx, c.State.Kafka, checkpoint); err != nil {
+			return err
+		}
+		if latest, err = c.Latest(ctx, checkpoint.Model, checkpoint.Kind); err != nil || serves() {
+			return err
+		} else if latest.ID != checkpoint.ID {
+			break
+		}
 	}
-	if served, err = c.Latest(ctx, checkpoint.Model, checkpoint.Kind); err == nil && served.ID != checkpoint.ID {
-		err = fmt.Errorf("checkpoint %s was promoted meanwhile: look at it, and run the command again", served.ID)
-	}
-	return err
+	return errors.New("another checkpoint was promoted meanwhile: look at `idiolect checkpoints list`, and run the command again")
 }
 
 // Tainted reports whether a checkpoint has learnt from a pair that was forgotten since.

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/model/hotswap"
 	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/model/rerank"
+	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/processors/serve"
@@ -40,9 +42,27 @@ func NewServer(c *Catalog) *Server {
 	}
 }
 
+// promotions is the catalog as the loaded models follow it.
+type promotions struct {
+	*state.Jobs
+	*Catalog
+}
+
+// Loaded lets status in any process name what really answers.
+func (p promotions) Loaded(ctx context.Context, newest schemas.Checkpoint, inUse string, problem error) {
+	notice := schemas.Notice{Stage: "load", Model: newest.Model, Checkpoint: newest.ID, InUse: inUse}
+	if problem != nil {
+		notice.Message = fmt.Sprintf("promoted checkpoint %s does not load, and %s stands in for it (%v)", newest.ID, cmp.Or(inUse, "none"), problem)
+	}
+	if inUse != "" { // otherwise the caller gets the error
+		p.State.Notices.Log(notice)
+	}
+	p.State.Notices.Publish(ctx, notice)
+}
+
 // keepLoaded verifies, loads and warms each checkpoint before it is used.
 func keepLoaded[M io.Closer](c *Catalog, kind string, load func(string) (M, error), warm func(context.Context, M, schemas.Checkpoint) error) *hotswap.Shelf[M] {
-	s := hotswap.New(c.State.Jobs, kind, int64(c.Library.Config.ServeMemory)<<20, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
+	s := hotswap.New(promotions{c.State.Jobs, c}, kind, int64(c.Library.Config.ServeMemory)<<20, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
 		if model, err = Load(ctx, c.Library, checkpoint, load); err != nil {
 			return model, err
 		}

@@ -15,8 +15,8 @@ func (svc *Service) Demonstrations(ctx context.Context, style string) (schemas.P
 	return svc.State.Pools.Whole(ctx, style)
 }
 
-// poolChunk keeps an event of the longest demonstrations under Kafka's size limit.
-const poolChunk = 50
+// These keep an event of the longest demonstrations, or of removals, under Kafka's size limit.
+const poolChunk, mostRemoved = 50, 1000
 
 // ImportDemonstrations publishes what a person has added, edited, approved or rejected, and returns how many those are.
 // A row that is still marked model-written is approved only by an edit.
@@ -57,18 +57,23 @@ func (svc *Service) ImportDemonstrations(ctx context.Context, style string, rows
 	return len(changed), topics.Demonstrations.Publish(ctx, svc.State.Kafka, events...)
 }
 
-func (svc *Service) removeDemonstrations(ctx context.Context, style string, unwanted func(schemas.Demonstration) bool) (int, error) {
-	pool, err := svc.State.Pools.Whole(ctx, style)
-	var ids []string
-	for _, d := range pool.Demonstrations {
-		if unwanted(d) {
-			ids = append(ids, d.SentenceID)
+// removeDemonstrations also cancels any drafting that is under way, which could bring them back.
+func (svc *Service) removeDemonstrations(ctx context.Context, style string, unwanted func(schemas.Demonstration) bool) (removed int, _ error) {
+	for first := true; ; first = false {
+		pool, err := svc.State.Pools.Whole(ctx, style)
+		var ids []string
+		for _, d := range pool.Demonstrations {
+			if unwanted(d) && len(ids) < mostRemoved {
+				ids = append(ids, d.SentenceID)
+			}
 		}
-	}
-	for some := range slices.Chunk(ids, 1000) {
-		if err == nil {
-			err = topics.Demonstrations.Publish(ctx, svc.State.Kafka, schemas.Pool{Style: style, Origin: schemas.OriginImported, Removed: some})
+		if err != nil || !first && len(ids) == 0 {
+			return removed, err
 		}
+		removal := schemas.Pool{Style: style, Origin: schemas.OriginImported, Removed: ids, Generation: pool.Generation}
+		if err := topics.Demonstrations.Publish(ctx, svc.State.Kafka, removal); err != nil {
+			return removed, err
+		}
+		removed += len(ids)
 	}
-	return len(ids), err
 }

@@ -26,7 +26,15 @@ func (p *Pipeline) bury(ctx context.Context, stage string, failure streams.Failu
 	if s := topics.SentenceOf(failure.Event); schemas.CheckStyle(s.Style) == nil && !s.Retracted {
 		letter.Style, letter.SentenceID, letter.Revision = s.Style, schemas.SentenceID(s.Style, s.Text), s.Revision
 	}
-	return topics.Dead.Publish(ctx, p.State.Kafka, letter)
+	if err := topics.Dead.Publish(ctx, p.State.Kafka, letter); err != nil {
+		return err
+	}
+	// A sentence has its outcome now, a job its ending, and a pair stays a pair. What waits on any other event would wait for ever.
+	if lane := topics.LaneOf(failure.Event); lane != "" && letter.SentenceID == "" && letter.Topic != topics.Jobs.Name && letter.Topic != topics.Pairs.Name {
+		message := fmt.Sprintf("%s has given up a record of %s (%s): mend that, and run `idiolect dlq replay`", stage, lane, letter.Cause)
+		p.State.Notices.Publish(ctx, schemas.Notice{Stage: stage, Model: lane, Message: message, NeedsUser: true})
+	}
+	return nil
 }
 
 // DeadLetters returns the letters that have not been replayed.

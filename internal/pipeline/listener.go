@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/state"
+	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
 	"github.com/idiolect/idiolect/schemas"
@@ -20,7 +21,7 @@ const patience = 2 * time.Minute
 // listener shows a waiting command what its stages say.
 type listener struct {
 	notices *state.Notices
-	style   string
+	lanes   []string // the style's, its model's, and none
 	steps   []Step
 	view    *streams.View
 
@@ -31,14 +32,22 @@ type listener struct {
 }
 
 func (p *Pipeline) listen(ctx context.Context, style string, steps []Step) (l *listener, err error) {
-	l = &listener{notices: p.State.Notices, style: style, steps: steps, bars: progress.Series{Out: p.Progress}}
+	settings, err := p.State.Styles.Style(ctx, style)
+	if err != nil {
+		return nil, err
+	}
+	l = &listener{notices: p.State.Notices, lanes: []string{style, groups.ModelOf(settings), ""}, steps: steps, bars: progress.Series{Out: p.Progress}}
 	l.view, err = topics.Notices.FollowRecent(ctx, p.State.Kafka, 0, func(notice schemas.Notice, _ streams.Record) { l.hear(notice) })
 	return l, err
 }
 
 func (l *listener) hear(notice schemas.Notice) {
-	ownBudget := notice.Stage == state.BudgetStage && notice.Model == l.style && l.waitsOn("invert")
-	if notice.Message == "" || !ownBudget && !l.waitsOn(notice.Stage) {
+	step := notice.Stage
+	if step == state.BudgetStage {
+		step = "invert"
+	}
+	othersFault := (notice.Paused || notice.NeedsUser) && !slices.Contains(l.lanes, notice.Model)
+	if notice.Message == "" || othersFault || !slices.ContainsFunc(l.steps, func(s Step) bool { return s.name == step }) {
 		return
 	}
 	if notice.Steps > 0 {
@@ -47,7 +56,7 @@ func (l *listener) hear(notice schemas.Notice) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if notice.Paused {
+	if notice.Paused || notice.NeedsUser {
 		if !l.pause.Paused {
 			l.pausedAt = time.Now()
 		}
@@ -78,10 +87,6 @@ func (l *listener) stuck() error {
 		return errors.New(l.pause.Message)
 	}
 	return nil
-}
-
-func (l *listener) waitsOn(step string) bool {
-	return slices.ContainsFunc(l.steps, func(s Step) bool { return s.name == step })
 }
 
 func (l *listener) close() {

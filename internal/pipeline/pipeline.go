@@ -52,7 +52,9 @@ func (p *Pipeline) Up(ctx context.Context, stages []string, alongside func(conte
 
 // NeedIndex reports whether some stages read the whole index.
 func NeedIndex(stages []string) bool {
-	return slices.ContainsFunc(stages, func(name string) bool { return name == "curate" || name == "invert" || name == "accumulate" })
+	return slices.ContainsFunc(stages, func(name string) bool {
+		return slices.Contains([]string{"embed", "curate", "invert", "accumulate"}, name)
+	})
 }
 
 // catchUp starts the index, and asks whether each model is due: a threshold may have been lowered past pairs that were counted long ago, or a target raised.
@@ -115,9 +117,12 @@ func (p *Pipeline) Flows(ctx context.Context) (flows []Flow, err error) {
 
 // announcePause takes nil for a stage that is at work.
 func (p *Pipeline) announcePause(ctx context.Context, stage string, cause error) {
-	if cause == nil {
-		p.State.Notices.Publish(ctx, schemas.Notice{Stage: stage})
-		return
+	notice := schemas.Notice{Stage: stage}
+	if cause != nil {
+		notice.Message, notice.Paused, notice.NeedsUser = cause.Error(), true, fault.NeedsUser(cause)
 	}
-	p.State.Notices.Publish(ctx, schemas.Notice{Stage: stage, Message: cause.Error(), Paused: true, NeedsUser: fault.NeedsUser(cause)})
+	if own, ok := cause.(interface{ Lane() string }); ok {
+		notice.Model = own.Lane()
+	}
+	p.State.Notices.Publish(ctx, notice)
 }

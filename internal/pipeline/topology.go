@@ -31,6 +31,8 @@ type Wiring[In, Out any] struct {
 	streams.Stage[In, Out]
 	Beside  func(context.Context) // runs for as long as the step does
 	Stopped func()                // is called once it has drained
+	// GiveUp, if set, settles what waits on an event that is about to be dead-lettered.
+	GiveUp func(ctx context.Context, event In, cause error) error
 }
 
 // Stage declares a step. Wire is called when a process is about to run it.
@@ -39,9 +41,16 @@ func Stage[In, Out any](name string, in streams.Topic[In], wire func(context.Con
 		w := Wiring[In, Out]{Beside: func(context.Context) {}, Stopped: func() {}, Stage: streams.Stage[In, Out]{
 			Name: name, In: in, Out: out, Drain: p.Config.ShutdownTimeout, Patience: p.Config.StallTimeout,
 			Lane:   func(event In) string { return topics.LaneOf(event) },
-			Dead:   func(ctx context.Context, failure streams.Failure) error { return p.bury(ctx, name, failure) },
 			Paused: func(ctx context.Context, cause error) { p.announcePause(ctx, name, cause) },
 		}}
+		w.Dead = func(ctx context.Context, failure streams.Failure) error {
+			if event, ok := failure.Event.(In); ok && w.GiveUp != nil {
+				if err := w.GiveUp(ctx, event, failure.Cause); err != nil {
+					return err
+				}
+			}
+			return p.bury(ctx, name, failure)
+		}
 		err := wire(ctx, &w)
 		return func(ctx context.Context) error {
 			ctx, cancel := context.WithCancel(ctx)

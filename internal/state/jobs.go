@@ -16,10 +16,12 @@ type Jobs struct {
 	jobs        map[string][]schemas.Job
 	checkpoints map[string][]schemas.Checkpoint    // the endings
 	served      map[[2]string][]schemas.Checkpoint // by model and kind: the served checkpoint last, after those that a rollback returns to
+	raised      map[[2]string]int64                // by style and checkpoint: the time that it counts as made at, since a person chose it
 }
 
 func newJobs(state *State) *Jobs {
 	j := &Jobs{jobs: map[string][]schemas.Job{}, checkpoints: map[string][]schemas.Checkpoint{}, served: map[[2]string][]schemas.Checkpoint{}}
+	j.raised = map[[2]string]int64{}
 	fold(state, &j.table, topics.Jobs, func(job schemas.Job, _ streams.Record) {
 		if job.Sequence > last(j.jobs[job.Model]).Sequence {
 			j.jobs[job.Model] = append(j.jobs[job.Model], job)
@@ -52,6 +54,12 @@ func (j *Jobs) act(c schemas.Checkpoint) {
 	history := j.promoted(c.Model, c.Kind)
 	if c.Replaces != last(history).ID {
 		return
+	}
+	// It takes over the styles of the one that it replaces. Promoted again in its own place, it takes all of its own from other models.
+	for _, style := range groups.Of(c) {
+		if serving, at := j.serving(style, c.Kind); serving.ID == c.Replaces || c.ID == c.Replaces {
+			j.raised[[2]string{style, c.ID}] = at + 1
+		}
 	}
 	same := func(other schemas.Checkpoint) bool { return other.ID == c.ID }
 	switch i := slices.IndexFunc(history, same); {
@@ -122,14 +130,18 @@ func (j *Jobs) Promoted(model, kind string) (promoted []schemas.Checkpoint) {
 // Serving is the one rule for which checkpoint of a kind serves a style: the newest of the promoted ones that have learnt it,
 // or zero. So a style that changes its group keeps its model until the next one is there. Like Promoted, it does not ask the broker.
 func (j *Jobs) Serving(style, kind string) (newest schemas.Checkpoint) {
-	j.peek(func() {
-		for key, history := range j.served {
-			if c := last(history); key[1] == kind && groups.Has(c, style) && c.At >= newest.At {
-				newest = c
-			}
-		}
-	})
+	j.peek(func() { newest, _ = j.serving(style, kind) })
 	return newest
+}
+
+func (j *Jobs) serving(style, kind string) (newest schemas.Checkpoint, newestAt int64) {
+	for key, history := range j.served {
+		c := last(history)
+		if at := max(c.At, j.raised[[2]string{style, c.ID}]); key[1] == kind && groups.Has(c, style) && at >= newestAt {
+			newest, newestAt = c, at
+		}
+	}
+	return newest, newestAt
 }
 
 // ModelsWith lists the models that have had a job with a style.

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"strings"
@@ -46,14 +47,20 @@ func (n *Notices) Publish(ctx context.Context, notice schemas.Notice) {
 
 // Board is what the recent notices come to.
 type Board struct {
-	Paused map[string]string           // by stage: the cause of a pause that has not been seen to end
-	Parked map[string]string           // by style: why its sentences are parked
-	Steps  map[string][]schemas.Notice // by job: the steps so far of the checkpoint that it trained last
+	Paused map[string]map[string]string // by stage and lane: the cause of a pause that has not been seen to end
+	Parked map[string]string            // by style: why its sentences are parked
+	Steps  map[string][]schemas.Notice  // by job: the steps so far of the checkpoint that it trained last
+	Loads  map[string]schemas.Notice    // by promoted checkpoint: how the latest try to load it went
+}
+
+// InUse returns the id of the checkpoint that answers in a promoted one's place: itself, unless an earlier one stands in.
+func (b Board) InUse(promoted schemas.Checkpoint) string {
+	return cmp.Or(b.Loads[promoted.ID].InUse, promoted.ID)
 }
 
 // Board reads the recent notices.
 func (n *Notices) Board(ctx context.Context) (Board, error) {
-	b := Board{map[string]string{}, map[string]string{}, map[string][]schemas.Notice{}}
+	b := Board{map[string]map[string]string{}, map[string]string{}, map[string][]schemas.Notice{}, map[string]schemas.Notice{}}
 	view, err := topics.Notices.FollowRecent(ctx, n.kafka, recentNotices, func(notice schemas.Notice, _ streams.Record) { b.add(notice) })
 	if err != nil {
 		return b, err
@@ -63,18 +70,26 @@ func (n *Notices) Board(ctx context.Context) (Board, error) {
 }
 
 func (b Board) add(notice schemas.Notice) {
-	pauses, key := b.Paused, notice.Stage
-	if notice.Stage == BudgetStage {
-		pauses, key = b.Parked, notice.Model
-	}
-	if delete(pauses, key); notice.Paused {
-		pauses[key] = notice.Message
-	}
-	if steps := b.Steps[notice.Job]; notice.Steps > 0 {
+	switch steps := b.Steps[notice.Job]; {
+	case notice.Checkpoint != "":
+		b.Loads[notice.Checkpoint] = notice
+	case notice.Stage == BudgetStage && notice.Paused:
+		b.Parked[notice.Model] = notice.Message
+	case notice.Stage == BudgetStage:
+		delete(b.Parked, notice.Model)
+	case notice.Paused:
+		if b.Paused[notice.Stage] == nil {
+			b.Paused[notice.Stage] = map[string]string{}
+		}
+		b.Paused[notice.Stage][notice.Model] = notice.Message
+	default: // the stage is at work
+		delete(b.Paused, notice.Stage)
 		if before := last(steps); notice.Step <= before.Step || notice.Steps != before.Steps {
 			steps = nil
 		}
-		b.Steps[notice.Job] = append(steps, notice)
+		if notice.Steps > 0 {
+			b.Steps[notice.Job] = append(steps, notice)
+		}
 	}
 }
 
@@ -94,8 +109,10 @@ func (n *Notices) Log(notice schemas.Notice) {
 	}
 	n.logged[topic] = time.Now()
 	switch {
-	case notice.Stage == BudgetStage:
+	case notice.Stage == BudgetStage || notice.Checkpoint != "":
 		slog.Warn(notice.Message)
+	case notice.Paused && notice.Model != "":
+		slog.Warn(notice.Stage + " is paused for " + notice.Model + ", whose work stays pending: " + notice.Message)
 	case notice.Paused:
 		slog.Warn(notice.Stage + " is paused, and its work stays pending: " + notice.Message)
 	case notice.Steps > 0:

@@ -23,6 +23,7 @@ type pool struct {
 	schemas.Pool // all its demonstrations, and the figures of the latest drafting
 	usable       []schemas.Demonstration
 	drafted      bool
+	removals     int
 }
 
 func newPools(state *State) *Pools {
@@ -33,6 +34,11 @@ func newPools(state *State) *Pools {
 
 func (p *pool) add(event schemas.Pool) {
 	drafts := event.Origin == schemas.OriginTeacher
+	if event.Generation > 0 && drafts && event.Generation <= p.removals {
+		return // they may be of sentences that were forgotten while the teacher worked
+	} else if event.Generation > 0 && !drafts && len(event.Demonstrations) == 0 {
+		p.removals++
+	}
 	all := slices.DeleteFunc(slices.Clone(p.Demonstrations), func(d schemas.Demonstration) bool {
 		return drafts && d.Status == schemas.ReviewDraft || slices.Contains(event.Removed, d.SentenceID)
 	})
@@ -80,7 +86,9 @@ func (p *Pools) Whole(ctx context.Context, style string) (whole schemas.Pool, er
 	err = p.read(ctx, func() {
 		if pool := p.byStyle[style]; pool != nil {
 			whole = pool.Pool
+			whole.Generation = pool.removals
 		}
+		whole.Generation++
 	})
 	return whole, err
 }

@@ -3,7 +3,9 @@ package state
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/state/groups"
@@ -30,9 +32,30 @@ type Styles struct {
 
 func newStyles(state *State, defaults StyleDefaults) *Styles {
 	s := &Styles{defaults: defaults, latest: map[string]schemas.Style{}}
-	fold(state, &s.table, topics.Styles, func(style schemas.Style, _ streams.Record) { s.latest[style.Name] = style })
+	fold(state, &s.table, topics.Styles, func(style schemas.Style, _ streams.Record) {
+		s.latest[style.Name] = merged(s.latest[style.Name], style)
+	})
 	return s
 }
+
+// merged applies what an event's writer changed, so that it undoes nothing that another changed meanwhile.
+func merged(current, event schemas.Style) schemas.Style {
+	var before schemas.Style
+	whole := json.Unmarshal([]byte(event.Before), &before) != nil
+	if event.Before = ""; whole {
+		return event
+	}
+	for i := range reflect.TypeOf(event).NumField() {
+		if field := reflect.ValueOf(event).Field(i); !reflect.DeepEqual(field.Interface(), reflect.ValueOf(before).Field(i).Interface()) {
+			reflect.ValueOf(&current).Elem().Field(i).Set(field)
+		}
+	}
+	current.Name = event.Name
+	return current
+}
+
+// tighter returns the lower of two budgets, of which 0 is no limit.
+func tighter[N int64 | float64](a, b N) *N { return new(min(cmp.Or(a, b), cmp.Or(b, a))) }
 
 // Declared returns the styles as they were published.
 func (s *Styles) Declared(ctx context.Context) (styles map[string]schemas.Style, err error) {
@@ -54,18 +77,21 @@ func (s *Styles) Get(ctx context.Context, name string) (schemas.Style, error) {
 	return s.Style(ctx, name)
 }
 
-// Each visits the styles that have text, or else one that a new style would be like.
+// Each visits the styles that have text, or else one that a new style would be like. It fails only if
+// every visit does, so that one style's fault keeps no stage from starting.
 func (s *Styles) Each(visit func(schemas.Style) error) error {
 	names := s.WithLanguage()
 	if len(names) == 0 {
 		names = []string{""}
 	}
-	for _, name := range names {
-		if err := visit(s.Known(name)); err != nil {
-			return err
-		}
+	failures := make([]error, len(names))
+	for i, name := range names {
+		failures[i] = visit(s.Known(name))
 	}
-	return nil
+	if slices.Contains(failures, nil) {
+		return nil
+	}
+	return failures[0]
 }
 
 // Sharing returns the styles whose pairs train a model, in order, with their defaults filled in.
@@ -106,8 +132,8 @@ func (s *Styles) WithLanguage() (names []string) {
 func (s *Styles) Known(name string) (style schemas.Style) {
 	s.peek(func() { style = s.latest[name] })
 	style.Name = name
-	style.BudgetTokens = cmp.Or(style.BudgetTokens, &s.defaults.BudgetTokens)
-	style.BudgetCost = cmp.Or(style.BudgetCost, &s.defaults.BudgetCost)
+	style.BudgetTokens = cmp.Or(style.BudgetTokens, tighter(style.SpentTokens, s.defaults.BudgetTokens))
+	style.BudgetCost = cmp.Or(style.BudgetCost, tighter(style.SpentCost, s.defaults.BudgetCost))
 	style.SynthesisTarget = cmp.Or(style.SynthesisTarget, &s.defaults.SynthesisTarget)
 	style.ExtendVocabulary = style.ExtendVocabulary || s.defaults.ExtendVocabulary
 	style.Language = cmp.Or(style.Language, s.defaults.Language, language.English)

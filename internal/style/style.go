@@ -4,6 +4,7 @@ package style
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -44,6 +45,11 @@ func (svc *Service) Change(ctx context.Context, name string, change func(*schema
 	if err := change(&style); err != nil || reflect.DeepEqual(style, declared[name]) {
 		return false, err
 	}
+	before, err := json.Marshal(declared[name])
+	if err != nil {
+		return false, err
+	}
+	style.Before = string(before)
 	if err := topics.Styles.Publish(ctx, svc.State.Kafka, style); err != nil {
 		return false, err
 	}
@@ -147,18 +153,6 @@ func (svc *Service) ForTexts(ctx context.Context, name string, texts []string) (
 		style.Language = cmp.Or(svc.Config.StyleLanguage, language.Detect(texts))
 	}
 	return style, err
-}
-
-// SetBudget gives a style its own budgets, of which 0 is no limit and nil leaves one as it is. A larger one releases its parked sentences.
-func (svc *Service) SetBudget(ctx context.Context, name string, tokens *int64, cost *float64) error {
-	_, err := svc.Change(ctx, name, func(style *schemas.Style) error {
-		style.BudgetTokens, style.BudgetCost = cmp.Or(tokens, style.BudgetTokens), cmp.Or(cost, style.BudgetCost)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return topics.Notices.Publish(ctx, svc.State.Kafka, schemas.Notice{Stage: state.BudgetStage, Model: name})
 }
 
 // SynthesisEnd says why a style's synthesis is over, or nothing while it is not, or is off.

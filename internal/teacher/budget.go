@@ -24,15 +24,11 @@ func (svc *Service) allow(ctx context.Context, name string) error {
 		return fault.Setup(fmt.Errorf("style %s has a budget in money, and this worker has no prices: set llm.input_price and llm.output_price", name))
 	}
 	reason, err := svc.unfitBase(ctx, style)
+	if err == nil && reason == "" {
+		reason, err = svc.Styles.Exceeded(ctx, name)
+	}
 	if err != nil {
 		return err
-	}
-	if reason == "" && (*style.BudgetTokens > 0 || *style.BudgetCost > 0) {
-		spend, err := svc.State.Replies.Spend(name)
-		if err != nil {
-			return err
-		}
-		reason = spend.Exceeds(style)
 	}
 	if reason == "" {
 		if _, spent := svc.announced.LoadAndDelete(name); spent {

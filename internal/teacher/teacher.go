@@ -15,6 +15,7 @@ import (
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/lazy"
 	"github.com/idiolect/idiolect/internal/state"
+	"github.com/idiolect/idiolect/internal/style"
 	"github.com/idiolect/idiolect/internal/teacher/claims"
 	"github.com/idiolect/idiolect/internal/teacher/llm"
 	"github.com/idiolect/idiolect/internal/teacher/local"
@@ -33,6 +34,7 @@ const (
 type Service struct {
 	State   *state.State
 	Config  config.Config
+	Styles  *style.Service
 	Library *model.Library
 	Spaces  *vectors.Spaces
 	Metrics prometheus.Registerer
@@ -59,6 +61,9 @@ func (t *Teacher) use(endpoint llm.Endpoint, concurrency, pack, waiting int) {
 // Open contacts no endpoint, and starts no local server, until the first question.
 func (svc *Service) Open(ctx context.Context) (*Teacher, error) {
 	return svc.opened.Get(func() (*Teacher, error) {
+		if err := svc.Styles.Reconsider(ctx); err != nil {
+			return nil, err
+		}
 		c := svc.Config
 		t := &Teacher{Teacher: llm.Teacher{Replies: svc.State.Replies, Allow: svc.allow, Grace: c.ShutdownTimeout}}
 		t.Identity, t.Language = svc.Config.Endpoint()+" "+c.LLMModel, func(style string) string { return svc.State.Styles.Known(style).Language }

@@ -76,7 +76,8 @@ func (r Runner) Examine(ctx context.Context, name string, generator, classifier 
 	marks = finetune.Marks{Joint: metrics.Joint(inputs, outputs, references, style), Scores: map[string]float64{}}
 	for name, measure := range map[string]metrics.Measure{
 		"joint": marks.Joint, "bleu": metrics.BLEU(outputs, references, metrics.SplittingOf(references)), "chrf": metrics.ChrF(outputs, references),
-		"copy_chrf": metrics.ChrF(inputs, references), "copy_rate": metrics.Copies(outputs, inputs), "style_accuracy": metrics.AtLeast(style, 0.5),
+		"copy_bleu": metrics.BLEU(inputs, references, metrics.SplittingOf(references)), "copy_chrf": metrics.ChrF(inputs, references),
+		"copy_rate": metrics.Copies(outputs, inputs), "style_accuracy": metrics.AtLeast(style, 0.5),
 	} {
 		if value := measure.Value(); !math.IsNaN(value) {
 			marks.Scores[name] = value
@@ -96,7 +97,7 @@ func Doubt(generator schemas.Checkpoint, style string) string {
 	const remedy = "It answers until there is a better one: give the style more text."
 	ours, copying, pairs := score("chrf"), score("copy_chrf"), generator.Scores["validation_pairs"]
 	switch {
-	case ours < copying:
+	case ours < copying && score("bleu") <= score("copy_bleu"): // chrF alone favours copying, even over a useful model
 		return fmt.Sprintf("it does worse than copying its input (chrF %.1f against %.1f; held-out pairs: %.0f). %s", ours, copying, pairs, remedy)
 	case pairs < fewestJudged:
 		return fmt.Sprintf("it has too few held-out pairs (%.0f) to show that it does better than copying its input. %s", pairs, remedy)

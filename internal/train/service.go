@@ -6,6 +6,8 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/assets"
@@ -140,4 +142,16 @@ func (svc *Service) Ready(ctx context.Context, name string) error {
 	}
 	_, err = svc.Library.Cache.Model(ctx, style.ClassifierBase, assets.Safetensors)
 	return err
+}
+
+// GiveUp ends a job that the finetune stage is about to dead-letter, so that its model's next one can start.
+func (svc *Service) GiveUp(ctx context.Context, job schemas.Job, cause error) error {
+	failed := schemas.Checkpoint{
+		Model: job.Model, Styles: job.Styles, Kind: schemas.KindGenerator, Job: job.ID, Status: schemas.StatusFailed,
+		Reason: fmt.Sprintf("%.2000s", strings.ToValidUTF8(cause.Error(), "?")), At: time.Now().UnixMilli(),
+	}
+	if err := topics.Checkpoints.Publish(ctx, svc.State.Kafka, failed); err != nil || schemas.CheckStyle(job.Model) != nil {
+		return err
+	}
+	return topics.TrainingRequests.Publish(ctx, svc.State.Kafka, schemas.TrainingRequest{Model: job.Model})
 }

@@ -44,18 +44,46 @@ type Space struct {
 	Model    string
 	Embedder *onnx.Embedder
 	Store    vectorstore.Store
+	state    *state.State
 }
 
-// Embed does the embed stage's work.
+// Embed does the embed stage's work. Records come in no particular order, and a refill runs beside them, so it then sets
+// right each sentence that the ledger has a later word on. Whatever is published after that look is stored after this call.
 func (s Space) Embed(ctx context.Context, sentences []schemas.Sentence) ([]schemas.Embedded, error) {
-	return embed.Processor{Model: s.Model, Embedder: s.Embedder, Store: s.Store}.Process(ctx, sentences)
+	p := embed.Processor{Model: s.Model, Embedder: s.Embedder, Store: s.Store}
+	embedded, err := p.Process(ctx, sentences)
+	for written := sentences; err == nil; {
+		if written, err = s.overtaken(ctx, written); err != nil || len(written) == 0 {
+			break
+		}
+		_, err = p.Process(ctx, written)
+	}
+	return embedded, err
+}
+
+// overtaken returns, as they stand now, the sentences that have since been forgotten or brought back.
+func (s Space) overtaken(ctx context.Context, sentences []schemas.Sentence) (changed []schemas.Sentence, _ error) {
+	if err := s.state.Ledger.Sync(ctx); err != nil {
+		return nil, err
+	}
+	for _, sentence := range sentences {
+		now, err := s.state.Ledger.Find(ctx, sentence.Style, schemas.SentenceID(sentence.Style, sentence.Text))
+		if err != nil {
+			return nil, err
+		}
+		if now.Collected == sentence.Retracted {
+			sentence.Retracted = !now.Collected
+			changed = append(changed, sentence)
+		}
+	}
+	return changed, nil
 }
 
 // Open opens a style's. A server that is down is no error here: stages pause until it is back.
 func (v *Spaces) Open(ctx context.Context, style schemas.Style) (Space, error) {
 	model := v.Library.EmbedderName(style)
 	return v.opened.Get(model, func() (_ Space, err error) {
-		s := Space{Model: model}
+		s := Space{Model: model, state: v.State}
 		if s.Embedder, err = v.Library.Embedder(ctx, style); err != nil {
 			return s, err
 		}

@@ -33,7 +33,7 @@ func (p *Processor) draft(ctx context.Context, style string) (schemas.Pool, erro
 	if err != nil {
 		return schemas.Pool{}, err
 	}
-	pool := schemas.Pool{Style: style, Origin: schemas.OriginTeacher, Sentences: total}
+	pool := schemas.Pool{Style: style, Origin: schemas.OriginTeacher, Sentences: total, Generation: old.Generation}
 	if len(points) == 0 {
 		return pool, nil
 	}

@@ -15,12 +15,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/state/durable"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
 )
 
-// stallLimit ends a transfer that has stopped without closing.
-const stallLimit = 5 * time.Minute
+const (
+	stallLimit = 5 * time.Minute  // ends a transfer that has stopped without closing
+	hubDelay   = 10 * time.Second // before a stage tries a hub that is down again
+)
 
 type hubFile struct {
 	Path string
@@ -65,7 +68,7 @@ func download(ctx context.Context, path string, file hubFile, target string, out
 		return fmt.Errorf("%s: %w", file.Path, err)
 	}
 	if want := file.LFS.OID; want != "" && want != hex.EncodeToString(sum.Sum(nil)) {
-		return fmt.Errorf("%s arrived damaged, so try again", file.Path)
+		return fault.Lacking(hubDelay, fmt.Errorf("%s arrived damaged, so try again", file.Path))
 	}
 	return durable.Rename(part.Name(), target)
 }
@@ -87,10 +90,12 @@ func get(ctx context.Context, path string, read func(io.Reader) error) error {
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return fmt.Errorf("%w, so check the network", err)
+		return fault.Lacking(hubDelay, fmt.Errorf("%w, so check the network", err))
 	}
 	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
+	if code := response.StatusCode; code >= http.StatusInternalServerError || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout {
+		return fault.Lacking(hubDelay, fmt.Errorf("%s answered %s, so try again later", endpoint, response.Status))
+	} else if code != http.StatusOK {
 		return fmt.Errorf("%s answered %s, so check the name, and set HF_TOKEN if the model is private", endpoint, response.Status)
 	}
 	return read(watched{response.Body, watchdog})
@@ -104,5 +109,9 @@ type watched struct {
 
 func (w watched) Read(p []byte) (int, error) {
 	w.watchdog.Reset(stallLimit)
-	return w.reader.Read(p)
+	n, err := w.reader.Read(p)
+	if err != nil && err != io.EOF {
+		err = fault.Lacking(hubDelay, fmt.Errorf("%w, so check the network", err))
+	}
+	return n, err
 }

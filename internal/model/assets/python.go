@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/idiolect/idiolect/internal/fault"
 )
 
 //go:embed requirements.txt
@@ -80,7 +82,7 @@ func (c Cache) pip(ctx context.Context, dir string, complaints io.Writer, args .
 	pip.Env = append(os.Environ(), "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_NO_INPUT=1", "PIP_NO_CACHE_DIR=1")
 	pip.Stdout, pip.Stderr = c.Progress, complaints
 	if err := pip.Run(); err != nil {
-		return fmt.Errorf("pip failed (%w): see its output above, check the network and disk space, and try again", err)
+		return fault.Setup(fmt.Errorf("pip failed (%w): see its output above, check the network and disk space, and try again", err))
 	}
 	return nil
 }

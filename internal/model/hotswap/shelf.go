@@ -26,6 +26,10 @@ type Source interface {
 	Sync(ctx context.Context) error
 	// Promoted lists a model's checkpoints of a kind, oldest first.
 	Promoted(model, kind string) []schemas.Checkpoint
+	// Tainted reports whether a checkpoint has learnt from text that was forgotten since.
+	Tainted(ctx context.Context, checkpoint schemas.Checkpoint) (bool, error)
+	// Loaded is told after each try at a newest checkpoint what is in use, which may be nothing, and why if that is not it.
+	Loaded(ctx context.Context, newest schemas.Checkpoint, inUse string, problem error)
 }
 
 // Shelf holds the models of one kind. A style's is loaded at first use, and again after others have pushed it out.
@@ -45,15 +49,18 @@ type Shelf[M io.Closer] struct {
 
 type slot[M io.Closer] struct {
 	loading sync.Mutex
-	failed  map[string]failure // by checkpoint, under loading
-	current *loaded[M]         // under the shelf's mu, as are the next two
-	used    int64              // the shelf's uses at its latest
-	evicted bool               // so it is loaded again only for a call
+	failed  failure    // under loading
+	current *loaded[M] // under the shelf's mu, as are the next two
+	used    int64      // the shelf's uses at its latest
+	evicted bool       // so it is loaded again only for a call
 }
 
+// failure is the latest of a newest checkpoint.
 type failure struct {
-	err error
-	at  time.Time
+	checkpoint string
+	err        error
+	at         time.Time
+	tainted    map[string]bool // of the earlier ones. Forgetting always makes another checkpoint the newest, so these hold
 }
 
 type loaded[M io.Closer] struct {
@@ -120,7 +127,7 @@ func (s *Shelf[M]) Refresh(ctx context.Context, style string) (problem error) {
 	promoted := len(s.source.Promoted(style, s.kind)) > 0
 	s.mu.Lock()
 	if s.slots[style] == nil && promoted {
-		s.slots[style] = &slot[M]{failed: map[string]failure{}}
+		s.slots[style] = new(slot[M])
 	}
 	slot := s.slots[style]
 	s.mu.Unlock()
@@ -131,38 +138,74 @@ func (s *Shelf[M]) Refresh(ctx context.Context, style string) (problem error) {
 	slot.loading.Lock()
 	defer slot.loading.Unlock()
 	s.mu.Lock()
-	current := slot.current
+	current, evicted := slot.current, slot.evicted
 	s.mu.Unlock()
 	history := s.source.Promoted(style, s.kind)
 	if len(history) == 0 { // the style's models have been withdrawn
 		s.swap(slot, nil)
+		return nil
 	}
-	for _, checkpoint := range slices.Backward(history) {
-		if current != nil && current.checkpoint.ID == checkpoint.ID {
-			break
-		}
-		last := slot.failed[checkpoint.ID]
-		if time.Since(last.at) > retryInterval {
-			model, err := s.load(ctx, checkpoint)
-			if err == nil {
-				if current != nil {
-					slog.Info("swapping in a new "+s.kind, "checkpoint", checkpoint.ID)
-				}
-				s.swap(slot, &loaded[M]{model: model, checkpoint: checkpoint})
-				break
-			}
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			if last.err == nil && len(history) > 1 {
-				slog.Warn("cannot use a checkpoint; an earlier one stays in use if it loads", "checkpoint", checkpoint.ID, "cause", err)
-			}
-			last = failure{err, time.Now()}
-			slot.failed[checkpoint.ID] = last
-		}
-		problem = cmp.Or(problem, last.err)
+	newest, earlier, failed := history[len(history)-1], history[:len(history)-1], &slot.failed
+	if current.is(newest) {
+		return nil
+	} else if failed.checkpoint == newest.ID && time.Since(failed.at) < retryInterval && !evicted {
+		return failed.err
+	}
+	if problem = s.bringIn(ctx, slot, current, newest); ctx.Err() != nil {
+		return ctx.Err()
+	} else if problem == nil {
+		*failed = failure{}
+		s.source.Loaded(ctx, newest, newest.ID, nil)
+		return nil
+	}
+	if failed.checkpoint != newest.ID {
+		failed.checkpoint, failed.tainted = newest.ID, map[string]bool{}
+	}
+	failed.err, failed.at = problem, time.Now()
+	if current != nil { // as after a rollback to one that does not load
+		earlier = slices.Insert(slices.Clone(earlier), 0, current.checkpoint)
+	}
+	inUse, err := s.fallBack(ctx, slot, current, earlier)
+	if err == nil {
+		s.source.Loaded(ctx, newest, inUse, problem)
 	}
 	return problem
+}
+
+// fallBack puts in use the latest of some checkpoints that loads and has learnt nothing forgotten, or else none. It returns its id.
+func (s *Shelf[M]) fallBack(ctx context.Context, slot *slot[M], current *loaded[M], earlier []schemas.Checkpoint) (_ string, err error) {
+	for _, checkpoint := range slices.Backward(earlier) {
+		tainted, known := slot.failed.tainted[checkpoint.ID]
+		if !known {
+			if tainted, err = s.source.Tainted(ctx, checkpoint); err != nil {
+				return "", err
+			}
+			slot.failed.tainted[checkpoint.ID] = tainted
+		}
+		if !tainted && (current.is(checkpoint) || s.bringIn(ctx, slot, current, checkpoint) == nil) {
+			return checkpoint.ID, nil
+		} else if ctx.Err() != nil {
+			return "", ctx.Err()
+		}
+	}
+	s.swap(slot, nil)
+	return "", nil
+}
+
+func (s *Shelf[M]) bringIn(ctx context.Context, slot *slot[M], current *loaded[M], checkpoint schemas.Checkpoint) error {
+	model, err := s.load(ctx, checkpoint)
+	if err != nil {
+		return err
+	}
+	if current != nil {
+		slog.Info("swapping in a new "+s.kind, "checkpoint", checkpoint.ID)
+	}
+	s.swap(slot, &loaded[M]{model: model, checkpoint: checkpoint})
+	return nil
+}
+
+func (l *loaded[M]) is(checkpoint schemas.Checkpoint) bool {
+	return l != nil && l.checkpoint.ID == checkpoint.ID
 }
 
 // swap also unloads the least recently used models for which there is no room any more.

@@ -25,6 +25,9 @@ type model struct{ closed atomic.Bool }
 func (m *model) Close() error              { m.closed.Store(true); return nil }
 func (*source) Sync(context.Context) error { return nil }
 
+func (*source) Tainted(context.Context, schemas.Checkpoint) (bool, error) { return false, nil }
+func (*source) Loaded(context.Context, schemas.Checkpoint, string, error) {}
+
 func (s *source) Promoted(string, string) []schemas.Checkpoint {
 	s.Lock()
 	defer s.Unlock()

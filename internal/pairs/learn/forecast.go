@@ -7,10 +7,11 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// Enough is about the fewest sentences whose model does better than copying its input. docs/training.md has the measurement.
+// Enough is about the fewest sentences whose model does as well as copying its input. docs/training.md has the measurement.
 const Enough = 1000
 
-// These are the seconds that a kilobyte of a novel takes with the default models on two cores with VNNI, second tries included.
+// These are the seconds that a kilobyte of a novel takes with the default models on two cores with VNNI.
+// The teacher's is its server's measured 3.2, and a quarter more for second tries and the gate.
 const (
 	teachingPace = 4.0
 	trainingPace = 1.0
@@ -20,7 +21,7 @@ const (
 
 // How those times change with the machine. Only the first has been measured.
 const (
-	withoutVNNI = 3.0
+	withoutVNNI = 4.0
 	onGPU       = 0.05
 	mostCores   = 8
 )

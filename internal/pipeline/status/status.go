@@ -4,7 +4,9 @@ package status
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/groups"
@@ -33,6 +35,7 @@ type Style struct {
 	Synthesis  *string `json:"synthesis"` // why that is over, or null
 	Pairs      int     `json:"pairs"`
 	Checkpoint *string `json:"checkpoint"` // null until one is served
+	Damage     *string `json:"damage"`     // why the promoted checkpoint does not load, or null
 	Training   *string `json:"training"`   // the job that has yet to end, or null
 
 	state.Spend
@@ -48,10 +51,17 @@ func (svc *Service) Status(ctx context.Context) (status Status, err error) {
 		return status, err
 	}
 	board, err := svc.State.Notices.Board(ctx)
-	status.Paused = board.Paused
+	status.Paused = map[string]string{}
+	for stage, causes := range board.Paused {
+		status.Paused[stage] = strings.Join(slices.Compact(slices.Sorted(maps.Values(causes))), "; ")
+	}
 	for name, s := range status.Styles {
 		if reason, parked := board.Parked[name]; parked && s.Pending > 0 && s.Paused == nil { // a worker may know more than this process
 			s.Paused = &reason
+		}
+		promoted := svc.State.Jobs.Serving(name, schemas.KindGenerator)
+		if load := board.Loads[promoted.ID]; load.Message != "" {
+			s.Checkpoint, s.Damage = new(board.InUse(promoted)), &load.Message
 		}
 		status.Styles[name] = s
 	}

@@ -6,6 +6,7 @@ package replay
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/idiolect/idiolect/internal/text/corpus"
@@ -20,15 +21,22 @@ type Teacher struct {
 	asked    map[string]bool
 }
 
-// Load reads a TSV file of pairs. The first row of a stylized sentence gives its answer.
-func Load(path string) (*Teacher, error) {
+// Of knows some pairs. The first row of a stylized sentence gives its answer.
+func Of(rows []corpus.Row) *Teacher {
 	t := &Teacher{neutral: map[string]string{}, asked: map[string]bool{}}
-	return t, corpus.Options{}.Read(path, corpus.Pairs, func(row corpus.Row) error {
-		if _, known := t.neutral[row.Stylized]; !known && row.Problem == nil {
+	for _, row := range slices.Backward(rows) {
+		if row.Problem == nil {
 			t.neutral[row.Stylized] = row.Neutral
 		}
-		return nil
-	})
+	}
+	return t
+}
+
+// Load reads the pairs from a file.
+func Load(path string) (*Teacher, error) {
+	var rows []corpus.Row
+	err := corpus.Options{}.Read(path, corpus.Pairs, func(row corpus.Row) error { rows = append(rows, row); return nil })
+	return Of(rows), err
 }
 
 // Asked returns how many requests there have been, and for how many distinct sentences.

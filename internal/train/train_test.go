@@ -1,0 +1,77 @@
+package train_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/testkit"
+	"github.com/idiolect/idiolect/internal/testkit/apptest"
+	"github.com/idiolect/idiolect/internal/train"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+var check = testkit.Check
+
+func withPairs(t *testing.T, settings ...string) *app.App {
+	a := apptest.Open(t, settings...)
+	apptest.Must(a.Pairs.Import(t.Context(), "s", schemas.OriginImported, apptest.Rows("a.tsv", 0, 4)))(t)
+	return a
+}
+
+func TestAJobOutlastsAnOutageOfTheHubButNotAWrongName(t *testing.T) {
+	testkit.Python(t)
+	testkit.Runtime(t)
+	a := withPairs(t, "train.base=idiolect-tests/absent")
+	job := apptest.Must(a.Train.Scheduler().Schedule(t.Context(), schemas.TrainingRequest{Model: "s", ID: "r"}))(t)[0]
+	for name, answer := range map[string]http.HandlerFunc{ // stand-ins
+		"503": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
+		"429": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) },
+		"cut": func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "100") },
+		"end": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"404": http.NotFound,
+	} {
+		hub := httptest.NewServer(answer)
+		t.Setenv("HF_ENDPOINT", hub.URL)
+		events, err := a.Train.Finetune(t.Context(), job)
+		hub.Close()
+		if failed := err == nil && events[0].(schemas.Checkpoint).Status == schemas.StatusFailed; failed != (name == "404") || !failed && !fault.Passes(err) {
+			t.Errorf("%s: failed is %v, with %v", name, failed, err)
+		}
+	}
+}
+
+func TestAJobThatIsDeadLetteredEnds(t *testing.T) {
+	a := withPairs(t, "python.interpreter="+filepath.Join(t.TempDir(), "absent"))
+	check(t, topics.Jobs.Publish(t.Context(), a.Kafka, schemas.Job{ID: "misnamed", Model: "s", Sequence: 1}))
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute) // only so that a broken test ends
+	defer cancel()
+	if _, err := a.Train.Now(ctx, "s", true); err == nil || !strings.Contains(err.Error(), "job s-0002 failed: python.interpreter") {
+		t.Fatalf("the next job gave %v", err)
+	}
+	if first := apptest.Must(a.Catalog.List(t.Context(), "s"))(t)[0]; first.Job != "misnamed" || first.Status != schemas.StatusFailed {
+		t.Errorf("it ended as %+v", first)
+	}
+}
+
+func TestOnlyAModelBelowCopyingOnBothScoresIsDoubted(t *testing.T) {
+	for want, scores := range map[string][5]float64{
+		"worse than copying": {30, 35, 14, 17, 50},
+		"too few held-out":   {40, 35, 20, 17, 3},
+		"":                   {34, 35, 18, 17, 50},
+	} {
+		got := train.Doubt(schemas.Checkpoint{Scores: map[string]float64{
+			"chrf": scores[0], "copy_chrf": scores[1], "bleu": scores[2], "copy_bleu": scores[3], "validation_pairs": scores[4],
+		}}, "s")
+		if !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%v: %q", scores, got)
+		}
+	}
+}
