@@ -83,13 +83,24 @@ func epub(second string, more ...string) string {
 		"o/b", second, "o/a 1", "<html><head><title/></head><body><h1>One</h1><p>It began.</p></body></html>")...)
 }
 
+const (
+	russian  = "Вчера вечером мы пошли к реке, чтобы посмотреть, как солнце садится за холмами."
+	polish   = "Wczoraj wieczorem poszliśmy nad rzekę, żeby zobaczyć, jak słońce zachodzi za wzgórzami, i nikt nie chciał wracać do domu."
+	french   = "Hier soir, nous sommes allés près de la rivière pour voir le soleil se coucher derrière les collines."
+	japanese = "昨日の夕方、私たちは川へ行って、丘の向こうに日が沈むのを見ました。"
+)
+
 var encodings = []example{
 	{"a.txt", "\ufeff a \r\n\r\nb\rc\r\r\nd\u2028e", "1:a|3:b|4:c|5:d e"},
 	{"a.txt", encoded("utf-16le", "\ufeffZoë\r\nb\r\n"), "1:Zoë|2:b"},
 	{"a.txt", encoded("utf-16be", "Zoë came.\n"), "1:Zoë came."},
 	{"a.txt", encoded("windows-1252", "a\n“Café,” he said\n"), "1:a|2:“Café,” he said"},
 	{"a.txt", encoded("gb18030", "他来了。\n我走了。"), "1:他来了。|2:我走了。"},
-	{"a.txt", encoded("windows-1251", "a\nон пришёл вчера"), "a.txt:2: the text is not UTF-8..."},
+	{"a.txt", encoded("windows-1251", "a\nон пришёл вчера"), "1:a|2:он пришёл вчера"},
+	{"a.txt", encoded("koi8-r", russian), "1:" + russian},
+	{"a.txt", encoded("windows-1250", polish), "1:" + polish},
+	{"a.txt", encoded("windows-1252", french), "1:" + french},
+	{"a.txt", encoded("shift_jis", japanese), "1:" + japanese},
 	{"a.txt", "\ufeffa\ncaf\xe9\nb", "1:a|2!|3:b"},
 	{"a.txt", "“Zoë’s”\ncaf\xe9\n", "1:“Zoë’s”|2!"},
 	{"a.csv.gz", gzipped("text\nAye.\n"), "2:Aye."},

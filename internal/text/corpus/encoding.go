@@ -3,11 +3,14 @@ package corpus
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/gogs/chardet"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -106,11 +109,8 @@ func (u *undecided) Read(p []byte) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	switch u.r.Encoding = guessEncoding(sample); u.r.Encoding {
-	case "":
-		return 0, fmt.Errorf("%s: the text is not UTF-8, Windows-1252 or GB18030: name its encoding with --encoding", Place{u.r.name, u.line})
-	case "utf-8":
-	default:
+	if u.r.Encoding = "utf-8"; !mostlyUTF8(sample) {
+		u.r.Encoding = detect(sample)
 		u.r.note("line %d is not UTF-8, so it is read as %s; --encoding overrules that", u.line, u.r.Encoding)
 	}
 	named, _ := namedEncoding(u.r.Encoding)
@@ -118,40 +118,24 @@ func (u *undecided) Read(p []byte) (int, error) {
 	return u.decided.Read(p)
 }
 
-// guessEncoding returns nothing if the sample fits none well.
-func guessEncoding(sample []byte) string {
-	var high, invalid, crowded, common, spaced int
-	for rest := sample; len(rest) > 0; {
-		char, size := utf8.DecodeRune(rest)
-		if rest = rest[size:]; char == utf8.RuneError && size == 1 {
-			invalid++
+// mostlyUTF8 lets a stray byte spoil its own row, and not the whole file.
+func mostlyUTF8(sample []byte) bool {
+	beyondASCII := slices.DeleteFunc(slices.Clone(sample), func(b byte) bool { return b < utf8.RuneSelf })
+	return 4*(len(sample)-len(bytes.ToValidUTF8(sample, nil))) <= len(beyondASCII)
+}
+
+// noEvidence is ICU's confidence in a multi-byte encoding that a short sample merely fits.
+const noEvidence = 10
+
+// detect names the likeliest encoding by ICU's statistics. Where those say nothing, it is the usual one of Chinese or of English.
+func detect(sample []byte) string {
+	results, _ := chardet.NewTextDetector().DetectAll(sample)
+	best, most := "windows-1252", noEvidence
+	for _, r := range slices.SortedFunc(slices.Values(results), func(a, b chardet.Result) int { return cmp.Compare(a.Charset, b.Charset) }) {
+		name := strings.ToLower(strings.Replace(r.Charset, "GB-", "GB", 1))
+		if _, err := htmlindex.Get(name); err == nil && (r.Confidence > most || r.Confidence == most && name == "gb18030") {
+			best, most = name, r.Confidence
 		}
 	}
-	for i, b := range sample {
-		if b >= utf8.RuneSelf {
-			if high++; i >= 2 && sample[i-1] >= utf8.RuneSelf && sample[i-2] >= utf8.RuneSelf {
-				crowded++
-			}
-		}
-	}
-	for i := 0; i+1 < len(sample); i++ {
-		if lead := sample[i]; lead >= utf8.RuneSelf {
-			// These rows of GB18030 hold punctuation and the commonest characters.
-			if i++; sample[i] >= 0xa1 && (lead >= 0xa1 && lead <= 0xa3 || lead >= 0xb0 && lead <= 0xd7) {
-				common += 2
-			}
-			if i+1 < len(sample) && sample[i+1] == ' ' { // Korean has the same bytes, and spaces
-				spaced += 2
-			}
-		}
-	}
-	switch {
-	case 4*invalid <= high:
-		return "utf-8"
-	case 4*common >= 3*high && 5*spaced < high:
-		return "gb18030"
-	case 5*crowded <= high:
-		return "windows-1252"
-	}
-	return ""
+	return best
 }
