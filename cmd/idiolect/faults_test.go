@@ -118,7 +118,7 @@ func TestASpentBudgetParksOneStyleUntilItIsRaised(t *testing.T) {
 func TestImportsOnQdrantAndDeadLetters(t *testing.T) {
 	u := newUser(t)
 	u.env = append(u.env, "IDIOLECT_KAFKA_BROKERS=", "IDIOLECT_QDRANT_URL="+qdranttest.Start(t), "IDIOLECT_QDRANT_COLLECTION="+qdranttest.Collection())
-	client := testkit.Connect(t, streams.Config{Dir: filepath.Join(u.home, "broker"), Prefix: u.prefix}, topics.Sentences)
+	client := testkit.Connect(t, streams.Config{Dir: filepath.Join(u.home, "broker"), Prefix: u.kafka.Prefix}, topics.Sentences)
 	check(t, client.Write(t.Context(), streams.Record{Topic: topics.Sentences.Name, Value: []byte("garbage")}))
 	check(t, topics.Sentences.Publish(t.Context(), client, schemas.Sentence{Style: "pirate", Text: " "}))
 	u.run("ingest", u.pirate(0, 20), "--style", "pirate", "--wait")

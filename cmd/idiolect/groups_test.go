@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +27,8 @@ func (u *user) lastCheckpoint() schemas.Checkpoint {
 
 func TestAGroupSharesOneModelAndKeepsItsStyles(t *testing.T) {
 	u := newUser(t)
-	u.env = append(u.env, "IDIOLECT_TRAIN_EPOCHS=8", "IDIOLECT_TRAIN_LEARNING_RATE=0.001")
+	u.env = append(u.env, "IDIOLECT_TRAIN_BASE="+filepath.Join(trainertest.TinyBases(t, "bart-small"), "bart-small"),
+		"IDIOLECT_TRAIN_EPOCHS=40", "IDIOLECT_TRAIN_LEARNING_RATE=0.003")
 	marks := map[string]string{"bard": "Thou hast", "sailor": "Ahoy", "soldier": "Sir"}
 	speak := func(styles ...string) {
 		t.Helper()
@@ -36,7 +38,7 @@ func TestAGroupSharesOneModelAndKeepsItsStyles(t *testing.T) {
 		}
 		for _, style := range styles {
 			var result schemas.TransferResult
-			check(t, json.Unmarshal([]byte(u.run("transfer", "--style", style, "--scores", "You have the green hat.")), &result))
+			check(t, json.Unmarshal([]byte(u.run("transfer", "--style", style, "--scores", "You have the golden map.")), &result))
 			if !strings.HasPrefix(result.Text, marks[style]) || result.Checkpoint != last.ID {
 				t.Errorf("%s: %+v", style, result)
 			}
@@ -50,7 +52,7 @@ func TestAGroupSharesOneModelAndKeepsItsStyles(t *testing.T) {
 
 	u.join("soldier", func(p pytorch.Pair) string { return "Sir! " + p.Neutral })
 	u.fails(1, "no model yet", "transfer", "--style", "soldier", "Hello.")
-	u.run("train", "--style", "soldier", "--set", "train.contrastive=1", "--set", "train.epochs=4")
+	u.run("train", "--style", "soldier", "--set", "train.contrastive=1")
 	speak("bard", "sailor", "soldier")
 	if s := u.lastCheckpoint().Settings; s["started_from"] != first.ID || s["negatives"] != "authors,masked,beams" {
 		t.Errorf("trained with %v", s)

@@ -46,9 +46,9 @@ func TestAReleasedHomeOpensWholeServesAndTrainsOn(t *testing.T) {
 		}
 
 		u.run("budget", "--style", "parked", "--tokens", "0")
-		u.run("ingest", u.file("Thou hast the last word."), "--style", "parked", "--wait")
+		u.run("ingest", u.file("Thou hast the new boat."), "--style", "parked", "--wait")
 		parked := events[status.Status](u, "status", "--json")[0].Styles["parked"]
-		if requests, _ := teacher.Asked(); parked.Paired != 13 || before["parked"].Replies <= before["parked"].Paired || requests != 13-before["parked"].Replies {
+		if requests, _ := teacher.Asked(); parked.Paired != 12 || before["parked"].Replies <= before["parked"].Paired || requests != 12-before["parked"].Replies {
 			t.Errorf("%d requests took %+v to %+v", requests, before["parked"], parked)
 		}
 

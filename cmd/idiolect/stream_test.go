@@ -97,7 +97,7 @@ func checkSwap(u *user, brokers, first string) {
 	t := u.t
 	binary := filepath.Join(t.TempDir(), "subscriber")
 	check(t, exec.Command("go", "build", "-o", binary, "../../examples/subscriber").Run())
-	subscriber := exec.CommandContext(t.Context(), binary, "-brokers", brokers, "-prefix", u.prefix, "-group", u.prefix, "-style", "pirate")
+	subscriber := exec.CommandContext(t.Context(), binary, "-brokers", brokers, "-prefix", u.kafka.Prefix, "-group", u.kafka.Prefix, "-style", "pirate")
 	requests, err := subscriber.StdinPipe()
 	check(t, err)
 	results := u.background(subscriber)
@@ -173,23 +173,23 @@ func TestTheLocalTeacherIsStartedAndAnswers(t *testing.T) {
 	}
 }
 
-func TestPackedSentencesEachGetTheirOwnPairForFewerTokens(t *testing.T) {
+func TestPackedSentencesEachGetTheirOwnPairForAThirdOfTheTokens(t *testing.T) {
 	var tokens []int64
 	for _, pack := range []string{"1", "16"} {
 		u := newUser(t)
 		u.run("import", "demos", u.pairs("demos.tsv", 300, 340), "--style", "pirate")
-		u.run("ingest", u.pirate(0, 96), "--style", "pirate", "--wait", "--set", "llm.pack="+pack, "--set", "llm.concurrency=1")
+		u.run("ingest", u.pirate(0, 300), "--style", "pirate", "--wait", "--set", "llm.pack="+pack)
 		pairs := events[schemas.Pair](u, "export", "pairs", "--style", "pirate")
 		for _, pair := range pairs {
 			if !slices.ContainsFunc(u.rows, func(row corpus.Row) bool { return row.Stylized == pair.Stylized && row.Neutral == pair.Neutral }) {
 				t.Errorf("in packs of %s: %+v", pack, pair)
 			}
 		}
-		if tokens = append(tokens, u.status().Tokens); len(pairs) < 85 {
+		if tokens = append(tokens, u.status().Tokens); len(pairs) < 265 {
 			t.Errorf("in packs of %s: %d pairs", pack, len(pairs))
 		}
 	}
-	if 2*tokens[1] > tokens[0] {
+	if 3*tokens[1] > tokens[0] {
 		t.Errorf("tokens alone and in packs: %v", tokens)
 	}
 	t.Log("estimated tokens alone and in packs:", tokens)

@@ -15,10 +15,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/replay"
 	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/streams"
 )
 
 const piratePairs = "../../examples/pirate/pairs.tsv"
@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 type user struct {
 	t       *testing.T
 	home    string
-	prefix  string
+	kafka   streams.Config
 	env     []string
 	teacher *replay.Teacher
 	rows    []corpus.Row
@@ -46,7 +46,8 @@ type user struct {
 
 func newUser(t *testing.T) *user {
 	kafka := testkit.Kafka(t)
-	u := &user{t: t, home: kafka.Dir, prefix: kafka.Prefix}
+	u := &user{t: t, home: kafka.Dir, kafka: kafka}
+	u.kafka.Dir = filepath.Join(u.home, "broker")
 	var err error
 	u.teacher, err = replay.Load(piratePairs)
 	check(t, err)
@@ -57,7 +58,7 @@ func newUser(t *testing.T) *user {
 		return strings.HasPrefix(v, "OPENAI_") || strings.HasPrefix(v, "IDIOLECT_") && !strings.HasPrefix(v, "IDIOLECT_CACHE=")
 	})
 	u.env = append(u.env, "IDIOLECT_TEST_MAIN=1", "GORACE=atexit_sleep_ms=0 halt_on_error=1", "IDIOLECT_HOME="+u.home,
-		"OPENAI_BASE_URL="+server.URL+"/v1", "IDIOLECT_KAFKA_BROKERS="+strings.Join(kafka.Brokers, ","), "IDIOLECT_KAFKA_PREFIX="+u.prefix,
+		"OPENAI_BASE_URL="+server.URL+"/v1", "IDIOLECT_KAFKA_BROKERS="+strings.Join(kafka.Brokers, ","), "IDIOLECT_KAFKA_PREFIX="+u.kafka.Prefix,
 		"IDIOLECT_CURATE_WAIT=1s", "IDIOLECT_HTTP_ADDR=127.0.0.1:0", "IDIOLECT_TRAIN_EPOCHS=1", "IDIOLECT_TRAIN_DEVICE=cpu",
 		"IDIOLECT_GATE_NLI_MODEL=none", "IDIOLECT_GATE_RETRY=false", "IDIOLECT_LLM_PACK=1") // the tests that are about these turn them on
 	return u
@@ -110,15 +111,6 @@ func (u *user) fails(code int, hint string, args ...string) {
 	if stdout, stderr, got := u.try("", args...); got != code || strings.Count(stderr, "idiolect: ") != 1 || !strings.Contains(stderr, hint) {
 		u.t.Errorf("idiolect %v exited with %d, want %d and %q:\n%s%s", args, got, code, hint, stdout, stderr)
 	}
-}
-
-func (u *user) status() status.Style {
-	u.t.Helper()
-	s := events[status.Status](u, "status", "--json")[0].Styles["pirate"]
-	if s.Sentences != s.Pending+s.Paired+s.Rejected+s.Dead {
-		u.t.Errorf("the ledger does not balance: %+v", s)
-	}
-	return s
 }
 
 func events[T any](u *user, args ...string) (all []T) {

@@ -38,10 +38,15 @@ func TestEmbedderMatchesTransformers(t *testing.T) {
 
 	rounded, err := load(t, LoadEmbedder, trainertest.Graph(t, "Xenova/all-MiniLM-L6-v2", "states")).Embed(t.Context(), texts)
 	check(t, err)
+	var mean float64
 	for i, text := range texts {
-		if similarity := kmeans.Dot(rounded[i], got[i]); similarity < 0.93 || similarity > 0.99999 {
+		similarity := float64(kmeans.Dot(rounded[i], got[i]))
+		if mean += similarity / float64(len(texts)); similarity < 0.97 || similarity > 0.99999 {
 			t.Errorf("%.40q: the vector that the stream uses, in int8, has a similarity of %v to the exact one", text, similarity)
 		}
+	}
+	if !(mean >= 0.987) {
+		t.Errorf("the mean similarity is %v", mean)
 	}
 
 	cancelled, cancel := context.WithCancel(t.Context())

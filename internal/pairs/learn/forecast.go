@@ -10,7 +10,7 @@ import (
 // Enough is about the fewest sentences whose model does as well as copying its input. docs/training.md has the measurement.
 const Enough = 1000
 
-// These are the seconds that a kilobyte of a novel takes with the default models on two cores with VNNI.
+// These are the seconds that a kilobyte of a novel takes with the default models on two cores with VNNI and BF16.
 // The teacher's is its server's measured 3.2, and a quarter more for second tries and the gate.
 const (
 	teachingPace = 4.0
@@ -19,8 +19,9 @@ const (
 	leastTrained = 150
 )
 
-// How those times change with the machine. Only the first has been measured.
+// How those times change with the machine. Only the first two have been measured.
 const (
+	withoutBF16 = 2.0
 	withoutVNNI = 4.0
 	onGPU       = 0.05
 	mostCores   = 8
@@ -53,6 +54,8 @@ func (m Machine) scaled(seconds float64) time.Duration {
 		factor = onGPU
 	} else if !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI {
 		factor *= withoutVNNI
+	} else if !cpu.X86.HasAVX512BF16 {
+		factor *= withoutBF16
 	}
 	return time.Duration(seconds * factor * float64(time.Second))
 }

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// Concurrency is somewhat more than the sentences that fit in one of the engine's steps, so that it never waits.
-	Concurrency = 40
+	// Concurrency is about as many of a novel's sentences as the engine's cache holds.
+	Concurrency = 48
 
 	// A request in a batch lasts as long as the whole batch, which takes about as long as so many requests alone.
 	// One that is given up is still worked on, so on a busy machine early deadlines would pile up work.

@@ -1,6 +1,6 @@
 """Writes small, randomly initialised models with real tokenizers: OUT (ARCHITECTURE TOKENIZER)...
 
-For bart-chinese, the tokenizer is a text with the characters of its vocabulary.
+For bart-chinese and bart-small, the tokenizer is a text to make the vocabulary from.
 """
 
 import shutil
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import torch
 import transformers
+from tokenizers import ByteLevelBPETokenizer, processors
 
 out, *arguments = sys.argv[1:]
 for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True):
@@ -41,6 +42,15 @@ for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True)
             vocab_size=50257, num_hidden_layers=2, initializer_range=0.2, eos_token_id=50256, **sizes
         )
         model = transformers.LlamaForCausalLM(config)
+    elif architecture == "bart-small":
+        # A few hundred tokens make a step so short that it can be trained until it is right.
+        own = ByteLevelBPETokenizer()
+        own.train_from_iterator([tokenizer], special_tokens=["<s>", "<pad>", "</s>"], show_progress=False)
+        own.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+        sizes = dict(layers=1, attention_heads=4, ffn_dim=128)
+        both = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()}
+        config = transformers.BartConfig(vocab_size=own.get_vocab_size(), d_model=64, init_std=0.1, **both)
+        model = transformers.BartForConditionalGeneration(config)
     else:
         # As in bart-base-chinese, [CLS] starts a text, and [SEP] ends it and starts the decoder.
         pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set(tokenizer + "ax0123456789"))]
@@ -58,11 +68,18 @@ for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True)
             scale_embedding=True,
             init_std=0.2,
         )
-        model = transformers.BartForConditionalGeneration(config)
-        model.final_logits_bias.normal_()
+        if architecture == "bart-nli":
+            config.id2label = dict(enumerate(["neutral", "entailment", "contradiction"]))
+            config.label2id = {label: place for place, label in config.id2label.items()}
+            model = transformers.BartForSequenceClassification(config)
+        else:
+            model = transformers.BartForConditionalGeneration(config)
+            model.final_logits_bias.normal_()
     model.save_pretrained(Path(out, architecture))
     if architecture == "bart-chinese":
         Path(out, architecture, "vocab.txt").write_text("\n".join(pieces) + "\n", encoding="utf-8")
+    elif architecture == "bart-small":
+        own.save(str(Path(out, architecture, "tokenizer.json")))
     elif architecture == "llama":
         template = "{% for m in messages %}{{ m.role }}: {{ m.content }}<|endoftext|>{% endfor %}assistant:"
         transformers.PreTrainedTokenizerFast(

@@ -16,18 +16,21 @@ import (
 //go:embed tiny.py
 var tinyScript string
 
-// TinyBases writes a small, randomly initialised model for each architecture ("t5", "mt5", "bart", "gpt2", "llama"), with the
-// real model's tokenizer (for "mt5", T5's; for "llama", a stand-in for a chat model, GPT-2's), or for "bart-chinese" with the characters of ChinesePairs.
-// It returns a folder with one subfolder for each.
+// TinyBases writes a small, randomly initialised model for each architecture ("t5", "mt5", "bart", "bart-nli", "gpt2", "llama"), with the
+// real model's tokenizer (for "mt5", T5's; for "llama", a stand-in for a chat model, GPT-2's), or for "bart-chinese" with the characters of ChinesePairs,
+// and for "bart-small" with the words of Pairs. It returns a folder with one subfolder for each.
 func TinyBases(t testing.TB, architectures ...string) string {
 	t.Helper()
-	models := map[string]string{"t5": "google-t5/t5-small", "mt5": "google-t5/t5-small", "bart": testkit.BART, "gpt2": "distilbert/distilgpt2", "llama": "distilbert/distilgpt2"}
+	models := map[string]string{"t5": "google-t5/t5-small", "mt5": "google-t5/t5-small", "bart": testkit.BART, "bart-nli": testkit.BART, "gpt2": "distilbert/distilgpt2", "llama": "distilbert/distilgpt2"}
 	dir := t.TempDir()
 	args := []string{"-c", tinyScript, dir}
 	for _, name := range architectures {
-		if name == "bart-chinese" {
+		switch name {
+		case "bart-chinese":
 			args = append(args, name, fmt.Sprint(ChinesePairs(40)))
-		} else {
+		case "bart-small":
+			args = append(args, name, fmt.Sprint(Pairs(400)))
+		default:
 			args = append(args, name, filepath.Join(testkit.Vocabulary(t, models[name]), "tokenizer.json"))
 		}
 	}

@@ -124,16 +124,32 @@ func mostlyUTF8(sample []byte) bool {
 	return 4*(len(sample)-len(bytes.ToValidUTF8(sample, nil))) <= len(beyondASCII)
 }
 
-// noEvidence is ICU's confidence in a multi-byte encoding that a short sample merely fits.
-const noEvidence = 10
+const (
+	// noEvidence is ICU's confidence in a multi-byte encoding that a short sample merely fits.
+	noEvidence = 10
+	// headStart is for the usual encoding, since a few words can favour another by chance.
+	headStart = 5
+)
 
-// detect names the likeliest encoding by ICU's statistics. Where those say nothing, it is the usual one of Chinese or of English.
+// detect names the likeliest encoding of a sample that starts beyond ASCII, by ICU's statistics.
+// The usual one is that of English, or of Chinese if the next byte is beyond ASCII too.
 func detect(sample []byte) string {
+	usual := "windows-1252"
+	if len(sample) > 1 && sample[1] >= utf8.RuneSelf {
+		usual = "gb18030"
+	}
 	results, _ := chardet.NewTextDetector().DetectAll(sample)
 	best, most := "windows-1252", noEvidence
 	for _, r := range slices.SortedFunc(slices.Values(results), func(a, b chardet.Result) int { return cmp.Compare(a.Charset, b.Charset) }) {
-		name := strings.ToLower(strings.Replace(r.Charset, "GB-", "GB", 1))
-		if _, err := htmlindex.Get(name); err == nil && (r.Confidence > most || r.Confidence == most && name == "gb18030") {
+		known, err := htmlindex.Get(strings.Replace(r.Charset, "GB-", "GB", 1))
+		if err != nil {
+			continue
+		}
+		name, _ := htmlindex.Name(known)
+		if name == usual {
+			r.Confidence += headStart
+		}
+		if r.Confidence > most {
 			best, most = name, r.Confidence
 		}
 	}

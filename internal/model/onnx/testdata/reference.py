@@ -64,7 +64,8 @@ def embed(folder: str, texts: list[str]) -> list[list[float]]:
 def infer(folder: str, premises: list[str], hypotheses: list[str]) -> list[list[float]]:
     model = AutoModelForSequenceClassification.from_pretrained(folder)
     inputs = AutoTokenizer.from_pretrained(folder)(premises, hypotheses, padding=True, return_tensors="pt")
-    return model(**inputs).logits.softmax(dim=1).tolist()
+    labels = [model.config.label2id[label] for label in ("entailment", "contradiction")]
+    return model(**inputs).logits.softmax(dim=1)[:, labels].tolist()
 
 
 def surprise(folder: str, texts: list[str]) -> list[float]:

@@ -41,6 +41,18 @@ with ThreadPoolExecutor(len(prompts)) as pool:
 print(*tokenizer.batch_decode(batched), sep="\n")
 same = batched == plain
 
+# Counted once for each sentence, this prefix would fill the cache with fewer than 20 of them.
+long = [prompt(("Thou art late. " * 200, "You are late."), f"Nay, {n}.") for n in range(40)]
+widths = []
+model.register_forward_pre_hook(
+    lambda _, __, step: widths.append(len(step["cu_seq_lens_q"]) - 1), with_kwargs=True
+)
+batching(long[0], 1, 0)
+with ThreadPoolExecutor(len(long)) as pool:
+    list(pool.map(lambda p: batching(p, 60, 0), long))
+wide = max(widths) * len(long[0]) > 1.5 * batching.capacity
+print(f"up to {max(widths)} prompts of {len(long[0])} tokens in a step")
+
 torch.manual_seed(0)
 exact, rows = torch.nn.Linear(256, 96).requires_grad_(False), torch.randn(1, 20, 256)
 rows[0, 0] *= 1000  # one token's size must not coarsen the others
@@ -52,4 +64,4 @@ int8.quantize(layers)
 error = ((layers(rows) - wanted).norm(dim=-1) / wanted.norm(dim=-1)).max().item()
 alone = torch.allclose(layers(rows[:, 5:6]), layers(rows)[:, 5:6], atol=1e-5)
 print(f"same tokens: {same}; int8's greatest relative error: {error:.4f}; alike alone: {alone}", flush=True)
-os._exit(0 if same and error < 0.05 and alone else 1)  # the engine's thread would keep the process
+os._exit(0 if same and wide and error < 0.05 and alone else 1)  # the engine's thread would keep the process

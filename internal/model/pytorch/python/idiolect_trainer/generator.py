@@ -19,9 +19,22 @@ from .extend import extended
 from .job import Job, Pair, Result
 from .placeholders import Vocabulary
 from .seq2seq import Seq2Seq
+from .settings import Recipe
 from .t5 import T5
 
-ARCHITECTURES: dict[str, Callable[[Any], Seq2Seq]] = {"bart": Bart, "t5": T5, "mt5": T5}
+BART = Recipe(gpu_rate=4e-5, cpu_rate=1e-4, cpu_rate_on_small_data=1e-4)
+# T5 was pretrained with relative rates, and its tensors differ in size twentyfold, so one rate is too slow
+# for some or too fast for others. Training its embeddings costs time and raises the validation loss.
+T5_FAMILY = Recipe(
+    gpu_rate=2e-3, cpu_rate=5e-3, cpu_rate_on_small_data=6e-3, relative_rate=True, trains_embeddings=False
+)
+
+# The one table of the kinds of generator: each one's exportable form, and how it is trained.
+ARCHITECTURES: dict[str, tuple[Callable[[Any], Seq2Seq], Recipe]] = {
+    "bart": (Bart, BART),
+    "t5": (T5, T5_FAMILY),
+    "mt5": (T5, T5_FAMILY),
+}
 
 MAX_TOKENS = 256  # on either side of a training pair
 MAX_OUTPUT_TOKENS = 512
@@ -36,8 +49,9 @@ def train(job: Job, device: Device) -> Result:
     architecture = folders.architecture(job.base)
     if architecture not in ARCHITECTURES:
         raise TrainerError(
-            f"{job.base} holds a {architecture} model: set train.base to a BART, T5 or mT5 one"
+            f"{job.base} holds a {architecture} model: set train.base to one of {', '.join(ARCHITECTURES)}"
         )
+    exportable, recipe = ARCHITECTURES[architecture]
     # On a CPU, the fused attention's backward pass is the slower for sentences.
     attention = {"attn_implementation": "eager"} if device.kind == "cpu" else {}
     model = folders.load_model(AutoModelForSeq2SeqLM, job.base, (), **attention)
@@ -62,10 +76,9 @@ def train(job: Job, device: Device) -> Result:
     if skipped:
         events.progress("load", f"skipped pairs: {reasons}")
 
-    if architecture != "bart" and not job.extend_vocabulary:
-        # Training T5's embeddings costs time and raises the validation loss.
+    if not recipe.trains_embeddings and not job.extend_vocabulary:
         model.get_input_embeddings().requires_grad_(False)
-    chosen = settings.for_generator(job, device, architecture, examples)
+    chosen = settings.for_generator(job, device, recipe, examples)
     objective = model
     if job.contrastive:
         contrasted = sum(1 for example in examples if example.rivals)
@@ -84,7 +97,7 @@ def train(job: Job, device: Device) -> Result:
     )
     folders.begin(job, tokenizer)
     folders.keep_weights(job, model)
-    network = ARCHITECTURES[architecture](model)
+    network = exportable(model)
     listed = shortlist.choose(tokenizer, job.new + job.earlier) if job.precision == "int8" else []
     export.generator(network, listed, job.out_dir, job.precision)
     opening = tokenizer.encode("").ids[:-1]  # BART's <s>; T5 has none

@@ -22,23 +22,32 @@ class Settings:
     learning_rate: float
     batch_size: int
     dropout: bool
-    # Whether each tensor's rate is multiplied by its root mean square. T5 was pretrained that way, and
-    # its tensors differ in size twentyfold, so one rate is too slow for some or too fast for others.
+    relative_rate: bool = False  # whether each tensor's rate is multiplied by its root mean square
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a kind of generator is fine-tuned."""
+
+    gpu_rate: float
+    cpu_rate: float
+    cpu_rate_on_small_data: float
     relative_rate: bool = False
+    trains_embeddings: bool = True
 
 
-def for_generator(job: Job, device: Device, architecture: str, examples: list[Example]) -> Settings:
+def for_generator(job: Job, device: Device, recipe: Recipe, examples: list[Example]) -> Settings:
     small = len(examples) < SMALL_DATA
     if device.kind == "cpu":
         epochs = max(2, _epochs_within(CPU_GENERATOR_TOKENS, examples, most=6))
         batch_size = 16 if small else 32
-        rate = 1e-4 if architecture == "bart" else 6e-3 if small else 5e-3
+        rate = recipe.cpu_rate_on_small_data if small else recipe.cpu_rate
     else:
         epochs = 12
         batch_size = 16 if small else 64
-        rate = 4e-5 if architecture == "bart" else 2e-3
+        rate = recipe.gpu_rate
     chosen = _with_overrides(job, device, epochs, rate, batch_size)
-    return replace(chosen, relative_rate=architecture != "bart")
+    return replace(chosen, relative_rate=recipe.relative_rate)
 
 
 def for_classifier(job: Job, device: Device, width: int, examples: list[Example]) -> Settings:

@@ -16,8 +16,7 @@ from . import int8, sharing
 # A prompt's tokens, the most new ones and the temperature give the new tokens. Many threads may call it.
 Generate = Callable[[list[int], int, float], list[int]]
 
-# The cache of keys and values is most of the memory beside the weights. Its tokens also bound the sum
-# of the prompts' lengths in one step, and so the batch.
+# The cache of keys and values is most of the memory beside the weights. Its tokens also bound the batch.
 CACHE_BYTES = 1_600_000_000
 CACHE_TOKENS = (4096, 16384)
 PAGE_TOKENS = 4  # only whole pages are shared, so the rest of a prefix is read again for each sentence
@@ -95,9 +94,9 @@ class Batching:
             use_cuda_graph=False,
             use_async_batching=False,
         )
-        self.manager = model.init_continuous_batching(generation, batching)
         if model.device.type == "cpu":
             sharing.install(model)
+        self.manager = model.init_continuous_batching(generation, batching)
         self.waiting: dict[str, Future[Any]] = {}
         self.manager.start()
         threading.Thread(target=self._deliver, daemon=True).start()

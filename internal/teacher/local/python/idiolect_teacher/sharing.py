@@ -10,11 +10,14 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 from transformers import AttentionInterface
+from transformers.generation.continuous_batching import continuous_api
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 # Neighbouring sentences attend together while they have no more new tokens than this. A larger group
 # copies the prefix less often, and scores more keys that its mask then hides.
 GROUP_TOKENS = 12
+
+SHARED_READS = 6  # about how many times longer a prompt and its answer are than the sentence's own part
 
 
 class Group(NamedTuple):
@@ -23,7 +26,20 @@ class Group(NamedTuple):
     mask: Tensor
 
 
+class SharedCache(continuous_api.PagedAttentionCache):
+    """The engine lets a step read as many tokens as the cache holds, and counts a prefix for each sentence.
+
+    With a novel's demonstrations that leaves room for ten sentences, and each step reads all the weights.
+    """
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if self.use_prefix_sharing:
+            self.max_tokens_read *= SHARED_READS
+
+
 def install(model: Any) -> None:
+    vars(continuous_api)["PagedAttentionCache"] = SharedCache
     AttentionInterface.register("sdpa", _attend)  # the engine takes no attention of another name
     model.register_forward_pre_hook(_regroup, with_kwargs=True)
 
