@@ -124,25 +124,21 @@ func mostlyUTF8(sample []byte) bool {
 	return 4*(len(sample)-len(bytes.ToValidUTF8(sample, nil))) <= len(beyondASCII)
 }
 
-const (
-	// noEvidence is ICU's confidence in a multi-byte encoding that a short sample merely fits.
-	noEvidence = 10
-	// headStart is for the usual encoding, since a few words can favour another by chance.
-	headStart = 5
-)
+// noEvidence is ICU's confidence in a multi-byte encoding that a short sample merely fits.
+const noEvidence = 10
 
 // detect names the likeliest encoding of a sample that starts beyond ASCII, by ICU's statistics.
-// The usual one is that of English, or of Chinese if the next byte is beyond ASCII too.
+// A few words can favour any by chance, so English's has a head start, or Chinese's if they start as its characters do.
 func detect(sample []byte) string {
-	usual := "windows-1252"
-	if len(sample) > 1 && sample[1] >= utf8.RuneSelf {
-		usual = "gb18030"
+	usual, headStart := "windows-1252", 5+600/len(sample)
+	if len(sample) > 1 && min(sample[0], sample[1]) > 0xa0 {
+		usual, headStart = "gb18030", 5
 	}
 	results, _ := chardet.NewTextDetector().DetectAll(sample)
 	best, most := "windows-1252", noEvidence
 	for _, r := range slices.SortedFunc(slices.Values(results), func(a, b chardet.Result) int { return cmp.Compare(a.Charset, b.Charset) }) {
 		known, err := htmlindex.Get(strings.Replace(r.Charset, "GB-", "GB", 1))
-		if err != nil {
+		if err != nil || known == unicode.UTF8 {
 			continue
 		}
 		name, _ := htmlindex.Name(known)

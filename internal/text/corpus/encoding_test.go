@@ -12,6 +12,7 @@ func TestEnglishInWindows1252IsNotTakenForAnotherEncoding(t *testing.T) {
 	marked := []string{
 		"Zoë came too.", "He was naïve.", "We met at the café.", "It’s late.", "“Go,” she said.", "It cost £5.", "I waited—and waited.", "Señor Muñoz knew.",
 		"Her résumé was short.", "Brontë’s sister wrote.", "Well…", "It was 20°C.", "The façade fell.", "Müller didn’t.", "A tête-à-tête.", "Don’t.",
+		"“Émile!”", "No…”",
 	}
 	random, wrong := rand.New(rand.NewPCG(1, 2)), 0
 	for range 2000 {
