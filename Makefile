@@ -1,4 +1,6 @@
 GO_TEST_FLAGS ?= -race -timeout 40m
+# These start no goroutine, and the race detector would make their tests ten times slower.
+SEQUENTIAL := ./internal/text/... ./internal/model/tokenizer
 PREFIX ?= $(HOME)/.local
 TOOLS := bin/tools
 CONDA = micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge
@@ -21,7 +23,8 @@ demo: build
 
 # The tests fetch their models, ONNX Runtime and Python environment into the cache.
 test:
-	go test $(GO_TEST_FLAGS) ./...
+	go test $(SEQUENTIAL)
+	go test $(GO_TEST_FLAGS) $(filter-out $(shell go list $(SEQUENTIAL)),$(shell go list ./...))
 
 # The runner's tests and the run through every stage, on Apache Kafka. Needs Java 17 and Maven.
 test-kafka:

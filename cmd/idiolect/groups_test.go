@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -27,7 +26,7 @@ func (u *user) lastCheckpoint() schemas.Checkpoint {
 
 func TestAGroupSharesOneModelAndKeepsItsStyles(t *testing.T) {
 	u := newUser(t)
-	u.env = append(u.env, "IDIOLECT_TRAIN_BASE="+filepath.Join(trainertest.TinyBases(t, "bart-small"), "bart-small"),
+	u.env = append(u.env, "IDIOLECT_TRAIN_BASE="+trainertest.SmallBase(t, trainertest.Pairs(400)),
 		"IDIOLECT_TRAIN_EPOCHS=40", "IDIOLECT_TRAIN_LEARNING_RATE=0.003")
 	marks := map[string]string{"bard": "Thou hast", "sailor": "Ahoy", "soldier": "Sir"}
 	speak := func(styles ...string) {
@@ -52,7 +51,7 @@ func TestAGroupSharesOneModelAndKeepsItsStyles(t *testing.T) {
 
 	u.join("soldier", func(p pytorch.Pair) string { return "Sir! " + p.Neutral })
 	u.fails(1, "no model yet", "transfer", "--style", "soldier", "Hello.")
-	u.run("train", "--style", "soldier", "--set", "train.contrastive=1")
+	u.run("train", "--style", "soldier", "--set", "train.contrastive=1", "--set", "train.epochs=10")
 	speak("bard", "sailor", "soldier")
 	if s := u.lastCheckpoint().Settings; s["started_from"] != first.ID || s["negatives"] != "authors,masked,beams" {
 		t.Errorf("trained with %v", s)

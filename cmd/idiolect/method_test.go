@@ -19,9 +19,10 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// TestAStyleIsGrownJudgedAndForgotten goes on real models from a first checkpoint to none.
+// TestAStyleIsGrownJudgedAndForgotten goes from a first checkpoint to none.
 func TestAStyleIsGrownJudgedAndForgotten(t *testing.T) {
 	u := newUser(t)
+	u.startFromATaughtBase()
 	others := u.alsoComposeAndJudge(440, 460)
 	kept, mistake := u.pairs("kept.tsv", 0, 110), u.pairs("mistake.tsv", 110, 150)
 	u.run("import", "pairs", kept, "--style", "pirate")
@@ -87,7 +88,7 @@ func checkEval(u *user, asked *atomic.Int64) {
 	if perfect.Metrics["bleu"] != 100 || perfect.Skipped["joint"] == "" {
 		u.t.Errorf("the references score %v", perfect.Metrics)
 	}
-	result := events[schemas.TransferResult](u, "transfer", "--style", "pirate", "--candidates", "4", "--scores", "You are my friend.")[0]
+	result := events[schemas.TransferResult](u, "transfer", "--style", "pirate", "--candidates", "4", "--scores", u.rows[0].Neutral)[0]
 	if len(result.Scores) != 2 || result.Scores["similarity"] < 0.3 || result.Text == "" {
 		u.t.Errorf("reranked: %+v", result)
 	}

@@ -23,6 +23,7 @@ func (u *user) pairsByOrigin() map[string][]schemas.Pair {
 
 func TestPairsAreMinedAndRefinedWithoutATeacher(t *testing.T) {
 	u := newUser(t)
+	u.startFromATaughtBase()
 	var neutral []string
 	truth := map[string]string{}
 	for _, row := range slices.Backward(u.rows[:70]) {

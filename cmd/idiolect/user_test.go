@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 		main()
 		return
 	}
-	os.Exit(m.Run())
+	m.Run()
+	_ = os.RemoveAll(taughtBase)
 }
 
 // user runs the command as a process, on a home of its own, with a replay teacher.

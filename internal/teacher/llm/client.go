@@ -87,7 +87,7 @@ func (c *Client) Ask(ctx context.Context, q Question) (schemas.Reply, error) {
 	if err != nil {
 		verdict := c.blame(q.ID, err, func() bool {
 			probe := q
-			probe.text, probe.allow = canary, nil
+			probe.text, probe.allow, probe.hold = canary, nil, nil
 			_, _, err := c.complete(ctx, model, probe)
 			return err == nil
 		})
@@ -161,11 +161,15 @@ func (c *Client) complete(ctx context.Context, model string, q Question) (reply 
 	} else if details := usage.PromptTokensDetails; details != nil {
 		reply.CachedTokens = min(max(0, details.CachedTokens), usage.PromptTokens)
 	}
-	turn.answered(reply.PromptTokens + reply.CompletionTokens)
+	free := turn.answered(reply.PromptTokens + reply.CompletionTokens)
 	if call.reasoned || thinkingTag.MatchString(reply.Text) && !thinkingTag.MatchString(text) {
 		c.thinks.Store(true)
 	}
-	return reply, !allowed && c.thinks.Load() && reply.FinishReason == finishLength, nil
+	if starved = !allowed && c.thinks.Load() && reply.FinishReason == finishLength; starved {
+		q.hold = nil // it needs another turn
+	}
+	q.freeing(free)
+	return reply, starved, nil
 }
 
 // outlive returns a context that ends some time after its parent does.

@@ -111,12 +111,14 @@ func (p *pace) change(apply func()) {
 }
 
 // answered makes later requests pay for tokens beyond the estimate.
-func (t turn) answered(tokens int) {
+func (t turn) answered(tokens int) (free func()) {
 	t.spend(min(tokens, 1<<20) - t.reserved)
-	t.change(func() {
-		t.inFlight--
-		t.window = min(t.ceiling, t.window+1/t.window)
-	})
+	return func() {
+		t.change(func() {
+			t.inFlight--
+			t.window = min(t.ceiling, t.window+1/t.window)
+		})
+	}
 }
 
 func (t turn) failed(f *failure) {

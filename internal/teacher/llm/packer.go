@@ -151,11 +151,14 @@ func (p *Packer) send(members []*seat) {
 		})()
 	}
 	q, shown := packed(members)
+	free := func() {}
+	q.hold = func(f func()) { free = f }
 	reply, err := p.endpoint.Ask(ctx, q)
 	answered := 0
 	if err == nil {
 		answered = unpack(reply, shown, members)
 	}
+	freeAfter(members, free)
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -180,4 +183,19 @@ func (p *Packer) send(members []*seat) {
 			slog.Warn("the teacher does not follow the packed format, so it gets single sentences from now on: set llm.pack=1 to spare these tries")
 		}
 	}
+}
+
+// freeAfter frees a pack's place once each member that it answered has let go. The others need places of their own.
+func freeAfter(members []*seat, free func()) {
+	var holding sync.WaitGroup
+	for _, s := range members {
+		if s.reply.Text != "" {
+			holding.Add(1)
+			s.freeing(holding.Done)
+		}
+	}
+	go func() {
+		holding.Wait()
+		free()
+	}()
 }

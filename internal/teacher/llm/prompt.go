@@ -29,6 +29,17 @@ type Question struct {
 	room              int  // the bytes that the answer should be about; 0 takes those of the text
 	// allow, if set, fails once the style may not spend any more. A question may wait long for its turn, so it is asked then.
 	allow func(context.Context) error
+	// hold, if set, takes over the freeing of an answered request's place, so that the next one's allow sees what this one cost.
+	hold func(free func())
+}
+
+// freeing frees a place now, unless the question holds it.
+func (q Question) freeing(free func()) {
+	if q.hold == nil {
+		free()
+	} else {
+		q.hold(free)
+	}
 }
 
 // prefix is the same for questions whose messages differ only in the last.

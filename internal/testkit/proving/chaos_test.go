@@ -84,6 +84,7 @@ func TestChaosOnTheEmbeddedBroker(t *testing.T) {
 // unleash streams a share of the sentences in before each fault, so that every fault meets work under way.
 func (c *chaos) unleash(kinds []mishap) {
 	began := time.Now()
+	c.t.Logf("seed %d", *seed)
 	for _, w := range c.workers {
 		w.url(c.t)
 	}

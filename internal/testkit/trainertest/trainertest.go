@@ -17,24 +17,32 @@ import (
 var tinyScript string
 
 // TinyBases writes a small, randomly initialised model for each architecture ("t5", "mt5", "bart", "bart-nli", "gpt2", "llama"), with the
-// real model's tokenizer (for "mt5", T5's; for "llama", a stand-in for a chat model, GPT-2's), or for "bart-chinese" with the characters of ChinesePairs,
-// and for "bart-small" with the words of Pairs. It returns a folder with one subfolder for each.
+// real model's tokenizer (for "mt5", T5's; for "llama", a stand-in for a chat model, GPT-2's), or for "bart-chinese" with the characters of ChinesePairs.
+// It returns a folder with one subfolder for each.
 func TinyBases(t testing.TB, architectures ...string) string {
 	t.Helper()
 	models := map[string]string{"t5": "google-t5/t5-small", "mt5": "google-t5/t5-small", "bart": testkit.BART, "bart-nli": testkit.BART, "gpt2": "distilbert/distilgpt2", "llama": "distilbert/distilgpt2"}
-	dir := t.TempDir()
-	args := []string{"-c", tinyScript, dir}
+	var args []string
 	for _, name := range architectures {
-		switch name {
-		case "bart-chinese":
+		if name == "bart-chinese" {
 			args = append(args, name, fmt.Sprint(ChinesePairs(40)))
-		case "bart-small":
-			args = append(args, name, fmt.Sprint(Pairs(400)))
-		default:
+		} else {
 			args = append(args, name, filepath.Join(testkit.Vocabulary(t, models[name]), "tokenizer.json"))
 		}
 	}
-	if out, err := exec.CommandContext(t.Context(), testkit.Python(t), args...).CombinedOutput(); err != nil {
+	return build(t, args...)
+}
+
+// SmallBase writes a randomly initialised BART whose vocabulary has only the words of some pairs, and single bytes.
+func SmallBase(t testing.TB, pairs []pytorch.Pair) string {
+	t.Helper()
+	return filepath.Join(build(t, "bart-small", fmt.Sprint(pairs)), "bart-small")
+}
+
+func build(t testing.TB, args ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if out, err := exec.CommandContext(t.Context(), testkit.Python(t), append([]string{"-c", tinyScript, dir}, args...)...).CombinedOutput(); err != nil {
 		t.Fatalf("build the tiny models: %v\n%s", err, out)
 	}
 	return dir

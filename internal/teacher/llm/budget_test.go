@@ -1,0 +1,54 @@
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// slowMemory is a stand-in for a broker that takes longer than the teacher.
+type slowMemory struct {
+	memory
+	kept atomic.Int64
+}
+
+func (m *slowMemory) Keep(ctx context.Context, reply schemas.Reply) error {
+	time.Sleep(100 * time.Millisecond)
+	m.kept.Add(1)
+	return m.memory.Keep(ctx, reply)
+}
+
+func TestNoRequestIsSentWhileTheOneThatSpentTheBudgetIsBeingKept(t *testing.T) {
+	for _, pack := range []int{1, 2} {
+		var requests atomic.Int64
+		var asked Endpoint = endpoint(t, func(w http.ResponseWriter, _ *http.Request) {
+			requests.Add(1)
+			_ = json.NewEncoder(w).Encode(map[string]any{"choices": []any{map[string]any{"message": map[string]string{"content": `{"1": "Yes.", "2": "Yes."}`}}}})
+		}, func(c *Config) { c.Concurrency = 1 })
+		if pack > 1 {
+			asked = NewPacker(asked, pack, 1)
+		}
+		replies := new(slowMemory)
+		teacher := Teacher{Endpoint: asked, Replies: replies, Budgeted: func(string) bool { return true }, Allow: func(context.Context, string) error {
+			if replies.kept.Load() > 0 {
+				return fault.ErrBudget
+			}
+			return nil
+		}}
+		var all sync.WaitGroup
+		for i := range 10 {
+			all.Go(func() { _, _ = teacher.Rewrite(t.Context(), schemas.Sentence{ID: fmt.Sprint(i), Text: "Aye."}, "", nil) })
+		}
+		if all.Wait(); requests.Load() != 1 {
+			t.Errorf("in packs of %d, a budget for one request let %d through", pack, requests.Load())
+		}
+	}
+}
