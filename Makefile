@@ -1,5 +1,5 @@
 GO_TEST_FLAGS ?= -race -timeout 40m
-# These start no goroutine, and the race detector would make their tests ten times slower.
+# These start no goroutine, and the race detector would make their tests ten times slower. One test shares a tokenizer.
 SEQUENTIAL := ./internal/text/... ./internal/model/tokenizer
 PREFIX ?= $(HOME)/.local
 TOOLS := bin/tools
@@ -24,6 +24,7 @@ demo: build
 # The tests fetch their models, ONNX Runtime and Python environment into the cache.
 test:
 	go test $(SEQUENTIAL)
+	go test $(GO_TEST_FLAGS) ./internal/model/tokenizer -run TestRealModels/concurrent
 	go test $(GO_TEST_FLAGS) $(filter-out $(shell go list $(SEQUENTIAL)),$(shell go list ./...))
 
 # The runner's tests and the run through every stage, on Apache Kafka. Needs Java 17 and Maven.

@@ -76,26 +76,26 @@ func open(ctx context.Context, home string, settings config.Config, progress io.
 	if a.Kafka, err = kafka.Connect(ctx, c, home, service, a.Metrics); err != nil {
 		return nil, err
 	}
-	tables := state.New(a.Kafka, indexPath(home, c), state.StyleDefaults{
+	st := state.New(a.Kafka, indexPath(home, c), state.StyleDefaults{
 		Base: c.TrainBase, ClassifierBase: c.TrainClassifier, Threshold: int64(c.TrainThreshold),
 		BudgetTokens: int64(c.BudgetTokens), BudgetCost: c.BudgetCost,
 		Language: c.StyleLanguage, SynthesisTarget: int64(c.SynthesizeTarget), ExtendVocabulary: c.TrainExtendVocabulary,
 	})
-	a.state, tables.Notices.Unheard = tables, service
-	a.Styles = &style.Service{State: tables, Config: c}
-	a.Catalog = &model.Catalog{State: tables, Library: library}
+	a.state, st.Notices.Unheard = st, service
+	a.Styles = &style.Service{State: st, Config: c}
+	a.Catalog = &model.Catalog{State: st, Library: library}
 	a.Server = model.NewServer(a.Catalog)
-	a.spaces = &vectors.Spaces{State: tables, Config: c, Library: library, Home: home, Patient: service}
-	a.teacher = &teacher.Service{State: tables, Config: c, Styles: a.Styles, Library: library, Spaces: a.spaces, Metrics: a.Metrics}
-	a.Eval = &eval.Service{State: tables, Config: c, Home: home, Styles: a.Styles, Library: library, Server: a.Server, Teacher: a.teacher}
-	a.Pipeline = &pipeline.Pipeline{Topology: a.Topology(), State: tables, Config: c, Home: home, Progress: progress}
-	a.Status = &status.Service{State: tables}
-	runner := train.Runner{State: tables, Config: c, Library: library, Server: a.Server}
+	a.spaces = &vectors.Spaces{State: st, Config: c, Library: library, Home: home, Patient: service}
+	a.teacher = &teacher.Service{State: st, Config: c, Styles: a.Styles, Library: library, Spaces: a.spaces, Metrics: a.Metrics}
+	a.Eval = &eval.Service{State: st, Config: c, Home: home, Styles: a.Styles, Library: library, Server: a.Server, Teacher: a.teacher}
+	a.Pipeline = &pipeline.Pipeline{Topology: a.Topology(), State: st, Config: c, Home: home, Progress: progress}
+	a.Status = &status.Service{State: st}
+	runner := train.Runner{State: st, Config: c, Library: library, Server: a.Server}
 	a.Train = &train.Service{Runner: runner, Styles: a.Styles, Catalog: a.Catalog, Pipeline: a.Pipeline}
-	a.Pairs = &pairs.Service{State: tables, Styles: a.Styles, Pipeline: a.Pipeline, Train: a.Train}
+	a.Pairs = &pairs.Service{State: st, Styles: a.Styles, Pipeline: a.Pipeline, Train: a.Train}
 	a.Sources = &pairs.Sources{Service: a.Pairs, Home: home, Progress: progress, Library: library, Server: a.Server, Teacher: a.teacher, Eval: a.Eval}
 	a.Learn = &learn.Service{
-		State: tables, Config: c, Library: library, Server: a.Server, Styles: a.Styles, Pipeline: a.Pipeline, Status: a.Status, Train: a.Train, Pairs: a.Pairs,
+		State: st, Config: c, Library: library, Server: a.Server, Styles: a.Styles, Pipeline: a.Pipeline, Status: a.Status, Train: a.Train, Pairs: a.Pairs,
 	}
 	return a, nil
 }

@@ -27,7 +27,7 @@ func (a *App) synthesize(ctx context.Context, s *pipeline.Wiring[schemas.Synthes
 	deny, err := a.denyList()
 	writer := vectors.PerSpace(a.spaces, func(space vectors.Space) *synthesize.Processor {
 		return &synthesize.Processor{
-			Rounds: a.state.Rounds, Store: a.spaces.Refilled(space), Embedder: space.Embedder, Teacher: teacher,
+			Rounds: a.state.Syntheses, Store: a.spaces.Refilled(space), Embedder: space.Embedder, Teacher: teacher,
 			Deny: deny, MaxSimilarity: a.config.SynthesizeMaxSimilarity, Requests: max(requestsPerRound, teacher.Concurrency),
 			Paired: func(ctx context.Context, style, id string) (bool, error) {
 				s, err := a.state.Ledger.Find(ctx, style, id)
@@ -64,7 +64,7 @@ func (a *App) release(_ context.Context, s *pipeline.Wiring[schemas.Synthesis, s
 		if end := style.SynthesisEnd(round, round.Target, round.Collected); end != "" && a.state.Notices.Unheard {
 			a.state.Notices.Publish(ctx, schemas.Notice{Stage: "synthesize", Model: round.Style, Message: end})
 		}
-		return (&synthesize.Processor{Rounds: a.state.Rounds}).Release(ctx, round)
+		return (&synthesize.Processor{Rounds: a.state.Syntheses}).Release(ctx, round)
 	})
 	return nil
 }

@@ -33,7 +33,7 @@ func (svc *Service) Synthesize(ctx context.Context, name string) (end string, er
 	}
 	shown := -1
 	err = svc.Pipeline.Await(ctx, name, slices.Concat(svc.Pipeline.Synthesis, svc.Pipeline.Pairing), func(show pipeline.Show) (bool, error) {
-		last, err := svc.State.Rounds.Last(ctx, name)
+		last, err := svc.State.Syntheses.Last(ctx, name)
 		if err != nil {
 			return false, err
 		}
@@ -61,7 +61,7 @@ func (svc *Service) Synthesize(ctx context.Context, name string) (end string, er
 
 // endSynthesis turns it off, and starts the count afresh.
 func (svc *Service) endSynthesis(ctx context.Context, name string) error {
-	last, err := svc.State.Rounds.Last(ctx, name)
+	last, err := svc.State.Syntheses.Last(ctx, name)
 	if err != nil || last.Round == 0 {
 		return err
 	}

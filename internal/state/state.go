@@ -18,13 +18,13 @@ type State struct {
 	Kafka   *streams.Client
 	Notices *Notices
 
-	Styles  *Styles
-	Pools   *Pools
-	Replies *Replies
-	Pairs   *Pairs
-	Jobs    *Jobs
-	Ledger  *Ledger
-	Rounds  *Rounds
+	Styles    *Styles
+	Pools     *Pools
+	Replies   *Replies
+	Pairs     *Pairs
+	Jobs      *Jobs
+	Ledger    *Ledger
+	Syntheses *Syntheses
 
 	index *index
 	feeds feeds
@@ -35,7 +35,7 @@ type State struct {
 // New reads nothing yet. The index's file is made when needed. The defaults fill in what a style's event leaves open.
 func New(client *streams.Client, indexPath string, defaults StyleDefaults) *State {
 	s := &State{Kafka: client, Notices: &Notices{kafka: client}, index: &index{path: indexPath}}
-	s.Styles, s.Pools, s.Jobs, s.Rounds = newStyles(s, defaults), newPools(s), newJobs(s), newRounds(s)
+	s.Styles, s.Pools, s.Jobs, s.Syntheses = newStyles(s, defaults), newPools(s), newJobs(s), newSyntheses(s)
 	s.Replies, s.Ledger, s.Pairs = newReplies(s), newLedger(s), new(Pairs)
 	s.Pairs.state, s.Pairs.feeds = s, feeds{newFeed(s, topics.Pairs, func(c *change, pair schemas.Pair, record streams.Record) {
 		addPair(c, pair, record)

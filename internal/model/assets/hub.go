@@ -110,7 +110,7 @@ type watched struct {
 func (w watched) Read(p []byte) (int, error) {
 	w.watchdog.Reset(stallLimit)
 	n, err := w.reader.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = fault.Lacking(hubDelay, fmt.Errorf("%w, so check the network", err))
 	}
 	return n, err

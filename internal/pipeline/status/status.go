@@ -112,7 +112,7 @@ func (svc *Service) ledger(ctx context.Context) (styles map[string]Style, undeco
 		if reason := s.Exceeds(settings); reason != "" && tally.Pending > 0 {
 			s.Paused = &reason
 		}
-		round, err := svc.State.Rounds.Last(ctx, name)
+		round, err := svc.State.Syntheses.Last(ctx, name)
 		if err != nil {
 			return nil, 0, err
 		}

@@ -45,7 +45,9 @@ func TestNoRequestIsSentWhileTheOneThatSpentTheBudgetIsBeingKept(t *testing.T) {
 		}}
 		var all sync.WaitGroup
 		for i := range 10 {
-			all.Go(func() { _, _ = teacher.Rewrite(t.Context(), schemas.Sentence{ID: fmt.Sprint(i), Text: "Aye."}, "", nil) })
+			all.Go(func() {
+				_, _ = teacher.Rewrite(t.Context(), schemas.Sentence{ID: fmt.Sprint(i), Text: "Aye."}, "", nil)
+			})
 		}
 		if all.Wait(); requests.Load() != 1 {
 			t.Errorf("in packs of %d, a budget for one request let %d through", pack, requests.Load())

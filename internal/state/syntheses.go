@@ -8,14 +8,14 @@ import (
 	"github.com/idiolect/idiolect/streams"
 )
 
-// Rounds holds each style's latest round of synthesis.
-type Rounds struct {
+// Syntheses holds each style's latest round of synthesis.
+type Syntheses struct {
 	table
 	latest map[string]schemas.Synthesis
 }
 
-func newRounds(state *State) *Rounds {
-	r := &Rounds{latest: map[string]schemas.Synthesis{}}
+func newSyntheses(state *State) *Syntheses {
+	r := &Syntheses{latest: map[string]schemas.Synthesis{}}
 	fold(state, &r.table, topics.Synthesis, func(round schemas.Synthesis, _ streams.Record) {
 		if round.Round > r.latest[round.Style].Round {
 			r.latest[round.Style] = round
@@ -25,7 +25,7 @@ func newRounds(state *State) *Rounds {
 }
 
 // Last returns a style's latest round, which is zero if there is none.
-func (r *Rounds) Last(ctx context.Context, style string) (round schemas.Synthesis, err error) {
+func (r *Syntheses) Last(ctx context.Context, style string) (round schemas.Synthesis, err error) {
 	err = r.read(ctx, func() { round = r.latest[style] })
 	return round, err
 }
