@@ -24,8 +24,8 @@ demo: build
 # The tests fetch their models, ONNX Runtime and Python environment into the cache.
 test:
 	go test $(SEQUENTIAL)
-	go test $(GO_TEST_FLAGS) ./internal/model/tokenizer -run TestRealModels/concurrent
-	go test $(GO_TEST_FLAGS) $(filter-out $(shell go list $(SEQUENTIAL)),$(shell go list ./...))
+	go test $(GO_TEST_FLAGS) ./internal/model/tokenizer -run TestGoroutines
+	go test $(GO_TEST_FLAGS) $$(go list ./... | grep -vxF "$$(go list $(SEQUENTIAL))")
 
 # The runner's tests and the run through every stage, on Apache Kafka. Needs Java 17 and Maven.
 test-kafka:

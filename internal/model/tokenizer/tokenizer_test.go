@@ -82,6 +82,22 @@ func TestLoadRefuses(t *testing.T) {
 	}
 }
 
+func TestGoroutinesShareATokenizer(t *testing.T) {
+	text := strings.Join(awkward, " ")
+	for _, name := range []string{miniLM, bart, t5} {
+		want, shared := load(t, name).Encode(text), load(t, name)
+		var group sync.WaitGroup
+		for range 4 {
+			group.Go(func() {
+				if got := shared.Encode(text); !slices.Equal(got, want) {
+					t.Errorf("%s: a concurrent call gave other ids", name)
+				}
+			})
+		}
+		group.Wait()
+	}
+}
+
 func TestRealModels(t *testing.T) {
 	for _, c := range []struct {
 		name, token string
@@ -102,19 +118,6 @@ func TestRealModels(t *testing.T) {
 			if got := tokenizer.Decode(append(tokenizer.Encode("good day"), -100, 1<<40)); got != "good day" {
 				t.Errorf("ids outside the vocabulary gave %q", got)
 			}
-		})
-		t.Run(c.name+" concurrent use", func(t *testing.T) {
-			text := strings.Join(awkward, " ")
-			want := tokenizer.Encode(text)
-			var group sync.WaitGroup
-			for range 4 {
-				group.Go(func() {
-					if got := tokenizer.Encode(text); !slices.Equal(got, want) {
-						t.Error("a concurrent call gave other ids")
-					}
-				})
-			}
-			group.Wait()
 		})
 		// Quadratic work on a megabyte takes far longer than this limit.
 		t.Run(c.name+" megabyte word", func(t *testing.T) {
