@@ -112,7 +112,7 @@ func checkSwap(u *user, brokers, first string) {
 		})
 	}
 	requestUntil(first)
-	u.run("ingest", u.pirate(130, 170), "--style", "pirate")
+	u.run("ingest", u.pirate(130, 165), "--style", "pirate") // too few to cross it twice, even with the plain ones that the filter let by
 	requestUntil("pirate-0002-")
 	testkit.Eventually(t, "a result for each request", func() bool { return strings.Count(results.String(), "\n") >= sent })
 	for line := range strings.Lines(results.String()) {
