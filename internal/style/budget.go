@@ -21,20 +21,15 @@ func (svc *Service) SetBudget(ctx context.Context, name string, tokens *int64, c
 	return topics.Notices.Publish(ctx, svc.State.Kafka, schemas.Notice{Stage: state.BudgetStage, Model: name})
 }
 
-// Budgeted reports whether a style has a limit.
-func (svc *Service) Budgeted(name string) bool {
-	known := svc.State.Styles.Known(name)
-	return *known.BudgetTokens != 0 || *known.BudgetCost != 0
-}
-
 // Exceeded says which of a style's budgets is spent, as of the last Sync of the replies, or nothing. Where that is this
 // process's default it is recorded, or a worker with a higher one would release each sentence that this one parks.
 func (svc *Service) Exceeded(ctx context.Context, name string) (string, error) {
-	if !svc.Budgeted(name) {
+	known := svc.State.Styles.Known(name)
+	if *known.BudgetTokens == 0 && *known.BudgetCost == 0 {
 		return "", nil
 	}
 	spend, err := svc.State.Replies.Spend(name)
-	reason := spend.Exceeds(svc.State.Styles.Known(name))
+	reason := spend.Exceeds(known)
 	if err != nil || reason == "" {
 		return "", err
 	}

@@ -29,7 +29,7 @@ type Question struct {
 	room              int  // the bytes that the answer should be about; 0 takes those of the text
 	// allow, if set, fails once the style may not spend any more. A question may wait long for its turn, so it is asked then.
 	allow func(context.Context) error
-	// hold, if set, takes over the freeing of an answered request's place, so that the next one's allow sees what this one cost.
+	// hold, if set, takes over the freeing of an answered request's place.
 	hold func(free func())
 }
 

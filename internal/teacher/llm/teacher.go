@@ -29,8 +29,6 @@ type Teacher struct {
 	Claim func(ctx context.Context, key string) (release func(), err error)
 	// Allow, if set, fails when a style may not spend any more.
 	Allow func(ctx context.Context, style string) error
-	// Budgeted, if set, reports whether Allow goes by what a style has spent.
-	Budgeted func(style string) bool
 	// Language, if set, gives a style's. The default is English.
 	Language func(style string) string
 	// Identity tells this teacher's marks and forward transfers from those that another has left.
@@ -130,11 +128,10 @@ func (t *Teacher) reply(ctx context.Context, key string, q Question) (schemas.Re
 	if err != nil || found {
 		return reply, err
 	}
-	if t.Budgeted != nil && t.Budgeted(q.Style) { // others need not wait for their replies to be kept
-		free := func() {}
-		q.hold = func(f func()) { free = f }
-		defer func() { free() }()
-	}
+	// A request keeps its place until its reply is stored. That bounds what a kill loses, and how far a budget is overrun.
+	free := func() {}
+	q.hold = func(f func()) { free = f }
+	defer func() { free() }()
 	if reply, err = t.Endpoint.Ask(ctx, q); err != nil {
 		return reply, err
 	}

@@ -37,7 +37,7 @@ func TestNoRequestIsSentWhileTheOneThatSpentTheBudgetIsBeingKept(t *testing.T) {
 			asked = NewPacker(asked, pack, 1)
 		}
 		replies := new(slowMemory)
-		teacher := Teacher{Endpoint: asked, Replies: replies, Budgeted: func(string) bool { return true }, Allow: func(context.Context, string) error {
+		teacher := Teacher{Endpoint: asked, Replies: replies, Allow: func(context.Context, string) error {
 			if replies.kept.Load() > 0 {
 				return fault.ErrBudget
 			}
@@ -52,5 +52,25 @@ func TestNoRequestIsSentWhileTheOneThatSpentTheBudgetIsBeingKept(t *testing.T) {
 		if all.Wait(); requests.Load() != 1 {
 			t.Errorf("in packs of %d, a budget for one request let %d through", pack, requests.Load())
 		}
+	}
+}
+
+func TestNoMoreRepliesThanTheConcurrencyArePaidForAndNotYetKept(t *testing.T) {
+	var requests atomic.Int64
+	replies := new(slowMemory)
+	teacher := Teacher{Replies: replies, Endpoint: endpoint(t, func(w http.ResponseWriter, _ *http.Request) {
+		if unkept := requests.Add(1) - replies.kept.Load(); unkept > 3 {
+			t.Errorf("a kill would now lose %d replies", unkept)
+		}
+		_ = json.NewEncoder(w).Encode(map[string]any{"choices": []any{map[string]any{"message": map[string]string{"content": "Yes."}}}})
+	}, func(c *Config) { c.Concurrency = 3 })}
+	var all sync.WaitGroup
+	for i := range 9 {
+		all.Go(func() {
+			_, _ = teacher.Rewrite(t.Context(), schemas.Sentence{ID: fmt.Sprint(i), Text: "Aye."}, "", nil)
+		})
+	}
+	if all.Wait(); replies.kept.Load() != 9 {
+		t.Errorf("%d of 9 replies were kept", replies.kept.Load())
 	}
 }
