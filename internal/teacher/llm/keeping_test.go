@@ -26,6 +26,16 @@ func (m *slowMemory) Keep(ctx context.Context, reply schemas.Reply) error {
 	return m.memory.Keep(ctx, reply)
 }
 
+func rewriteAtOnce(t *testing.T, teacher *Teacher, sentences int) {
+	var all sync.WaitGroup
+	for i := range sentences {
+		all.Go(func() {
+			_, _ = teacher.Rewrite(t.Context(), schemas.Sentence{ID: fmt.Sprint(i), Text: "Aye."}, "", nil)
+		})
+	}
+	all.Wait()
+}
+
 func TestNoRequestIsSentWhileTheOneThatSpentTheBudgetIsBeingKept(t *testing.T) {
 	for _, pack := range []int{1, 2} {
 		var requests atomic.Int64
@@ -43,13 +53,8 @@ func TestNoRequestIsSentWhileTheOneThatSpentTheBudgetIsBeingKept(t *testing.T) {
 			}
 			return nil
 		}}
-		var all sync.WaitGroup
-		for i := range 10 {
-			all.Go(func() {
-				_, _ = teacher.Rewrite(t.Context(), schemas.Sentence{ID: fmt.Sprint(i), Text: "Aye."}, "", nil)
-			})
-		}
-		if all.Wait(); requests.Load() != 1 {
+		rewriteAtOnce(t, &teacher, 10)
+		if requests.Load() != 1 {
 			t.Errorf("in packs of %d, a budget for one request let %d through", pack, requests.Load())
 		}
 	}
@@ -64,13 +69,8 @@ func TestNoMoreRepliesThanTheConcurrencyArePaidForAndNotYetKept(t *testing.T) {
 		}
 		_ = json.NewEncoder(w).Encode(map[string]any{"choices": []any{map[string]any{"message": map[string]string{"content": "Yes."}}}})
 	}, func(c *Config) { c.Concurrency = 3 })}
-	var all sync.WaitGroup
-	for i := range 9 {
-		all.Go(func() {
-			_, _ = teacher.Rewrite(t.Context(), schemas.Sentence{ID: fmt.Sprint(i), Text: "Aye."}, "", nil)
-		})
-	}
-	if all.Wait(); replies.kept.Load() != 9 {
+	rewriteAtOnce(t, &teacher, 9)
+	if replies.kept.Load() != 9 {
 		t.Errorf("%d of 9 replies were kept", replies.kept.Load())
 	}
 }

@@ -151,8 +151,7 @@ func (p *Packer) send(members []*seat) {
 		})()
 	}
 	q, shown := packed(members)
-	free := func() {}
-	q.hold = func(f func()) { free = f }
+	free := q.holding()
 	reply, err := p.endpoint.Ask(ctx, q)
 	answered := 0
 	if err == nil {

@@ -33,6 +33,13 @@ type Question struct {
 	hold func(free func())
 }
 
+// holding has the question keep the place of its answered request, and returns what frees that.
+func (q *Question) holding() (free func()) {
+	held := func() {}
+	q.hold = func(f func()) { held = f }
+	return func() { held() }
+}
+
 // freeing frees a place now, unless the question holds it.
 func (q Question) freeing(free func()) {
 	if q.hold == nil {

@@ -129,9 +129,8 @@ func (t *Teacher) reply(ctx context.Context, key string, q Question) (schemas.Re
 		return reply, err
 	}
 	// A request keeps its place until its reply is stored. That bounds what a kill loses, and how far a budget is overrun.
-	free := func() {}
-	q.hold = func(f func()) { free = f }
-	defer func() { free() }()
+	free := q.holding()
+	defer free()
 	if reply, err = t.Endpoint.Ask(ctx, q); err != nil {
 		return reply, err
 	}
