@@ -58,8 +58,8 @@ func readable(letter schemas.DeadLetter) Letter {
 	if utf8.Valid(letter.Value) && len(letter.Value) > 0 {
 		l.Record = string(letter.Value)
 	}
-	if i := slices.IndexFunc(topics.All, func(e topics.Entry) bool { return e.Name == letter.Topic }); i >= 0 {
-		event, err := topics.All[i].Decode(letter.Value, letter.Schema)
+	if topic, own := topics.Named(letter.Topic); own {
+		event, err := topic.Decode(letter.Value, letter.Schema)
 		if sentence := topics.SentenceOf(event); err == nil && sentence.Text != "" { // without its vector
 			l.Record = sentence
 		} else if _, unwritable := json.Marshal(event); err == nil && unwritable == nil {

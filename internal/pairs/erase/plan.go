@@ -121,10 +121,12 @@ func (svc *Service) findModels(ctx context.Context, p *plan, history []streams.E
 		return err
 	}
 	all, err := svc.State.Jobs.Checkpoints(ctx)
+	tainted := map[string]bool{} // a pruned checkpoint has no files, and has passed on what it learnt
 	for _, c := range all {
+		tainted[c.ID] = c.ID != "" && (tainted[c.Settings["started_from"]] || groups.Has(c, p.Style) && (r.whole() || slices.Contains(p.Jobs, c.Job)))
 		switch {
-		case len(c.Files) == 0: // it has failed, or been erased before
-		case slices.Contains(p.Checkpoints, c.Settings["started_from"]), groups.Has(c, p.Style) && (r.whole() || slices.Contains(p.Jobs, c.Job)):
+		case c.ID == "", len(c.Files) == 0 && c.Reason == erased: // it has failed, or been erased before
+		case tainted[c.ID]:
 			p.Checkpoints, p.Jobs = append(p.Checkpoints, c.ID), append(p.Jobs, c.Job)
 		default:
 			p.Kept = append(p.Kept, c.ID)

@@ -149,15 +149,14 @@ func (r rules) letterLost(letter schemas.DeadLetter) bool {
 	if letter.Style != "" && r.lost(letter.SentenceID) {
 		return true
 	}
-	for _, topic := range topics.All {
-		if topic.Name == letter.Topic {
-			event, err := topic.Decode(letter.Value, letter.Schema)
-			if err != nil {
-				return false
-			}
-			_, changed := r.edit(event, streams.Record{})
-			return changed
-		}
+	topic, own := topics.Named(letter.Topic)
+	if !own {
+		return false
 	}
-	return false
+	event, err := topic.Decode(letter.Value, letter.Schema)
+	if err != nil {
+		return false
+	}
+	_, changed := r.edit(event, streams.Record{})
+	return changed
 }

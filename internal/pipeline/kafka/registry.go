@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -57,7 +56,7 @@ func (r *Registry) Register(ctx context.Context) error {
 }
 
 func (r *Registry) ownFrame(ctx context.Context, topic string) ([]byte, error) {
-	entry := topics.All[slices.IndexFunc(topics.All, func(e topics.Entry) bool { return e.Name == topic })]
+	entry, _ := topics.Named(topic)
 	return r.Frame(ctx, r.prefix+topic, entry.Definition)
 }
 

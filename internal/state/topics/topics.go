@@ -62,6 +62,16 @@ var All = []Entry{
 	entry(SynthesisRequests), entry(Synthesis), entry(TransferRequests), entry(TransferResults), entry(Corrections), entry(Rejected), entry(Dead), entry(Notices), entry(Claims), entry(Erasures),
 }
 
+// Named finds one of them.
+func Named(name string) (Entry, bool) {
+	for _, entry := range All {
+		if entry.Name == name {
+			return entry, true
+		}
+	}
+	return Entry{}, false
+}
+
 func kept[E schemas.Event](retention time.Duration, name string, key func(E) string) streams.Topic[E] {
 	codec := streams.Codec[E]{Schema: schemas.Schema[E](), Encode: schemas.Marshal[E], Decode: schemas.Unmarshal[E]}
 	return streams.Topic[E]{Name: name, Key: key, Codec: codec, Retention: retention}
