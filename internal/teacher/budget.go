@@ -64,13 +64,14 @@ func (svc *Service) unfitBase(ctx context.Context, style schemas.Style) (string,
 	if !opened || style.Base == "" && language.Primary(style.Language) == language.English || svc.State.Jobs.Serving(style.Name, schemas.KindGenerator).ID != "" {
 		return "", nil
 	}
-	points, _, err := sampling.Sentences(ctx, space.Store, style.Name, sentencesTried)
-	if err != nil || len(points) == 0 {
-		return "", err
+	svc.trying.Lock() // every request in flight comes here at once
+	defer svc.trying.Unlock()
+	if reason, known := svc.unfit.Load(key); known {
+		return reason.(string), nil
 	}
-	texts := make([]string, len(points))
-	for i, point := range points {
-		texts[i] = point.Text
+	texts, err := sampling.First(ctx, space.Store, style.Name, sentencesTried)
+	if err != nil || len(texts) == 0 {
+		return "", err
 	}
 	reason, err := svc.Library.Unfit(ctx, style, texts)
 	if ctx.Err() != nil {
@@ -78,7 +79,7 @@ func (svc *Service) unfitBase(ctx context.Context, style schemas.Style) (string,
 	} else if err != nil { // it may be a folder on the trainer's machine, or nobody may mean to train
 		slog.Warn("cannot check that the base can write a style, and going on", "style", style.Name, "cause", err)
 	}
-	if reason == "" || len(points) >= sentencesTrusted {
+	if reason == "" || len(texts) >= sentencesTrusted {
 		svc.unfit.Store(key, reason)
 	}
 	return reason, nil

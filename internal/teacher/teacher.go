@@ -43,6 +43,7 @@ type Service struct {
 	servers   sync.Map // the local ones, by model
 	announced sync.Map // by style: when its parked sentences were last announced
 	unfit     sync.Map // by style and base: why the base cannot write it, or nothing
+	trying    sync.Mutex
 }
 
 // Teacher pays once for each question.

@@ -3,6 +3,7 @@ package sampling
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -35,4 +36,20 @@ func Sentences(ctx context.Context, store Store, style string, n int) (points []
 	})
 	trim()
 	return points, total, err
+}
+
+var errEnough = errors.New("enough")
+
+// First returns the texts of up to n of the author's sentences, in the store's own order. Unlike Sentences, it does not read the rest.
+func First(ctx context.Context, store Store, style string, n int) (texts []string, _ error) {
+	err := store.Scan(ctx, vectorstore.Filter{Style: style, Kind: vectorstore.KindSentence}, func(point vectorstore.Point) error {
+		if texts = append(texts, point.Text); len(texts) == n {
+			return errEnough
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		return texts, nil
+	}
+	return texts, err
 }
