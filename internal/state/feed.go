@@ -82,9 +82,9 @@ func newFeed[E any](s *State, topic streams.Topic[E], apply func(*change, E, str
 	return f
 }
 
-// backlog gives a chunk and, if that is a large one, those that already lie after it, until ctx ends. The next is read while one is in use.
+// backlog gives a chunk and, if that is a large one, those that already lie after it, until ctx ends. The next are read while one is in use.
 func backlog[E any](ctx context.Context, kafka *streams.Client, topic streams.Topic[E], chunk streams.Chunk[E]) <-chan streams.Chunk[E] {
-	chunks := make(chan streams.Chunk[E], 1)
+	chunks := make(chan streams.Chunk[E], 4)
 	if chunks <- chunk; len(chunk.Entries) < largeChunk {
 		close(chunks)
 		return chunks

@@ -80,7 +80,19 @@ func setOutcome(c *change, style, id string, event entry) (wins bool) {
 	}
 	var old entry
 	key, now := keyOf(style, id), event
-	if wins = c.exec("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?)", key, now.revision, now.outcome, now.stated); !wins {
+	// Most sentences have one record and one pair, of the same revision. A guess at the row that is there spares reading it.
+	guess, met := entry{event.revision, Paired, 0}, entry{event.revision, Paired, event.stated}
+	if event.outcome != Pending {
+		guess = entry{event.revision, Pending, statementOf(schemas.Sentence{Revision: event.revision})}
+		met = entry{event.revision, event.outcome, max(guess.stated, event.stated)}
+	}
+	wins = c.exec("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?)", key, now.revision, now.outcome, now.stated)
+	switch {
+	case wins:
+	case c.exec("UPDATE outcomes SET outcome = ?, stated = ? WHERE key = ? AND revision = ? AND outcome = ? AND stated = ?",
+		met.outcome, met.stated, key, guess.revision, guess.outcome, guess.stated):
+		old, now, wins = guess, met, event.outcome > guess.outcome
+	default:
 		c.get("SELECT revision, outcome, stated FROM outcomes WHERE key = ?", []any{key}, &old.revision, &old.outcome, &old.stated)
 		if wins = event.revision > old.revision || event.revision == old.revision && event.outcome > old.outcome; !wins {
 			now = old
