@@ -2,6 +2,7 @@ package streams
 
 import (
 	"context"
+	"iter"
 	"sync"
 )
 
@@ -12,12 +13,8 @@ func (w *workers[In, Out]) feed(p *partition) {
 	defer context.AfterFunc(w.running, cancel)()
 	var behind sync.WaitGroup
 	defer behind.Wait()
-	for offset := p.finished(); ; {
-		records, next, err := w.fetch(ctx, p, offset)
-		if err != nil {
-			return
-		}
-		var tasks []*task[In]
+	for records, next := range w.read(ctx, p, p.finished()) {
+		tasks := make([]*task[In], 0, len(records))
 		for _, record := range records {
 			t, err := w.decode(ctx, p, record)
 			if ctx.Err() != nil || err != nil && !record.blank() && !w.bury(p, Failure{Record: record, Cause: err, Attempts: 1}) {
@@ -40,18 +37,13 @@ func (w *workers[In, Out]) feed(p *partition) {
 			}
 		}
 		w.queue.put(false, tasks...)
-		offset = next
 		p.moveTo(next)
 	}
 }
 
 // catchUp reads one lane's records, at the pace at which they finish, until it reaches the partition's head.
 func (w *workers[In, Out]) catchUp(ctx context.Context, p *partition, l *lane, offset int64) {
-	for !p.catchUp(l, offset) {
-		records, next, err := w.fetch(ctx, p, offset)
-		if err != nil {
-			return
-		}
+	for records, next := range w.read(ctx, p, offset) {
 		for _, record := range records {
 			if p.catchUp(l, record.Offset) {
 				return
@@ -64,13 +56,44 @@ func (w *workers[In, Out]) catchUp(ctx context.Context, p *partition, l *lane, o
 				return
 			}
 		}
-		offset = next
+		if p.catchUp(l, next) {
+			return
+		}
 	}
 }
 
-func (w *workers[In, Out]) fetch(ctx context.Context, p *partition, offset int64) ([]Record, int64, error) {
-	defer w.watch.begin("reading", w.watch.patience)()
-	return w.client.fetch(ctx, w.In.Name, p.id, offset, fetchBytes)
+// read gives a partition's records a fetch at a time, with the offset after them, until ctx ends. The next fetch is made while one is in use.
+func (w *workers[In, Out]) read(ctx context.Context, p *partition, offset int64) iter.Seq2[[]Record, int64] {
+	type fetched struct {
+		records []Record
+		next    int64
+	}
+	return func(yield func([]Record, int64) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		ahead := make(chan fetched)
+		go func() {
+			defer close(ahead)
+			for {
+				ended := w.watch.begin("reading", w.watch.patience)
+				records, next, err := w.client.fetch(ctx, w.In.Name, p.id, offset, fetchBytes)
+				if ended(); err != nil {
+					return
+				}
+				select {
+				case ahead <- fetched{records, next}:
+					offset = next
+				case <-ctx.Done():
+					return
+				}
+			}
+		}()
+		for f := range ahead {
+			if !yield(f.records, f.next) {
+				return
+			}
+		}
+	}
 }
 
 func (w *workers[In, Out]) decode(ctx context.Context, p *partition, record Record) (*task[In], error) {

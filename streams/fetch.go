@@ -78,10 +78,10 @@ func unpack(answer fetchapi.ResponsePartition, from Record) (records []Record, n
 	}
 	// Compaction can empty a batch or cut its tail. The broker answered with it, so the offset asked for holds nothing more.
 	next = from.Offset + 1
-	aborted := answer.AbortedTransactions
+	aborted, records := answer.AbortedTransactions, make([]Record, 0, expected(stream.Records))
 	for _, batch := range stream.Records {
-		all, err := readBatch(batch, from)
-		if err != nil {
+		before := len(records)
+		if records, err = readBatch(records, batch, from); err != nil {
 			return nil, 0, err
 		}
 		wanted := true
@@ -93,13 +93,28 @@ func unpack(answer fetchapi.ResponsePartition, from Record) (records []Record, n
 			next = max(next, b.BaseOffset+1)
 			wanted = !b.Attributes.Transactional() || !slices.ContainsFunc(aborted, within(b.ProducerID, b.BaseOffset))
 		}
-		for _, record := range all {
-			if next = max(next, record.Offset+1); wanted && record.Offset >= from.Offset {
-				records = append(records, record)
-			}
+		if len(records) > before {
+			next = max(next, records[len(records)-1].Offset+1)
 		}
+		kept := slices.DeleteFunc(records[before:], func(record Record) bool { return !wanted || record.Offset < from.Offset })
+		records = records[:before+len(kept)]
 	}
 	return records, next, nil
+}
+
+// expected guesses the records in some batches from their offsets, so that their list need not grow.
+func expected(batches []protocol.RecordReader) int64 {
+	const most = 1 << 15 // compaction leaves gaps
+	if len(batches) < 2 {
+		return 0
+	}
+	first, plain := batches[0].(*protocol.RecordBatch)
+	last, alike := batches[len(batches)-1].(*protocol.RecordBatch)
+	if !plain || !alike {
+		return 0
+	}
+	span := min(most, max(0, last.BaseOffset-first.BaseOffset))
+	return span + span/int64(len(batches)-1)
 }
 
 // within matches a producer's transactions that had begun by an offset.
@@ -107,7 +122,7 @@ func within(producer, offset int64) func(fetchapi.ResponseTransaction) bool {
 	return func(t fetchapi.ResponseTransaction) bool { return t.ProducerID == producer && t.FirstOffset <= offset }
 }
 
-func readBatch(batch protocol.RecordReader, from Record) (records []Record, _ error) {
+func readBatch(records []Record, batch protocol.RecordReader, from Record) ([]Record, error) {
 	var schema string // shared by the records that have the same one
 	for {
 		raw, err := batch.ReadRecord()

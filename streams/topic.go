@@ -155,7 +155,7 @@ func (c *Client) throughWire(ctx context.Context, convert func(Wire, context.Con
 		return in, nil
 	}
 	err := c.persist(ctx, "convert a record of "+in.Topic, func() error {
-		if out, refusal = convert(c.config.Wire, ctx, in); errors.As(refusal, new(delayedError)) {
+		if out, refusal = convert(c.config.Wire, ctx, in); refusal != nil && errors.As(refusal, new(delayedError)) {
 			return refusal
 		}
 		return nil
