@@ -11,26 +11,41 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
+// packing says which sequences share a batch.
+type packing struct {
+	rows int
+	// takes reports whether a batch, with so much padding then, takes one more sequence of a length.
+	takes func(size, width, padding, length int) bool
+}
+
 const (
 	batchRows   = 32
 	batchTokens = 2048 // bounds memory when the sequences are long
-
-	// A batch that has leastTokens takes no sequence that would be over a fifth padding.
-	leastTokens = 256
 )
+
+// snugly is for a graph that runs once. A batch that has 256 tokens takes no sequence that would be over a fifth padding.
+func snugly(rows int) packing {
+	return packing{rows, func(size, width, _, length int) bool { return size*width < 256 || 5*length >= 4*width }}
+}
+
+// forDecoding allows more rows and more padding. Every step reads all the weights, so one more batch costs as much as several more rows.
+func forDecoding(beams int) packing {
+	const rows, spareRows = 96, 6
+	return packing{rows / max(1, beams), func(_, width, padding, _ int) bool { return padding <= spareRows*width }}
+}
 
 // cores is the budget that all models share, first come first served. A batch runs on one core, which wastes less
 // than dividing each product among threads. Go's count follows a container's CPU quota.
 var cores = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 
-// inBatches calls run on groups of at most rows sequences of similar length, the longest first and several at once,
+// inBatches calls run on groups of sequences of similar length, the longest first and several at once,
 // and returns the results in the order of the sequences.
-func inBatches[R any](ctx context.Context, sequences [][]int64, rows int, run func([][]int64) ([]R, error)) ([]R, error) {
-	return inGroups(ctx, sequences, rows, func(members []int) ([]R, error) { return run(pick(sequences, members)) })
+func inBatches[R any](ctx context.Context, sequences [][]int64, how packing, run func([][]int64) ([]R, error)) ([]R, error) {
+	return inGroups(ctx, sequences, how, func(members []int) ([]R, error) { return run(pick(sequences, members)) })
 }
 
 // inGroups is inBatches for a caller that needs the indexes of each batch's sequences.
-func inGroups[R any](ctx context.Context, sequences [][]int64, rows int, run func(members []int) ([]R, error)) ([]R, error) {
+func inGroups[R any](ctx context.Context, sequences [][]int64, how packing, run func(members []int) ([]R, error)) ([]R, error) {
 	if len(sequences) == 1 { // someone is probably waiting for it, so it does not queue behind batches
 		return run([]int{0})
 	}
@@ -41,12 +56,15 @@ func inGroups[R any](ctx context.Context, sequences [][]int64, rows int, run fun
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(sequences[b]), len(sequences[a])) })
 
 	results := make([]R, len(sequences))
-	rows = min(rows, (len(order)-1)/runtime.GOMAXPROCS(0)+1) // so that every core has a batch
+	rows := min(how.rows, (len(order)-1)/runtime.GOMAXPROCS(0)+1) // so that every core has a batch
 	group, running := errgroup.WithContext(ctx)
 	for len(order) > 0 && cores.Acquire(running, 1) == nil {
 		size, width := 1, len(sequences[order[0]])
-		for size < min(rows, len(order)) && (size+1)*width <= batchTokens && (size*width < leastTokens || 5*len(sequences[order[size]]) >= 4*width) {
-			size++
+		for padding := 0; size < min(rows, len(order)) && (size+1)*width <= batchTokens; size++ {
+			length := len(sequences[order[size]])
+			if padding += width - length; !how.takes(size, width, padding, length) {
+				break
+			}
 		}
 		members := order[:size]
 		order = order[size:]

@@ -85,7 +85,7 @@ func (s *sentence) whole(rewrite string, protected spans.Finder) bool {
 
 // common reports whether a word in lower case is one token, as names seldom are.
 func (g *Generator) common(word string) bool {
-	return g.tokenizer.Size() < wordyVocabulary || len(g.tokenizer.EncodePlain(" "+strings.ToLower(word))) == 1
+	return !g.wordy || len(g.tokenizer.EncodePlain(" "+strings.ToLower(word))) == 1
 }
 
 // lean weighs each candidate by how much it changes, and orders them again. To a timid search the source itself is a last candidate.

@@ -35,7 +35,7 @@ func (c *Classifier) Score(ctx context.Context, texts []string) ([]float64, erro
 	for i, text := range texts {
 		sequences[i] = truncate(c.tokenizer.Encode(text), c.manifest.MaxSourceTokens)
 	}
-	return inBatches(ctx, sequences, batchRows, func(batch [][]int64) ([]float64, error) {
+	return inBatches(ctx, sequences, snugly(batchRows), func(batch [][]int64) ([]float64, error) {
 		ids, mask := pad(batch, c.manifest.PadID)
 		probabilities := newTensor[float32](len(batch))
 		if err := c.session.run(ctx, []operand{ids, mask}, []operand{probabilities}); err != nil {

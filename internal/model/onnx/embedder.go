@@ -65,7 +65,7 @@ func fromStates[R any](ctx context.Context, e *Embedder, texts []string, reduce 
 	for i, text := range texts {
 		sequences[i] = truncate(e.tokenizer.Encode(text), embedTokens)
 	}
-	return inBatches(ctx, sequences, e.rows, func(batch [][]int64) ([]R, error) {
+	return inBatches(ctx, sequences, snugly(e.rows), func(batch [][]int64) ([]R, error) {
 		states := newTensor[float32](len(batch), len(batch[0]), e.width)
 		if err := e.run(ctx, batch, nil, states); err != nil {
 			return nil, fmt.Errorf("embed: %w", err)

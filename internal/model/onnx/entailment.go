@@ -42,7 +42,7 @@ func (n *Inference) Infer(ctx context.Context, premises, hypotheses []string) (e
 	for i := range premises {
 		sequences[i], types[i] = n.tokenizer.EncodePair(premises[i], hypotheses[i], pairTokens)
 	}
-	logits, err := inGroups(ctx, sequences, n.rows, func(members []int) ([][]float32, error) {
+	logits, err := inGroups(ctx, sequences, snugly(n.rows), func(members []int) ([][]float32, error) {
 		out := newTensor[float32](len(members), n.width)
 		if err := n.run(ctx, pick(sequences, members), pick(types, members), out); err != nil {
 			return nil, fmt.Errorf("infer: %w", err)

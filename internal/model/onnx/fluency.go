@@ -38,7 +38,7 @@ func (l *LanguageModel) Surprise(ctx context.Context, texts []string) (nats []fl
 		tokens = append(tokens, len(sequences[i])-1)
 	}
 	const rows = 8 // each token has a score for the whole vocabulary
-	nats, err = inBatches(ctx, sequences, rows, func(batch [][]int64) ([]float64, error) {
+	nats, err = inBatches(ctx, sequences, snugly(rows), func(batch [][]int64) ([]float64, error) {
 		ids, _ := pad(batch, l.manifest.PadID)
 		logProbs := newTensor[float32](len(batch), len(batch[0])-1)
 		if err := l.session.run(ctx, []operand{ids}, []operand{logProbs}); err != nil {

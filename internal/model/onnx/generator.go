@@ -31,6 +31,7 @@ type Generator struct {
 	tokenizer  *tokenizer.Tokenizer
 	vocabulary vocabulary
 	familiar   familiar
+	wordy      bool // whether the vocabulary has whole words
 }
 
 // Search says how rewrites are looked for.
@@ -99,7 +100,7 @@ func LoadGenerator(dir string) (*Generator, error) {
 		return nil, err
 	}
 	model.shortlist = newShortlist(m.Shortlist, tok)
-	return &Generator{model: model, tokenizer: tok, vocabulary: newVocabulary(m), familiar: words}, nil
+	return &Generator{model: model, tokenizer: tok, vocabulary: newVocabulary(m), familiar: words, wordy: tok.Size() >= wordyVocabulary}, nil
 }
 
 // Restyle is Rewrite for a caller that wants one rewrite of each text.

@@ -14,7 +14,7 @@ type Sampling struct {
 }
 
 func (m *seq2seq) sample(ctx context.Context, sources [][]int64, s Sampling) ([][]hypothesis, error) {
-	return inBatches(ctx, sources, batchRows, func(batch [][]int64) ([][]hypothesis, error) {
+	return inBatches(ctx, sources, forDecoding(1), func(batch [][]int64) ([][]hypothesis, error) {
 		random := make([]*rand.Rand, len(batch))
 		for i, source := range batch {
 			var hash uint64

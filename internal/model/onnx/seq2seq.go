@@ -47,8 +47,7 @@ func (m *seq2seq) close() error { return errors.Join(m.encoder.close(), m.decode
 
 // generate returns the hypotheses for each source, best first.
 func (m *seq2seq) generate(ctx context.Context, sources [][]int64, beams int) ([][]hypothesis, error) {
-	rows := min(batchRows, 2*batchRows/max(1, beams))
-	return inBatches(ctx, sources, rows, func(batch [][]int64) ([][]hypothesis, error) {
+	return inBatches(ctx, sources, forDecoding(beams), func(batch [][]int64) ([][]hypothesis, error) {
 		if beams <= 1 && len(batch) == 1 { // the rows of a batch share one position, so they cannot each run ahead
 			return m.speculate(ctx, batch[0])
 		}

@@ -34,7 +34,10 @@ func (t *tensor[T]) resize(shape ...int) {
 		t.shape = append(t.shape, int64(n))
 		size *= n
 	}
-	t.data = slices.Grow(t.data[:0], size)[:size]
+	if size > cap(t.data) {
+		t.data = make([]T, max(size, 2*cap(t.data))) // a cache grows at every step
+	}
+	t.data = t.data[:size]
 }
 
 // row returns the data at one index of the first axis.
