@@ -1,5 +1,6 @@
-"""Has a model multiply in int8 on an x86 CPU, with oneDNN's kernels."""
+"""Has a model multiply in int8 on an x86 CPU."""
 
+import ctypes
 import functools
 import math
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-ZERO = 128  # of activations, which the kernels take unsigned
+from . import kernels
+
 BLOCK = 32  # channels that are mixed; 128 are no more exact
 
 
@@ -15,14 +17,22 @@ def quantize(model: Any) -> None:
     """Replaces each linear layer. The rest computes in bf16 where the CPU has that, and else in fp32."""
     able = torch.cpu.get_capabilities()
     # Without VNNI, two products are added in 16 bits, which overflows with weights beyond 63.
-    extent = 127 if able.get("avx512_vnni") or able.get("avx_vnni") else 63
+    vnni = able.get("avx512_vnni") or able.get("avx_vnni")
+    kernel, extent = (kernels.onednn, 127) if vnni else (kernels.mlas, 63)
     for parent in list(model.modules()):
         for name, child in parent.named_children():
             if type(child) is torch.nn.Linear:
-                setattr(parent, name, Linear(child, extent))
+                setattr(parent, name, Linear(child, kernel, extent))
+                _release()
     dtype = torch.bfloat16 if able.get("avx512_bf16") else torch.float32
     for parameter in model.parameters():
         parameter.data = parameter.data.to(dtype, copy=True)  # a copy lets go of the mapped file
+
+
+def _release() -> None:
+    """Has glibc give back the gaps that packing leaves between the layers, which would double their size."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 class Linear(torch.nn.Module):
@@ -31,34 +41,18 @@ class Linear(torch.nn.Module):
     So a sentence is rounded alike whichever others share its batch.
     """
 
-    def __init__(self, exact: torch.nn.Linear, extent: int) -> None:
+    def __init__(self, exact: torch.nn.Linear, kernel: kernels.Kernel, extent: int) -> None:
         super().__init__()
         weight = mixed(exact.weight.detach())
-        self.scales = _peaks(weight)[:, 0] / extent
-        self.zeros = torch.zeros(len(weight), dtype=torch.int64)
-        rounded = weight.div_(self.scales[:, None]).round_().to(torch.int8)
-        self.packed = torch.ops.onednn.qlinear_prepack(rounded, None)
+        scales = _peaks(weight) / extent
+        self.multiply = kernel(weight.div_(scales).round_().to(torch.int8), scales[:, 0].contiguous())
         self.bias = exact.bias
 
     def forward(self, states: Tensor) -> Tensor:
         rows = mixed(states.flatten(0, -2))
         steps = _peaks(rows) / 127
-        rounded = rows.div_(steps).add_(ZERO + 0.5).to(torch.int32).to(torch.uint8)
-        product = torch.ops.onednn.qlinear_pointwise(
-            rounded,
-            1.0,
-            ZERO,
-            self.packed,
-            self.scales,
-            self.zeros,
-            None,
-            1.0,
-            0,
-            torch.float32,
-            "none",
-            [],
-            "",
-        ).mul_(steps)
+        rounded = rows.div_(steps).add_(kernels.ZERO + 0.5).to(torch.int32).to(torch.uint8)
+        product = self.multiply(rounded).mul_(steps)
         if self.bias is not None:
             product += self.bias
         return product.to(states.dtype).unflatten(0, states.shape[:-1])
