@@ -9,6 +9,9 @@ import (
 // time so far, because what needs no teacher, such as the filter's rejections, is done in a burst at the start.
 const shortestStretch, longestStretch = 10 * time.Second, 5 * time.Minute
 
+// filled is more than the local teacher's batch, whose first answers come at a twentieth of its pace.
+const filled = 64
+
 // pace is how far the work had come at times a second or more apart. It starts with the first that is done, so loading does not count.
 type pace struct {
 	began time.Time
@@ -39,7 +42,7 @@ func (p pace) left(total int64) string {
 	}
 	first, last := p.marks[0], p.marks[len(p.marks)-1]
 	stretch := last.at.Sub(first.at)
-	if stretch < shortestStretch || last.done <= first.done || last.done >= total {
+	if stretch < shortestStretch || last.done <= first.done || last.done < min(total/10, filled) || last.done >= total {
 		return ""
 	}
 	return ", " + About(time.Duration(float64(stretch)*float64(total-last.done)/float64(last.done-first.done))) + " left"

@@ -31,3 +31,15 @@ func TestTheTimeLeftFollowsTheMeasuredPace(t *testing.T) {
 		}
 	})
 }
+
+func TestNoTimeIsGivenFromABatchsFirstAnswers(t *testing.T) {
+	var p pace
+	began := time.Now()
+	p.note(began, 1)
+	if p.note(began.Add(20*time.Second), 2); p.left(522) != "" {
+		t.Error(p.left(522))
+	}
+	if p.note(began.Add(80*time.Second), 62); p.left(522) != ", about 8 minutes left" {
+		t.Error(p.left(522))
+	}
+}
