@@ -97,7 +97,7 @@ func (l *Library) TeacherName(tag string) string {
 func (l *Library) Embedder(ctx context.Context, style schemas.Style) (*onnx.Embedder, error) {
 	name := l.EmbedderName(style)
 	return l.embedders.Get(name, func() (*onnx.Embedder, error) {
-		return pretrained(ctx, l, "embed.model", name, l.Cache.Graph, pytorch.Conversion{Head: "states", Precision: "int8"}, onnx.LoadEmbedder)
+		return pretrained(ctx, l, "embed.model", name, l.graph(l.Config.EmbedModel), pytorch.Conversion{Head: "states", Precision: "int8"}, onnx.LoadEmbedder)
 	})
 }
 
@@ -105,7 +105,7 @@ func (l *Library) Embedder(ctx context.Context, style schemas.Style) (*onnx.Embe
 func (l *Library) Inference(ctx context.Context, style schemas.Style) (*onnx.Inference, error) {
 	name := l.InferenceName(style)
 	return l.inferences.Get(name, func() (*onnx.Inference, error) {
-		return pretrained(ctx, l, "gate.nli_model", name, l.Cache.Graph, pytorch.Conversion{Head: "logits", Precision: "int8"}, onnx.LoadInference)
+		return pretrained(ctx, l, "gate.nli_model", name, l.graph(l.Config.GateNLIModel), pytorch.Conversion{Head: "logits", Precision: "int8"}, onnx.LoadInference)
 	})
 }
 
@@ -127,11 +127,19 @@ func (l *Library) TokenEncoder(ctx context.Context, style schemas.Style) (_ *onn
 	return encoder, fmt.Sprintf("%s|layer:%d|idf:no|rescaled:no", name, layer), err
 }
 
+// finder gives the folder of a model's graph.
+type finder = func(ctx context.Context, name, variant string, convert assets.Converter) (string, error)
+
+// graph takes a model that a setting has chosen as it is published, and a default one as it was measured.
+func (l *Library) graph(chosen string) finder {
+	if chosen != "" {
+		return l.Cache.Graph
+	}
+	return l.Cache.Rounded
+}
+
 // pretrained finds and loads a model, which stays open until the library closes.
-func pretrained[M io.Closer](
-	ctx context.Context, l *Library, setting, name string,
-	find func(ctx context.Context, name, variant string, convert assets.Converter) (string, error), how pytorch.Conversion, load func(string) (M, error),
-) (model M, err error) {
+func pretrained[M io.Closer](ctx context.Context, l *Library, setting, name string, find finder, how pytorch.Conversion, load func(string) (M, error)) (model M, err error) {
 	if err := l.Runtime(ctx); err != nil {
 		return model, err
 	}

@@ -26,8 +26,33 @@ func (c Cache) Graph(ctx context.Context, name, variant string, convert Converte
 	return c.Converted(ctx, name, variant, convert)
 }
 
-// published asks the hub nothing about a model that an earlier call has found to lack int8.
+// Rounded is Graph for a model that has been measured in int8. The fp32 graph that the hub has of it is slower and larger,
+// so that is taken only where it is in the cache already, or the conversion fails, as on a machine without Python.
+func (c Cache) Rounded(ctx context.Context, name, variant string, convert Converter) (string, error) {
+	if _, own := Folder(name); own || c.has(convertedFolder(name, variant)) || c.has(modelFolder(name, ONNX)) {
+		return c.Graph(ctx, name, variant, convert)
+	} else if dir, err := c.quantized(ctx, name); !errors.Is(err, errNoWeights) {
+		return dir, err
+	}
+	dir, failure := c.Converted(ctx, name, variant, convert)
+	if failure == nil || ctx.Err() != nil {
+		return dir, failure
+	} else if dir, err := c.Model(ctx, name, ONNX); err == nil {
+		c.say("Using the published fp32 graph of %s, which is slower than int8: %v", name, failure)
+		return dir, nil
+	}
+	return "", failure
+}
+
 func (c Cache) published(ctx context.Context, name string) (string, error) {
+	if dir, err := c.quantized(ctx, name); !errors.Is(err, errNoWeights) {
+		return dir, err
+	}
+	return c.Model(ctx, name, ONNX)
+}
+
+// quantized asks the hub nothing about a model that an earlier call has found to lack int8.
+func (c Cache) quantized(ctx context.Context, name string) (string, error) {
 	lacks := modelFolder(name, Quantized) + ".absent"
 	if !c.has(lacks) {
 		if dir, err := c.Model(ctx, name, Quantized); !errors.Is(err, errNoWeights) {
@@ -37,7 +62,7 @@ func (c Cache) published(ctx context.Context, name string) (string, error) {
 			return "", err
 		}
 	}
-	return c.Model(ctx, name, ONNX)
+	return "", errNoWeights
 }
 
 func (c Cache) has(folder string) bool { return exists(filepath.Join(c.Dir, folder, ".complete")) }
