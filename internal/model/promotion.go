@@ -82,6 +82,6 @@ func (c *Catalog) Tainted(ctx context.Context, checkpoint schemas.Checkpoint) (b
 	if checkpoint.ID == "" {
 		return false, nil
 	}
-	_, _, retractions, err := c.State.Pairs.Against(ctx, checkpoint.Data, groups.Of(checkpoint)...)
+	_, retractions, err := c.State.Pairs.Against(ctx, checkpoint.Data, groups.Of(checkpoint)...)
 	return slices.ContainsFunc(retractions, func(r schemas.Pair) bool { return r.Retracted == schemas.RetractedForgotten }), err
 }

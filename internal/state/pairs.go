@@ -3,11 +3,7 @@ package state
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"slices"
 
-	"github.com/idiolect/idiolect/internal/state/groups"
-	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )
@@ -117,80 +113,4 @@ func (p *Pairs) Styles(ctx context.Context) (styles []string, err error) {
 		err = p.state.index.each("SELECT DISTINCT model FROM spans ORDER BY model", nil, []any{&style}, func() { styles = append(styles, style) })
 	}
 	return styles, err
-}
-
-// Current returns a style's pairs, oldest first.
-func (p *Pairs) Current(ctx context.Context, style string) ([]schemas.Pair, error) {
-	pairs, _, _, err := p.Against(ctx, nil, style)
-	return pairs, err
-}
-
-// Against is Read for all the pairs that some styles have now.
-func (p *Pairs) Against(ctx context.Context, seen []schemas.Span, styles ...string) (fresh, earlier, retractions []schemas.Pair, err error) {
-	spans, _, digest, err := p.Snapshot(ctx, styles...)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	return p.Read(ctx, schemas.Job{Styles: styles, Data: spans, Digest: digest}, seen)
-}
-
-// Read returns exactly the job's pairs, apart by whether they lie within the seen spans, and the
-// later retractions of pairs that do. It needs no index.
-func (p *Pairs) Read(ctx context.Context, job schemas.Job, seen []schemas.Span) (fresh, earlier, retractions []schemas.Pair, err error) {
-	type placed struct {
-		schemas.Pair
-		seen, superseded bool
-		learnt           bool // whether this or a lower revision stood at the end of the seen spans
-	}
-	var all []*placed
-	current, styles := map[[3]string]*placed{}, groups.OfJob(job)
-	ends, err := topics.Pairs.Ends(ctx, p.state.Kafka)
-	for _, span := range job.Data {
-		if err != nil || span.Partition < 0 || span.Partition >= len(ends) {
-			continue // the digest will not match
-		}
-		err = topics.Pairs.ScanPartition(ctx, p.state.Kafka, span.Partition, min(span.End, ends[span.Partition]), func(pair schemas.Pair, record streams.Record) error {
-			identity := [3]string{pair.Style, pair.SentenceID, pair.Origin}
-			old := current[identity]
-			if !slices.Contains(styles, pair.Style) || old != nil && pair.Revision <= old.Revision {
-				return nil
-			}
-			now := &placed{Pair: pair, seen: record.Offset < endOf(seen, span.Partition)}
-			if now.learnt = now.seen && pair.Retracted == "" || !now.seen && old != nil && old.learnt; now.learnt && pair.Retracted != "" {
-				retractions = append(retractions, pair)
-			}
-			if old != nil {
-				old.superseded = true
-			}
-			current[identity], all = now, append(all, now)
-			return nil
-		})
-	}
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	var sum digest
-	for _, pair := range all {
-		if pair.superseded || pair.Retracted != "" {
-			continue
-		}
-		if sum.toggle(pair.Pair, pair.Revision); pair.seen {
-			earlier = append(earlier, pair.Pair)
-		} else {
-			fresh = append(fresh, pair.Pair)
-		}
-	}
-	if sum.String() != job.Digest {
-		return nil, nil, nil, fmt.Errorf("the pairs topic no longer holds the %d pairs that the job names: restore it, or train again", job.Pairs)
-	}
-	return fresh, earlier, retractions, nil
-}
-
-func endOf(spans []schemas.Span, partition int) int64 {
-	for _, span := range spans {
-		if span.Partition == partition {
-			return span.End
-		}
-	}
-	return 0
 }

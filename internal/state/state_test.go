@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/processors/accumulate"
@@ -165,18 +166,25 @@ func TestOneJobPerCrossingNamesItsExactPairs(t *testing.T) {
 		t.Errorf("jobs:\n%+v\n%+v\n%+v", first, second, third)
 	}
 	pairs := restart(t, client).Pairs
-	fresh, _, _, err := pairs.Read(ctx, first, nil)
+	fresh, _, _, err := collected(pairs.Walk(ctx, first, nil))
 	if check(t, err); len(fresh) != 10 || fresh[0].Neutral != "0/0" {
 		t.Errorf("the first job's pairs changed: %v", fresh)
 	}
-	fresh, earlier, _, err := pairs.Read(ctx, second, first.Data)
+	fresh, earlier, _, err := collected(pairs.Walk(ctx, second, first.Data))
 	if check(t, err); len(fresh) != 10 || len(earlier) != 9 || last(fresh).Neutral != "0/1" {
 		t.Errorf("fresh %v, earlier %v", fresh, earlier)
 	}
 	second.Digest = first.Digest
-	if _, _, _, err := pairs.Read(ctx, second, nil); err == nil {
+	if _, _, err := pairs.Walk(ctx, second, nil); err == nil {
 		t.Error("a job read pairs other than those it names")
 	}
+}
+
+func collected(walk dataset.Walk, retractions []schemas.Pair, err error) (fresh, earlier, _ []schemas.Pair, _ error) {
+	if err == nil {
+		fresh, earlier, err = dataset.Collect(walk)
+	}
+	return fresh, earlier, retractions, err
 }
 
 func TestTheFirstEndingWinsAndAStaleParentCannotPromote(t *testing.T) {
@@ -256,7 +264,7 @@ func TestARetractionLeavesTheCountAndTaintsOnlyWhatLearntFromIt(t *testing.T) {
 		t.Errorf("%d pairs with the digest %s, %v", count, digest, err)
 	}
 	for want, seen := range map[string][]schemas.Span{"0 1 0 only a": onlyA, "0 1 1 both": both, "0 1 0 after": after, "1 0 0 none": nil} {
-		fresh, earlier, retractions, err := pairs.Against(ctx, seen, "s")
+		fresh, earlier, retractions, err := collected(pairs.Against(ctx, seen, "s"))
 		if got := fmt.Sprint(len(fresh), len(earlier), len(retractions)); err != nil || !strings.HasPrefix(want, got) {
 			t.Errorf("got %s, %v; want %s", got, err, want)
 		}

@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/idiolect/idiolect/internal/eval"
 	"github.com/idiolect/idiolect/internal/eval/success"
+	"github.com/idiolect/idiolect/internal/state/dataset"
+	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -13,7 +14,8 @@ import (
 type sitting struct {
 	job         schemas.Job
 	classifiers map[string]schemas.Checkpoint // that the job has trained, by style
-	pairs       []schemas.Pair
+	walk        dataset.Walk
+	authored    map[string]dataset.Sample[schemas.Pair]
 	juries      map[string]*success.Jury
 	closers     []func() error
 }
@@ -29,13 +31,27 @@ func (s *sitting) close() (err error) {
 	return err
 }
 
-// authored returns the job's pairs that are the author's own.
-func (r Runner) authored(ctx context.Context, style string) (_ []schemas.Pair, err error) {
-	if r.sitting.pairs == nil {
-		r.sitting.pairs, _, _, err = r.State.Pairs.Read(ctx, r.sitting.job, nil)
-		r.sitting.pairs = r.masked(r.sitting.pairs)
+// walk opens the job's pairs for all its steps.
+func (r Runner) walk(ctx context.Context, job schemas.Job, seen []schemas.Span) (_ dataset.Walk, retractions []schemas.Pair, err error) {
+	r.sitting.walk, retractions, err = r.State.Pairs.Walk(ctx, job, seen)
+	return r.sitting.walk, retractions, err
+}
+
+// authored returns the job's pairs that are the author's own, or a sample of very many.
+func (r Runner) authored(style string) (_ []schemas.Pair, err error) {
+	if r.sitting.authored == nil {
+		samples := map[string]dataset.Sample[schemas.Pair]{}
+		err = r.sitting.walk(func(pair schemas.Pair, _ bool) {
+			if sample := samples[pair.Style]; origins.Of(pair.Origin).Authored {
+				sample.Add(pair)
+				samples[pair.Style] = sample
+			}
+		})
+		if err == nil {
+			r.sitting.authored = samples
+		}
 	}
-	return eval.Authored(style, r.sitting.pairs), err
+	return r.masked(r.sitting.authored[style].Items), err
 }
 
 // jury is nil for a style whose success cannot be measured.
@@ -47,7 +63,7 @@ func (r Runner) jury(ctx context.Context, name string) (*success.Jury, error) {
 	if err != nil || !r.Eval.HasJury(style, r.sitting.job.Pairs) { // which spares reading them
 		return nil, err
 	}
-	pairs, err := r.authored(ctx, name)
+	pairs, err := r.authored(name)
 	if err != nil || !r.Eval.HasJury(style, len(pairs)) {
 		return nil, err
 	}

@@ -62,6 +62,7 @@ func (r Runner) practise(ctx context.Context, python pytorch.Trainer, run pytorc
 	}
 	lesson := run
 	lesson.Earlier, lesson.Validation, lesson.Contrastive = slices.Concat(run.Earlier, run.New), nil, 0
+	lesson.NewFiles, lesson.EarlierFiles = nil, slices.Concat(run.EarlierFiles, run.NewFiles)
 	lesson.Epochs, lesson.Replay, lesson.Stress = practiceEpochs, pytorch.LeastReplay, practiceStress
 	for ; rounds < r.Config.TrainPractice; rounds++ {
 		report(pytorch.Progress{Message: fmt.Sprintf("practising, round %d of %d", rounds+1, r.Config.TrainPractice)})
@@ -112,7 +113,7 @@ func (r Runner) pupil(ctx context.Context, name string) (_ *pupil, err error) {
 	if err != nil || r.Rounds(style, r.sitting.job.Pairs) == 0 || classifier.ID == "" { // which spares reading them
 		return nil, err
 	}
-	pairs, err := r.authored(ctx, name)
+	pairs, err := r.authored(name)
 	if err != nil || r.Rounds(style, len(pairs)) == 0 {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -22,6 +21,7 @@ import (
 	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/state"
+	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/processors/finetune"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -118,15 +118,17 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 	if err != nil {
 		return planned, err
 	}
-	data.New, data.Earlier, data.Validation = r.masked(data.New), r.masked(data.Earlier), r.masked(data.Validation)
 	run := pytorch.Job{
 		Kind: planned.Kind, Device: cmp.Or(job.Device, r.Config.TrainDevice), Seed: int64(job.Sequence),
-		New: examples(planned, data.New), Earlier: examples(planned, data.Earlier), Validation: examples(planned, sample(data.Validation, mostValidation)),
+		New: examples(planned, r.masked(data.New)), Validation: examples(planned, r.masked(sample(data.Validation, mostValidation))),
 		WorkDir: filepath.Join(dir, "state"), OutDir: filepath.Join(dir, "out"),
 	}
+	taught := lessons{fresh: len(run.New)}
 	if planned.Kind == schemas.KindGenerator {
-		protected := r.Config.Protected()
-		run.New, run.Earlier, run.Validation = shielded(protected, run.New), shielded(protected, run.Earlier), shielded(protected, run.Validation)
+		if taught, err = r.layOut(&run, planned, data.Walk); err != nil {
+			return planned, err
+		}
+		run.Validation = shielded(r.Config.Protected(), run.Validation)
 		run.Epochs, run.LearningRate, run.BatchSize = cmp.Or(job.Epochs, r.Config.TrainEpochs), r.Config.TrainLearningRate, r.Config.TrainBatchSize
 		planned.Beams, run.Precision, run.ExtendVocabulary = r.Config.TrainBeams, r.Config.TrainPrecision, job.ExtendVocabulary
 	}
@@ -141,6 +143,7 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 	if run.Base, err = r.start(ctx, planned.Base, from); errors.Is(err, checkpoints.ErrDamaged) {
 		report(pytorch.Progress{Message: fmt.Sprintf("starting over from %s, on all pairs, because %v", planned.Base, err)})
 		from, run.New, run.Earlier = schemas.Checkpoint{}, append(run.Earlier, run.New...), nil
+		run.NewFiles, run.EarlierFiles, taught.fresh = append(run.EarlierFiles, run.NewFiles...), nil, taught.fresh+taught.earlier
 		run.Base, err = r.start(ctx, planned.Base, from)
 	}
 	if err != nil {
@@ -152,17 +155,17 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 			return planned, err
 		}
 	}
-	var losses []float64
+	var losses dataset.Sample[float64]
 	result, err := fit(ctx, python, run, func(p pytorch.Progress) {
 		if report(p); p.Step > 0 {
-			losses = append(losses, p.Loss)
+			losses.Add(p.Loss)
 		}
 	})
 	if err != nil {
 		return planned, err
 	}
-	describe(&planned, from, run, result)
-	planned.Losses = sample(losses, mostLosses)
+	describe(&planned, from, run, taught.fresh, result)
+	planned.Losses = sample(losses.Items, mostLosses)
 	if planned.Kind == schemas.KindGenerator {
 		planned.Settings["origins"] = r.Config.Mix().String()
 		planned.Settings["contrastive"], planned.Settings["negatives"] = fmt.Sprint(run.Contrastive), strings.Join(negatives, ",")
@@ -175,11 +178,7 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 			return planned, err
 		}
 		planned.Settings["practice"] = fmt.Sprint(rounds)
-		var texts []string
-		for _, pair := range slices.Concat(run.Earlier, run.New) {
-			texts = append(texts, pair.Neutral+" "+pair.Stylized)
-		}
-		if err := onnx.WriteFamiliar(run.OutDir, texts); err != nil {
+		if err := onnx.WriteFamiliar(run.OutDir, taught.texts.Items); err != nil {
 			return planned, err
 		}
 	} else {
@@ -219,12 +218,12 @@ func (r Runner) reporter(ctx context.Context, planned schemas.Checkpoint) func(p
 	}
 }
 
-func describe(checkpoint *schemas.Checkpoint, from schemas.Checkpoint, run pytorch.Job, result pytorch.Result) {
+func describe(checkpoint *schemas.Checkpoint, from schemas.Checkpoint, run pytorch.Job, newPairs int, result pytorch.Result) {
 	checkpoint.Settings = map[string]string{model.Retention: model.Automatic}
 	for name, value := range map[string]any{
 		"device": result.Device, "epochs": result.Epochs, "steps": result.Steps, "batch_size": result.BatchSize, "batch_parts": result.Splits,
 		"learning_rate": result.LearningRate, "seed": run.Seed, "examples": result.Examples, "skipped": result.Skipped,
-		"new_pairs": len(run.New), "resumed_at_step": result.ResumedAt, "started_from": cmp.Or(from.ID, checkpoint.Base),
+		"new_pairs": newPairs, "resumed_at_step": result.ResumedAt, "started_from": cmp.Or(from.ID, checkpoint.Base),
 	} {
 		checkpoint.Settings[name] = fmt.Sprint(value)
 	}

@@ -6,16 +6,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
+
+// thinnedEvery is the pairs among which enough sentences are held out to calibrate on. A style with more gives a share of its own.
+const thinnedEvery = 100_000
 
 // Processor is the finetune stage.
 type Processor struct {
@@ -31,6 +36,8 @@ type Processor struct {
 		// Read returns exactly the job's pairs, apart by whether they lie within the seen spans, and the later retractions of pairs that do.
 		Read(ctx context.Context, job schemas.Job, seen []schemas.Span) (fresh, earlier, retractions []schemas.Pair, err error)
 	}
+	// Walk, if set, takes the place of Pairs, so that a job never holds them all. What it returns goes through them anew at each call.
+	Walk func(ctx context.Context, job schemas.Job, seen []schemas.Span) (walk func(visit func(pair schemas.Pair, earlier bool)) error, retractions []schemas.Pair, err error)
 	// Sentences returns those of a style's current sentences whose text is wanted.
 	Sentences func(ctx context.Context, style string, wanted func(string) bool) ([]schemas.Sentence, error)
 	Trainer   interface {
@@ -94,12 +101,13 @@ func check(job schemas.Job) error {
 // run trains the classifiers first: they judge the generator, and are there for whoever sees the job end.
 func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Checkpoint) (events []schemas.Event, _ error) {
 	generator, styles := plan(job), groups.OfJob(job)
-	fresh, earlier, retractions, err := p.Pairs.Read(ctx, job, served.Data)
-	all := slices.Concat(earlier, fresh)
-	if err == nil && len(all) == 0 {
+	pairs, retractions, err := p.survey(ctx, job, served.Data)
+	if err == nil && pairs.empty() {
 		err = errors.New("there are no pairs to train on: ingest sentences or import pairs first")
 	}
-	if err != nil {
+	if fault.Passes(err) {
+		return nil, err
+	} else if err != nil {
 		return []schemas.Event{conclude(generator, err)}, nil
 	}
 	judges := map[string]schemas.Checkpoint{}
@@ -109,9 +117,9 @@ func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Chec
 			judge = schemas.Checkpoint{}
 		}
 		// In a group, a style whose pairs have not changed keeps its classifier.
-		unchanged := len(styles) > 1 && judge.ID != "" && groups.Has(served, style) && len(of(style, fresh))+len(withdrawn) == 0
-		if data, enough := classifierData(of(style, all)); enough && !unchanged {
-			classifier, err := p.classifier(ctx, job, style, data)
+		unchanged := len(styles) > 1 && judge.ID != "" && groups.Has(served, style) && pairs.of[style].fresh+len(withdrawn) == 0
+		if data, enough := pairs.classifierData(style); enough && !unchanged {
+			classifier, err := p.classifier(ctx, job, style, pairs.of[style].pairs, data)
 			if fault.Passes(err) || ctx.Err() != nil {
 				return nil, cmp.Or(err, ctx.Err())
 			}
@@ -137,10 +145,11 @@ func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Chec
 	case served.Base != job.Base || len(retractions) > 0: // weights cannot unlearn a pair
 		from = schemas.Checkpoint{}
 	}
-	if from.ID == "" || !slices.Equal(from.Styles, job.Styles) { // a new style must not crowd the others out
-		fresh, earlier = all, nil
+	data := pairs.generatorData(from.ID == "" || !slices.Equal(from.Styles, job.Styles)) // a new style must not crowd the others out
+	if p.Walk == nil {
+		data.New, data.Earlier, _ = dataset.Collect(data.Walk) // they are in memory
+		data.Walk = nil
 	}
-	data := generatorData(fresh, earlier, p.Mix)
 	if generator, err = p.Trainer.Train(ctx, job, generator, from, data); err == nil {
 		generator, err = p.decide(ctx, generator, served, judges, data.Validation)
 	}
@@ -150,15 +159,37 @@ func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Chec
 	return append(events, conclude(generator, err)), nil
 }
 
+func (p Processor) survey(ctx context.Context, job schemas.Job, seen []schemas.Span) (s survey, retractions []schemas.Pair, err error) {
+	var walk dataset.Walk
+	if p.Walk != nil {
+		walk, retractions, err = p.Walk(ctx, job, seen)
+	} else {
+		var fresh, earlier []schemas.Pair
+		fresh, earlier, retractions, err = p.Pairs.Read(ctx, job, seen)
+		walk = dataset.Of(fresh, earlier)
+	}
+	if err == nil {
+		s, err = newSurvey(walk, groups.OfJob(job), p.Mix)
+	}
+	return s, retractions, err
+}
+
+// of returns the pairs of one style.
+func of(style string, pairs []schemas.Pair) []schemas.Pair {
+	return slices.DeleteFunc(slices.Clone(pairs), func(pair schemas.Pair) bool { return pair.Style != style })
+}
+
 func forgotten(retraction schemas.Pair) bool {
 	return retraction.Retracted == schemas.RetractedForgotten
 }
 
 // classifier is calibrated on sentences as they were collected. Those that earlier classifiers let through would make each stricter than the last.
-func (p Processor) classifier(ctx context.Context, job schemas.Job, style string, data Data) (schemas.Checkpoint, error) {
+func (p Processor) classifier(ctx context.Context, job schemas.Job, style string, pairs int, data Data) (schemas.Checkpoint, error) {
 	planned := plan(job)
 	planned.Model, planned.Styles, planned.Kind, planned.Base = style, nil, schemas.KindClassifier, job.ClassifierBase
-	sentences, err := p.Sentences(ctx, style, prose.HeldOut)
+	sentences, err := p.Sentences(ctx, style, func(text string) bool {
+		return prose.HeldOut(text) && crc32.ChecksumIEEE([]byte(text))%uint32(1+pairs/thinnedEvery) == 0
+	})
 	if err != nil {
 		return planned, err
 	}

@@ -79,6 +79,9 @@ type Job struct {
 	New        []Pair `json:"new,omitempty"`
 	Earlier    []Pair `json:"earlier,omitempty"`
 	Validation []Pair `json:"validation,omitempty"`
+	// NewFiles and EarlierFiles hold more of those, which the trainer never has in memory together.
+	NewFiles     []string `json:"new_files,omitempty"`
+	EarlierFiles []string `json:"earlier_files,omitempty"`
 	// Replay, unless it is zero, is the size of that sample.
 	Replay int `json:"replay,omitempty"`
 	// Device is auto (the default), cuda, mps or cpu.

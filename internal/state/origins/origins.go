@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -87,13 +88,16 @@ func parse(setting string, entries []string, most float64) (map[string]float64, 
 
 // Copies returns a function that says how many times each of the pairs is trained on. A cap or a fraction
 // goes by a hash of the pair, so every job prefers the same ones.
-func (m Mix) Copies(pairs []schemas.Pair) func(schemas.Pair) int {
+func (m Mix) Copies(walk dataset.Walk) (func(schemas.Pair) int, error) {
 	draws, found := map[string][]float64{}, 0
-	for _, pair := range pairs {
-		if draws[pair.Origin] = append(draws[pair.Origin], draw("cap", pair)); Of(pair.Origin).Found {
+	err := walk(func(pair schemas.Pair, _ bool) {
+		if _, capped := m.Caps[pair.Origin]; capped || Of(pair.Origin).Augments {
+			draws[pair.Origin] = append(draws[pair.Origin], draw("cap", pair))
+		}
+		if Of(pair.Origin).Found {
 			found++
 		}
-	}
+	})
 	limits := map[string]float64{}
 	var uncapped []string
 	var shared []float64
@@ -117,7 +121,7 @@ func (m Mix) Copies(pairs []schemas.Pair) func(schemas.Pair) int {
 			return stressedWeight
 		}
 		return 1
-	}
+	}, err
 }
 
 // String is for a checkpoint's lineage.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -19,7 +20,11 @@ func trained(t *testing.T, have map[string]int, weights, caps string) map[string
 			pairs = append(pairs, schemas.Pair{SentenceID: fmt.Sprint(i), Origin: origin})
 		}
 	}
-	counts, copies := map[string]int{}, mix.Copies(pairs)
+	copies, err := mix.Copies(dataset.Of(pairs, nil))
+	if err != nil {
+		t.Fatal(err)
+	}
+	counts := map[string]int{}
 	for _, pair := range pairs {
 		counts[pair.Origin] += copies(pair)
 	}

@@ -2,7 +2,9 @@
 
 import random
 import statistics
-from typing import NamedTuple
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 import torch
 
@@ -26,31 +28,43 @@ class Example(NamedTuple):
         return max(len(self.source), len(self.labels))
 
 
-def shuffled(examples: list[Example], size: int, epochs: int, seed: int) -> list[list[Example]]:
-    """Every batch of a run, in order. It depends on nothing but the arguments, so a run can resume."""
+class Examples(Protocol):
+    """A list, or a spool."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> Example: ...
+    def __iter__(self) -> Iterator[Example]: ...
+
+
+def widths_of(examples: Examples) -> Sequence[int]:
+    return array("H", (example.width for example in examples))
+
+
+def shuffled(widths: Sequence[int], size: int, epochs: int, seed: int) -> Iterator[Sequence[int]]:
+    """Every batch of a run, as indices. It depends on nothing but the arguments, so a run can resume."""
     rng = random.Random(seed)
     pool = size * POOL_BATCHES
-    plan = []
+    order = array("I", range(len(widths)))
     for _ in range(epochs):
-        order = rng.sample(examples, len(examples))
-        epoch = [b for at in range(0, len(order), pool) for b in by_length(order[at : at + pool], size)]
+        rng.shuffle(order)
+        pools = (order[at : at + pool] for at in range(0, len(order), pool))
+        epoch = [batch for indices in pools for batch in by_length(indices, widths, size)]
         rng.shuffle(epoch)
-        plan += epoch
-    return plan
+        yield from epoch
 
 
-def by_length(examples: list[Example], size: int) -> list[list[Example]]:
+def by_length(indices: Sequence[int], widths: Sequence[int], size: int) -> Sequence[Sequence[int]]:
     """Batches with the tokens of size average examples each: many short ones, or a few long ones.
 
     Equal counts would give a short sentence's tokens many times the weight of a long one's, which
     teaches a generator to stop early, and a batch of long sentences would take gigabytes.
     """
-    budget = size * statistics.fmean(example.width for example in examples)
-    batches: list[list[Example]] = []
-    for example in sorted(examples, key=lambda example: example.width):
-        if not batches or (len(batches[-1]) + 1) * example.width > budget:
-            batches.append([])
-        batches[-1].append(example)
+    budget = size * statistics.fmean(widths[index] for index in indices)
+    batches: list[array[int]] = []
+    for index in sorted(indices, key=widths.__getitem__):
+        if not batches or (len(batches[-1]) + 1) * widths[index] > budget:
+            batches.append(array("I"))
+        batches[-1].append(index)
     return batches
 
 

@@ -28,7 +28,7 @@ def train(job: Job, device: Device) -> Result:
             f"{job.base} holds a {model.config.model_type} model: a classifier needs an encoder"
         )
     tokenizer = folders.load_tokenizer(job.base)
-    pairs = job.training_pairs()
+    pairs = list(job.training_pairs())
     training, validation = _encode(pairs, tokenizer), _encode(job.validation, tokenizer)
     skipped = len(pairs) - len(training)
     if not training:

@@ -1,5 +1,7 @@
 """Tunes a small language model on a style's sentences, so that its perplexity does not punish the style."""
 
+from collections.abc import Iterable
+
 from transformers import AutoModelForCausalLM
 
 from . import batches, events, export, folders, loop, settings
@@ -19,7 +21,7 @@ def train(job: Job, device: Device) -> Result:
     model.config.use_cache = False
     tokenizer = folders.load_tokenizer(job.base)
 
-    def encode(pairs: list[Pair]) -> list[Example]:
+    def encode(pairs: Iterable[Pair]) -> list[Example]:
         rows = ([end, *tokenizer.encode(pair.stylized).ids, end][:MAX_TOKENS] for pair in pairs)
         return [Example(row, row) for row in rows]
 

@@ -1,11 +1,13 @@
 """Trains the sequence-to-sequence model that turns neutral text into the style."""
 
 import random
-import statistics
-from collections import Counter
-from collections.abc import Callable
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Any
 
+import numpy as np
 from tokenizers import Tokenizer
 from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 
@@ -20,6 +22,7 @@ from .job import Job, Pair, Result
 from .placeholders import Vocabulary
 from .seq2seq import Seq2Seq
 from .settings import Recipe
+from .spool import Spool
 from .stressed import Stressed
 from .t5 import T5
 
@@ -66,13 +69,15 @@ def train(job: Job, device: Device) -> Result:
     if job.extend_vocabulary:
         tokenizer = extended(tokenizer, job.new + job.earlier)
     vocabulary = Vocabulary(tokenizer, job.new + job.earlier)
-    pairs = job.training_pairs()
+    pairs: Iterable[Pair] = job.training_pairs()
     if job.contrastive:
-        pairs = negatives.added(job, device, pairs)
-    prefixes = _prefixes(tokenizer, job.new + job.earlier + job.validation)
-    usual = _usual_ratios(pairs)
-    examples, skipped = _encode(_marked(pairs, usual), vocabulary, prefixes, limit, random.Random(job.seed))
-    validation, _ = _encode(_marked(job.validation, usual), vocabulary, prefixes, limit, None)
+        pairs = negatives.added(job, device, list(pairs))
+    prefixes = _prefixes(tokenizer, chain(job.new, job.earlier, job.validation))
+    usual = _usual_ratios(job.training_pairs())
+    examples, rng = Spool(job.work_dir), random.Random(job.seed)
+    validation: list[Example] = []
+    skipped = _encode(_marked(pairs, usual), vocabulary, prefixes, limit, rng, examples.append)
+    _encode(_marked(job.validation, usual), vocabulary, prefixes, limit, None, validation.append)
     reasons = ", ".join(f"{count} {reason}" for reason, count in skipped.items())
     if not examples:
         raise TrainerError(f"no pair can be trained on ({reasons}): check the data and train.base")
@@ -123,7 +128,7 @@ def train(job: Job, device: Device) -> Result:
     return result
 
 
-def _prefixes(tokenizer: Tokenizer, pairs: list[Pair]) -> dict[str, list[int]]:
+def _prefixes(tokenizer: Tokenizer, pairs: Iterable[Pair]) -> dict[str, list[int]]:
     """The tokens that ask a group's model for each style. A model of one style has none."""
     styles = sorted({pair.style for pair in pairs if pair.style})
     prefixes = {style: tokenizer.encode(f"{style} style:", add_special_tokens=False).ids for style in styles}
@@ -134,18 +139,18 @@ def _prefixes(tokenizer: Tokenizer, pairs: list[Pair]) -> dict[str, list[int]]:
     return prefixes
 
 
-def _usual_ratios(pairs: list[Pair]) -> dict[str, float]:
-    return {
-        style: min(1.0, statistics.median(_length_ratio(pair) for pair in pairs if pair.style == style))
-        for style in {pair.style for pair in pairs}
-    }
+def _usual_ratios(pairs: Iterable[Pair]) -> dict[str, float]:
+    ratios: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
+    for pair in pairs:
+        ratios[pair.style].append(_length_ratio(pair))
+    return {style: min(1.0, float(np.median(own, overwrite_input=True))) for style, own in ratios.items()}
 
 
 def _length_ratio(pair: Pair) -> float:
     return len(pair.stylized) / max(1, len(pair.neutral))
 
 
-def _marked(pairs: list[Pair], usual: dict[str, float]) -> list[Pair]:
+def _marked(pairs: Iterable[Pair], usual: dict[str, float]) -> Iterable[Pair]:
     """Marks the pairs that shorten more than is usual. A terse style keeps half of its pairs unmarked."""
 
     def task(pair: Pair) -> str:
@@ -153,19 +158,20 @@ def _marked(pairs: list[Pair], usual: dict[str, float]) -> list[Pair]:
             return LOOSEN if pair.fit == "loose" else ""
         return SHORTEN if 0 < _length_ratio(pair) < usual.get(pair.style, 1) else ""
 
-    return [pair._replace(neutral=task(pair) + pair.neutral) for pair in pairs]
+    return (pair._replace(neutral=task(pair) + pair.neutral) for pair in pairs)
 
 
 def _encode(
-    pairs: list[Pair],
+    pairs: Iterable[Pair],
     vocabulary: Vocabulary,
     prefixes: dict[str, list[int]],
     limit: int,
     rng: random.Random | None,
-) -> tuple[list[Example], Counter[str]]:
+    keep: Callable[[Example], None],
+) -> Counter[str]:
+    """Returns how many pairs it has skipped, by reason."""
     encode = vocabulary.tokenizer.encode
     opening = len(encode("").ids) - 1
-    examples = []
     skipped: Counter[str] = Counter()
     for pair in pairs:
         fitted = vocabulary.fit(pair, rng)
@@ -181,11 +187,11 @@ def _encode(
         # A placeholder in the reference alone would give it away.
         if pair.positive and pair.negatives and fitted.stylized == pair.stylized:
             rivals = tuple(encode(text).ids[:limit] for text in (pair.positive, *pair.negatives))
-        examples.append(Example(source, target, rivals))
-    return examples, skipped
+        keep(Example(source, target, rivals))
+    return skipped
 
 
-def _source_limit(examples: list[Example]) -> int:
+def _source_limit(examples: Spool) -> int:
     """A model drops words from input much longer than it was trained on, so serving splits it there."""
     lengths = sorted(len(example.source) for example in examples)
     low, high = SOURCE_TOKENS

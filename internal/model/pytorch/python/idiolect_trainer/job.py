@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -28,13 +29,31 @@ class Pair(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Pairs:
+    """Those that the job lists, and more in files of JSON lines, which are read anew at each pass."""
+
+    listed: tuple[Pair, ...] = ()
+    files: tuple[Path, ...] = ()
+    count: int = 0
+
+    def __iter__(self) -> Iterator[Pair]:
+        yield from self.listed
+        for path in self.files:
+            with path.open(encoding="utf-8") as lines:
+                yield from (Pair(**json.loads(line)) for line in lines if line.strip())
+
+    def __add__(self, other: "Pairs") -> "Pairs":
+        return Pairs(self.listed + other.listed, self.files + other.files, self.count + other.count)
+
+
+@dataclass(frozen=True)
 class Job:
     kind: str
     base: Path
     work_dir: Path
     out_dir: Path
-    new: list[Pair] = field(default_factory=list)
-    earlier: list[Pair] = field(default_factory=list)
+    new: Pairs = Pairs()
+    earlier: Pairs = Pairs()
     validation: list[Pair] = field(default_factory=list)
     device: str = "auto"
     epochs: int = 0
@@ -51,10 +70,14 @@ class Job:
     other_authors: bool = False
     mask_model: Path | None = None
 
-    def training_pairs(self) -> list[Pair]:
+    def training_pairs(self) -> Iterator[Pair]:
         """The new pairs and a seeded sample of the earlier ones, which keeps the model from forgetting."""
-        count = min(len(self.earlier), self.replay or max(len(self.new), MIN_REPLAY))
-        return self.new + random.Random(self.seed).sample(self.earlier, count)
+        yield from self.new
+        rng, wanted = random.Random(self.seed), self.replay or max(self.new.count, MIN_REPLAY)
+        for passed, pair in enumerate(self.earlier):
+            if rng.randrange(self.earlier.count - passed) < wanted:
+                wanted -= 1
+                yield pair
 
 
 @dataclass(frozen=True)
@@ -85,11 +108,14 @@ def load(path: Path) -> Job:
             fields[name] = Path(fields[name])
         if fields.get("mask_model"):
             fields["mask_model"] = Path(fields["mask_model"])
-        for name in ("new", "earlier", "validation"):
-            fields[name] = [Pair(**pair) for pair in fields.get(name, [])]
+        fields["validation"] = [Pair(**pair) for pair in fields.get("validation", [])]
+        for name in ("new", "earlier"):
+            listed = tuple(Pair(**pair) for pair in fields.get(name, []))
+            files = tuple(map(Path, fields.pop(f"{name}_files", [])))
+            fields[name] = Pairs(listed, files, sum(1 for _ in Pairs(listed, files)))
         job = Job(**fields)
         _check(job)
-    except (AttributeError, TypeError, ValueError) as error:
+    except (AttributeError, FileNotFoundError, TypeError, ValueError) as error:
         raise TrainerError(f"{path} is not a valid job file: {error}") from error
     return job
 
@@ -102,7 +128,7 @@ def _check(job: Job) -> None:
     for name in ("epochs", "learning_rate", "batch_size", "splits", "save_seconds", "contrastive"):
         if getattr(job, name) < 0:
             raise TrainerError(f"{name} must not be negative")
-    if not job.new and not job.earlier:
+    if not job.new.count + job.earlier.count:
         raise TrainerError("the job has no pairs to train on")
     for names in (["config.json"], ["tokenizer.json", "vocab.txt"]):
         if not any((job.base / name).is_file() for name in names):

@@ -4,12 +4,14 @@ import gc
 import math
 import statistics
 import time
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import torch
 
 from . import batches, events, stop
-from .batches import Example
+from .batches import Example, Examples
 from .device import Device
 from .events import TrainerError
 from .job import Job, Result
@@ -29,18 +31,20 @@ def fit(
     job: Job,
     device: Device,
     settings: Settings,
-    examples: list[Example],
+    examples: Examples,
     validation: list[Example],
     skipped: int,
 ) -> Result:
     """Trains the model in place and leaves it on the CPU, in evaluation mode."""
     started = time.monotonic()
-    plan = batches.shuffled(examples, settings.batch_size, settings.epochs, job.seed)
+    plan = partial(
+        batches.shuffled, batches.widths_of(examples), settings.batch_size, settings.epochs, job.seed
+    )
     model.to(device.kind).train(settings.dropout)
     optimizer = _optimizer(model, device, settings)
     state = ResumeState(job, settings, examples, model, optimizer)
     losses = state.restore()
-    resumed_at, steps = len(losses), len(plan)
+    resumed_at, steps = len(losses), sum(1 for _ in plan())
     summary = (
         f"{len(examples)} examples, {settings.epochs} epochs, batch size {settings.batch_size}, "
         f"learning rate {settings.learning_rate:g}"
@@ -52,11 +56,11 @@ def fit(
     splits = max(1, job.splits)
     with stop.deferred() as stopping:
         save_at = time.monotonic() + job.save_seconds
-        for step in range(resumed_at, steps):
+        for step, indices in islice(enumerate(plan()), resumed_at, None):
             torch.manual_seed(hash((job.seed, step)))  # a resumed run draws the same dropout masks
             for group in optimizer.param_groups:
                 group["lr"] = settings.learning_rate * group["scale"] * rate_factor(step, steps)
-            loss, splits = _gradients_within_memory(model, device, plan[step], splits)
+            loss, splits = _gradients_within_memory(model, device, [examples[i] for i in indices], splits)
             _update(model, optimizer, loss, step)
             losses.append(loss)
             finished, stopped = len(losses) == steps, stopping.is_set()
@@ -170,7 +174,8 @@ def _update(model: Any, optimizer: Any, loss: float, step: int) -> None:
 def _mean_loss(model: Any, device: Device, examples: list[Example], size: int) -> float:
     events.progress("validate", f"{len(examples)} validation examples")
     total = 0.0
-    for batch in batches.by_length(examples, size):
+    for indices in batches.by_length(range(len(examples)), batches.widths_of(examples), size):
+        batch = [examples[index] for index in indices]
         total += _loss(model, device, batch).item() * batches.label_count(batch)
     if not math.isfinite(total):
         raise TrainerError("training diverged (the validation loss is not finite): lower the learning rate")

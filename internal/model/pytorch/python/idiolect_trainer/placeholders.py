@@ -8,6 +8,8 @@ import re
 import string
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
 
 from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
@@ -30,14 +32,14 @@ PRACTISED = re.compile(rf"{HAN}|\b[^\W\d]{{4,}}\b")
 class Vocabulary:
     """What a tokenizer can write, and how to make a pair fit it."""
 
-    def __init__(self, tokenizer: Tokenizer, pairs: list[Pair]) -> None:
+    def __init__(self, tokenizer: Tokenizer, pairs: Iterable[Pair]) -> None:
         self.tokenizer = tokenizer
         added = tokenizer.get_added_tokens_decoder()
         self.reserved = sorted(token.content for token in added.values())
         self.special_ids = set(added)
         self._reserved = re.compile("|".join(map(re.escape, self.reserved)) or "(?!)")
 
-        counts = Counter("".join(pair.neutral + pair.stylized for pair in pairs))
+        counts = Counter(chain.from_iterable(pair.neutral + pair.stylized for pair in pairs))
         candidates = {*COMMON, *(char for char, count in counts.items() if count >= FREQUENT)}
         candidates |= {token for token in tokenizer.get_vocab() if re.fullmatch(HAN, token)}
         # BERT's tokenizer makes each Chinese character and each mark a word, and decodes them with spaces.

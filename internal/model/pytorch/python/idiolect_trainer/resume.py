@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from . import events
-from .batches import Example
+from .batches import Examples
 from .job import Job
 from .settings import Settings
 
@@ -19,9 +19,7 @@ from .settings import Settings
 class ResumeState:
     """The trained parameters, the optimiser's moments and the loss of each finished step."""
 
-    def __init__(
-        self, job: Job, settings: Settings, examples: list[Example], model: Any, optimizer: Any
-    ) -> None:
+    def __init__(self, job: Job, settings: Settings, examples: Examples, model: Any, optimizer: Any) -> None:
         # The state has a folder of its own, so that files left by a kill during a save can be removed.
         self.path = job.work_dir / "resume" / "state.safetensors"
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -72,9 +70,11 @@ class ResumeState:
         return state["losses"].tolist()
 
 
-def _fingerprint(job: Job, settings: Settings, examples: list[Example], names: list[str]) -> str:
+def _fingerprint(job: Job, settings: Settings, examples: Examples, names: list[str]) -> str:
     """Identifies a run by content, because its folders may have moved since the state was saved."""
-    digest = hashlib.sha256(json.dumps([job.seed, asdict(settings), names, examples]).encode())
+    digest = hashlib.sha256(json.dumps([job.seed, asdict(settings), names]).encode())
+    for example in examples:
+        digest.update(repr(example).encode())
     for path in sorted(job.base.glob("*.safetensors")):
         with path.open("rb") as file:
             while block := file.read(1 << 20):

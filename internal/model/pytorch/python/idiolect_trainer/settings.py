@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from .batches import Example
+from .batches import Examples
 from .device import Device
 from .job import Job
 
@@ -36,7 +36,7 @@ class Recipe:
     trains_embeddings: bool = True
 
 
-def for_generator(job: Job, device: Device, recipe: Recipe, examples: list[Example]) -> Settings:
+def for_generator(job: Job, device: Device, recipe: Recipe, examples: Examples) -> Settings:
     small = len(examples) < SMALL_DATA
     if device.kind == "cpu":
         epochs = max(2, _epochs_within(CPU_GENERATOR_TOKENS, examples, most=6))
@@ -50,19 +50,19 @@ def for_generator(job: Job, device: Device, recipe: Recipe, examples: list[Examp
     return replace(chosen, relative_rate=recipe.relative_rate)
 
 
-def for_classifier(job: Job, device: Device, width: int, examples: list[Example]) -> Settings:
+def for_classifier(job: Job, device: Device, width: int, examples: Examples) -> Settings:
     small = len(examples) < SMALL_DATA
     epochs = _epochs_within(CPU_CLASSIFIER_TOKENS, examples, most=4) if device.kind == "cpu" else 4
     rate = 1e-4 if width <= 512 else 3e-5
     return _with_overrides(job, device, epochs, rate, 16 if small else 32)
 
 
-def for_fluency(job: Job, device: Device, examples: list[Example]) -> Settings:
+def for_fluency(job: Job, device: Device, examples: Examples) -> Settings:
     epochs = _epochs_within(CPU_FLUENCY_TOKENS, examples, most=2) if device.kind == "cpu" else 2
     return _with_overrides(job, device, epochs, 1e-4, 32)
 
 
-def _epochs_within(budget: int, examples: list[Example], most: int) -> int:
+def _epochs_within(budget: int, examples: Examples, most: int) -> int:
     return max(1, min(most, budget // sum(example.tokens for example in examples)))
 
 

@@ -6,14 +6,14 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from .job import Pair
+from .job import Pairs
 from .seq2seq import HIDDEN
 
 # Vocabularies are in order of frequency, so these are the special tokens and the commonest words.
 COMMON_TOKENS = 4096
 
 
-def choose(tokenizer: Tokenizer, pairs: list[Pair]) -> list[int]:
+def choose(tokenizer: Tokenizer, pairs: Pairs) -> list[int]:
     """The style's tokens and the common ones, or none if that is most of the vocabulary."""
     kept = set(range(COMMON_TOKENS))
     for pair in pairs:

@@ -1,0 +1,58 @@
+// Package dataset lets a job go through more pairs than it could hold.
+package dataset
+
+import "github.com/idiolect/idiolect/schemas"
+
+// Walk visits some pairs, in the same order at every call. Earlier says whether the weights that training starts from have seen one.
+type Walk = func(visit func(pair schemas.Pair, earlier bool)) error
+
+// Of walks through pairs that are in memory.
+func Of(fresh, earlier []schemas.Pair) Walk {
+	return func(visit func(schemas.Pair, bool)) error {
+		for _, pair := range earlier {
+			visit(pair, true)
+		}
+		for _, pair := range fresh {
+			visit(pair, false)
+		}
+		return nil
+	}
+}
+
+// Collect is the reverse of Of.
+func Collect(walk Walk) (fresh, earlier []schemas.Pair, err error) {
+	err = walk(func(pair schemas.Pair, seen bool) {
+		if seen {
+			earlier = append(earlier, pair)
+		} else {
+			fresh = append(fresh, pair)
+		}
+	})
+	return fresh, earlier, err
+}
+
+// MostSampled bounds the pairs that a classifier, a judge or a word list is made from.
+const MostSampled = 20_000
+
+// Sample keeps all that it is given up to MostSampled, and beyond that at least half as many, evenly spaced.
+type Sample[T any] struct {
+	Items []T
+	Given int
+
+	halvings int
+}
+
+// Add gives it one more.
+func (s *Sample[T]) Add(item T) {
+	due := func() bool { return s.Given%(1<<s.halvings) == 0 }
+	if due() && len(s.Items) == MostSampled {
+		for i := range MostSampled / 2 {
+			s.Items[i] = s.Items[2*i]
+		}
+		s.Items, s.halvings = s.Items[:MostSampled/2], s.halvings+1
+	}
+	if due() {
+		s.Items = append(s.Items, item)
+	}
+	s.Given++
+}

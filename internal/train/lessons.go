@@ -1,0 +1,41 @@
+package train
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/state/dataset"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// lessons is what stays in memory of a generator's pairs.
+type lessons struct {
+	fresh, earlier int
+	texts          dataset.Sample[string] // both sides of each
+}
+
+// layOut gives a generator's run its pairs, in files. Only those that Go needs again are listed in the run itself:
+// the users' corrections, which practice repeats, and all of a contrastive run's, which get samples.
+func (r Runner) layOut(run *pytorch.Job, planned schemas.Checkpoint, walk dataset.Walk) (l lessons, err error) {
+	if err := os.MkdirAll(run.WorkDir, 0o750); err != nil {
+		return l, err
+	}
+	run.NewFiles, run.EarlierFiles = []string{filepath.Join(run.WorkDir, "new.jsonl")}, []string{filepath.Join(run.WorkDir, "earlier.jsonl")}
+	newFile, earlierFile, protected := pytorch.CreatePairFile(run.NewFiles[0]), pytorch.CreatePairFile(run.EarlierFiles[0]), r.Config.Protected()
+	err = walk(func(pair schemas.Pair, earlier bool) {
+		count, list, file := &l.fresh, &run.New, newFile
+		if earlier {
+			count, list, file = &l.earlier, &run.Earlier, earlierFile
+		}
+		e := shielded(protected, examples(planned, r.masked([]schemas.Pair{pair})))[0]
+		if *count++; e.Edited || r.Config.TrainContrastive > 0 {
+			*list = append(*list, e)
+		} else {
+			file.Add(e)
+		}
+		l.texts.Add(e.Neutral + " " + e.Stylized)
+	})
+	return l, errors.Join(err, newFile.Close(), earlierFile.Close())
+}
