@@ -34,9 +34,9 @@ test-kafka:
 PROVE = IDIOLECT_TEST_KAFKA_JARS=$$(.ci/kafka-jars) IDIOLECT_TEST_WEED=$(CURDIR)/$(TOOLS)/seaweedfs/bin/weed \
 	IDIOLECT_TEST_CLIENTS_PYTHON=$(CURDIR)/$(TOOLS)/python/bin/python go test -tags proving -count=1 -timeout 2h -v ./internal/testkit/proving
 
-# TLS, SASL, S3 and other people's clients. Also needs kcat and micromamba.
+# TLS, SASL, S3, a Schema Registry and other people's clients. Also needs kcat and micromamba.
 test-platform: build $(TOOLS)/python $(TOOLS)/seaweedfs
-	$(PROVE) -run TestPlatform
+	IDIOLECT_TEST_APICURIO=$$(.ci/apicurio) $(PROVE) -run TestPlatform
 
 # The fault suite. CHAOS takes -seed, -sentences, -faults and -long-call.
 chaos: build $(TOOLS)/seaweedfs

@@ -1,6 +1,7 @@
 # One machine with Apache Kafka and Qdrant. Only the worker's HTTP port is published, on loopback.
-#   export OPENAI_BASE_URL=... OPENAI_API_KEY=... IDIOLECT_LLM_MODEL=... IDIOLECT_HTTP_TOKEN=$(openssl rand -hex 16)
+#   export IDIOLECT_HTTP_TOKEN=$(openssl rand -hex 16)
 #   docker compose -f deploy/compose.yaml up --build
+# The teacher is the local one, unless you also export OPENAI_BASE_URL, OPENAI_API_KEY and IDIOLECT_LLM_MODEL.
 name: idiolect
 
 x-settings: &settings
@@ -10,7 +11,7 @@ x-settings: &settings
   IDIOLECT_HTTP_ADDR: 0.0.0.0:7373
   IDIOLECT_HTTP_TOKEN: ${IDIOLECT_HTTP_TOKEN:?set it to 16 or more random characters}
   IDIOLECT_LLM_MODEL: ${IDIOLECT_LLM_MODEL:-}
-  OPENAI_BASE_URL: ${OPENAI_BASE_URL:?set it to the teacher's endpoint}
+  OPENAI_BASE_URL: ${OPENAI_BASE_URL:-}
   OPENAI_API_KEY: ${OPENAI_API_KEY:-}
 
 x-service: &service
@@ -23,13 +24,16 @@ services:
   worker:
     <<: *service
     build: { context: .., dockerfile: deploy/worker.Dockerfile }
+    command: [up, --stages, "embed,filter,accumulate,serve"]
     environment: *settings
     ports: ["127.0.0.1:7373:7373"]
 
-  # It trains on the CPU. For a GPU, add `gpus: all` and IDIOLECT_TRAIN_DEVICE: cuda.
+  # It has Python, and so the stages that need the teacher or the NLI model. It works on the CPU.
+  # For a GPU, add `gpus: all` and IDIOLECT_TRAIN_DEVICE: cuda.
   trainer:
     <<: *service
     build: { context: .., dockerfile: deploy/trainer.Dockerfile }
+    command: [up, --stages, "curate,invert,gate,synthesize,finetune"]
     environment: *settings
 
   kafka:

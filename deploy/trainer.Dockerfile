@@ -1,4 +1,4 @@
-# The finetune stage. PyTorch's wheels bring the CUDA libraries, and NVIDIA's container runtime the driver.
+# The finetune stage, and the local teacher. PyTorch's wheels bring the CUDA libraries, and NVIDIA's container runtime the driver.
 #   docker build -f deploy/trainer.Dockerfile -t idiolect-trainer .
 FROM golang:1.26-bookworm AS build
 WORKDIR /src

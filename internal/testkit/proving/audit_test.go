@@ -30,7 +30,12 @@ func (c *chaos) audit() {
 		c.expectRunning()
 		time.Sleep(time.Second)
 		status = c.status()
-		return status.Styles["flood"].Pending+status.Styles["trickle"].Pending+status.Styles["poison"].Pending == 0
+		for _, s := range status.Styles {
+			if s.Pending > 0 {
+				return false
+			}
+		}
+		return status.Styles["log"].Sentences >= c.ingested["log"]
 	})
 	eventually(c.t, "the last job", func() bool {
 		time.Sleep(time.Second)
@@ -47,6 +52,7 @@ func (c *chaos) audit() {
 	})
 	c.auditLedger(status)
 	c.auditJobs()
+	c.auditBound()
 	c.auditBill()
 	c.auditPoison(status)
 	c.auditVectors()
@@ -58,21 +64,18 @@ func (c *chaos) auditLedger(status status.Status) {
 	for _, pair := range records {
 		paired[pair.Style+pair.Stylized] = true
 	}
-	unanswered := map[string]int64{}
+	besides := map[string]int64{"notes": c.auditForgotten()} // the tokens of no current sentence
 	seen := map[string]bool{}
 	for _, reply := range read(c.t, c.client, topics.Replies) {
 		if strings.HasPrefix(reply.SentenceID, "unanswered/") && !seen[reply.SentenceID] {
 			seen[reply.SentenceID] = true
-			unanswered[reply.Style] += int64(reply.PromptTokens + reply.CompletionTokens)
+			besides[reply.Style] += int64(reply.PromptTokens + reply.CompletionTokens)
 		}
 	}
 	for style, count := range c.ingested {
 		want, lost := state.Tally{Sentences: count}, 0
 		for i := range count {
-			n := 1 + i
-			if style == "trickle" {
-				n += 10_000_000
-			}
+			n := firstOf[style] + i
 			switch {
 			case n%filteredEvery == 0:
 				want.Dead++
@@ -85,7 +88,7 @@ func (c *chaos) auditLedger(status status.Status) {
 			}
 		}
 		got := status.Styles[style]
-		if got.Tally != want || got.Pairs != want.Paired || lost > 0 || got.Tokens-unanswered[style] != 110*int64(want.Paired+2*want.Rejected) {
+		if got.Tally != want || got.Pairs != want.Paired || lost > 0 || got.Tokens-besides[style] != 110*int64(want.Paired+2*want.Rejected) {
 			c.t.Errorf("%s: %d sentences have no pair; status has %+v, want %+v", style, lost, got, want)
 		}
 		c.t.Logf("%s: %+v", style, got.Tally)
@@ -110,7 +113,8 @@ func (c *chaos) auditJobs() {
 		if job.Request == "" {
 			crossings++
 		}
-		if job.Sequence != before.Sequence+1 || job.Request == "" && job.Pairs-before.Pairs < c.thresholds[job.Model] || !strings.HasPrefix(endings[job.ID], schemas.StatusPromoted) {
+		fine := strings.HasPrefix(endings[job.ID], schemas.StatusPromoted) || c.rolledBack && job.Model == "trickle" && strings.Contains(endings[job.ID], "its parent")
+		if job.Sequence != before.Sequence+1 || job.Request == "" && job.Pairs-before.Pairs < c.thresholds[job.Model] || !fine {
 			c.t.Errorf("job %s has %d pairs after %d, and ended %q", job.ID, job.Pairs, before.Pairs, endings[job.ID])
 		}
 		last[job.Model] = job

@@ -21,8 +21,8 @@ import (
 
 var (
 	seed      = flag.Uint64("seed", 1, "chooses the order and the victims of the faults")
-	sentences = flag.Int("sentences", 100_000, "how many to stream in")
-	faults    = flag.Int("faults", 50, "how many to cause; each kind comes once before any comes again")
+	sentences = flag.Int("sentences", 200_000, "how many to stream in")
+	faults    = flag.Int("faults", 100, "how many to cause; each kind comes once before any comes again")
 	longCall  = flag.Duration("long-call", time.Minute, "how long the teacher takes while workers join and leave")
 )
 
@@ -31,17 +31,24 @@ const (
 	usualDelay  = 50 * time.Millisecond
 )
 
+// firstOf numbers each style's sentences apart, since the teacher's bill goes by text.
+var firstOf = map[string]int{"flood": 1, "trickle": 10_000_001, "notes": 20_000_001, "log": 30_000_001}
+
+const firstForgotten = 40_000_001
+
 // chaos is a site that faults are caused in. Nine sentences in ten are of the style flood, and the rest of trickle.
 type chaos struct {
 	*site
-	random     *rand.Rand
-	client     *streams.Client
-	workers    []*worker
-	thresholds map[string]int
-	ingested   map[string]int // by style; sentences are numbered from 1
-	poisons    int
-	demanded   []string // the ids of the requests for a job
-	caused     map[string]int
+	random              *rand.Rand
+	client              *streams.Client
+	workers             []*worker
+	thresholds          map[string]int
+	ingested            map[string]int // by style
+	poisons             int
+	forgotten, requests int // sentences of the style notes, and records of the bound topic
+	rolledBack          bool
+	demanded            []string // the ids of the requests for a job
+	caused              map[string]int
 
 	cluster       *cluster // these are nil on the embedded broker
 	qdrant, store *link
@@ -93,7 +100,7 @@ func (c *chaos) unleash(kinds []mishap) {
 	}
 	var plan []mishap
 	for len(plan) < *faults {
-		round := slices.Clone(kinds)
+		round := slices.Concat(kinds, upkeep)
 		c.random.Shuffle(len(round), func(i, j int) { round[i], round[j] = round[j], round[i] })
 		plan = append(plan, round...)
 	}
@@ -123,10 +130,7 @@ func (c *chaos) unleash(kinds []mishap) {
 
 func (c *chaos) feed(total int) {
 	for style, goal := range map[string]int{"flood": total - total/10, "trickle": total / 10} {
-		first := 1
-		if style == "trickle" { // the teacher's bill goes by text
-			first += 10_000_000
-		}
+		first := firstOf[style]
 		c.ingest(style, first+c.ingested[style], first+goal, "--set", fmt.Sprint("train.threshold=", c.thresholds[style]))
 		c.ingested[style] = goal
 	}

@@ -18,8 +18,6 @@ import (
 	"time"
 
 	"github.com/segmentio/kafka-go"
-	"github.com/twmb/franz-go/pkg/sr"
-	"github.com/twmb/franz-go/pkg/sr/srfake"
 
 	"github.com/idiolect/idiolect/internal/config"
 )
@@ -75,13 +73,11 @@ func testOAuth(t *testing.T, s *site, authority, keystore string) {
 	}
 }
 
-// testBound learns from one topic of another program's, and restyles two more. Its registry is a stand-in, from franz-go.
-func testBound(t *testing.T, s *site) {
-	registry := srfake.New(srfake.WithGlobalCompat(sr.CompatNone))
-	t.Cleanup(registry.Close)
+// testBound learns from one topic of another program's, and restyles two more.
+func testBound(t *testing.T, s *site, registry string) {
 	theirs := s.kafka.Prefix + "shop."
 	for key, value := range map[string]string{
-		"registry.url": registry.URL(), "bind.log.topic": theirs + "log", "bind.log.style": "pirate",
+		"registry.url": registry, "bind.log.topic": theirs + "log", "bind.log.style": "pirate",
 		"bind.json.topic": theirs + "json", "bind.json.text": "review.body", "bind.json.style": "pirate", "bind.json.results": theirs + "json.out",
 		"bind.avro.topic": theirs + "avro", "bind.avro.text": "body", "bind.avro.style_field": "voice", "bind.avro.results": theirs + "avro.out",
 	} {
@@ -112,7 +108,7 @@ func testBound(t *testing.T, s *site) {
 	if got := kcat(t, s, "", "shop.json.out", "-C", "-c", "1", "-o", "beginning", "-f", "%k %h %s"); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	printed := output(t, exec.Command(need(t, "IDIOLECT_TEST_CLIENTS_PYTHON"), "testdata/bound.py", s.kafka.Brokers[0], registry.URL(), theirs+"avro"))
+	printed := output(t, exec.Command(need(t, "IDIOLECT_TEST_CLIENTS_PYTHON"), "testdata/bound.py", s.kafka.Brokers[0], registry, theirs+"avro"))
 	if want := "1 " + restyled + " None\n2 None no_model\n3 None invalid_request\n"; printed != want {
 		t.Errorf("Python read %q, want %q", printed, want)
 	}

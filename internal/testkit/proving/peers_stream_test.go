@@ -124,7 +124,7 @@ func BenchmarkPeersAtTokens(b *testing.B) {
 
 // BenchmarkPeersAtCopying moves the same records from one partition to another, until all are acknowledged.
 func BenchmarkPeersAtCopying(b *testing.B) {
-	const records, batch = 300_000, 1000
+	const records, batch = 600_000, 1000
 	config := streams.Config{Brokers: newCluster(b, 1, "", "").up().addresses}
 	topic := func(name string) streams.Topic[[]byte] {
 		return streams.Topic[[]byte]{Name: name, Key: func(value []byte) string { return string(value[:8]) }, Codec: streams.Codec[[]byte]{

@@ -21,8 +21,6 @@ import (
 	"time"
 
 	"github.com/segmentio/kafka-go"
-	"github.com/twmb/franz-go/pkg/sr"
-	"github.com/twmb/franz-go/pkg/sr/srfake"
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/protobuf/proto"
 
@@ -70,6 +68,8 @@ listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=`+scram+`
 log.cleaner.backoff.ms=200
 `, "--add-scram", "SCRAM-SHA-256=[name=idiolect,password="+kafkaSecret+"]", "--add-scram", "SCRAM-SHA-512=[name=idiolect,password="+kafkaSecret+"]").up()
 
+	registry := apicurio(t)
+
 	t.Run("TLS and logins", func(t *testing.T) {
 		s := newSite(t, []string{secure}, newTeacher(t, 0))
 		s.settings["kafka.ca_file"], s.settings["kafka.username"], s.settings["kafka.password"] = authority, "idiolect", kafkaSecret
@@ -88,9 +88,11 @@ log.cleaner.backoff.ms=200
 		}
 	})
 	t.Run("OAuth and HTTPS", func(t *testing.T) { testOAuth(t, newSite(t, []string{secure}, newTeacher(t, 0)), authority, keystore) })
-	t.Run("their topics", func(t *testing.T) { testBound(t, newSite(t, broker.addresses, newTeacher(t, 0))) })
+	t.Run("their topics", func(t *testing.T) { testBound(t, newSite(t, broker.addresses, newTeacher(t, 0)), registry) })
 	t.Run("kcat and traces", func(t *testing.T) { testKcat(t, newSite(t, broker.addresses, newTeacher(t, 0))) })
-	t.Run("confluent-kafka", func(t *testing.T) { testConfluent(t, newSite(t, broker.addresses, newTeacher(t, 0))) })
+	t.Run("confluent-kafka", func(t *testing.T) { testConfluent(t, newSite(t, broker.addresses, newTeacher(t, 0)), registry) })
+	t.Run("compose.yaml", testCompose)
+	t.Run("kubernetes", func(t *testing.T) { testKubernetes(t, newSite(t, broker.addresses, newTeacher(t, 0))) })
 	t.Run("erasing", func(t *testing.T) { testErasing(t, newSite(t, broker.addresses, newTeacher(t, 0))) })
 	t.Run("a compacted topic", func(t *testing.T) { testCompaction(t, newSite(t, broker.addresses, newTeacher(t, 0))) })
 }
@@ -135,13 +137,10 @@ func testKcat(t *testing.T, s *site) {
 	}
 }
 
-// testConfluent's registry is a stand-in, from franz-go.
-func testConfluent(t *testing.T, s *site) {
-	registry := srfake.New(srfake.WithGlobalCompat(sr.CompatNone))
-	t.Cleanup(registry.Close)
-	s.settings["registry.url"] = registry.URL()
+func testConfluent(t *testing.T, s *site, registry string) {
+	s.settings["registry.url"] = registry
 	s.up(s.home).url(t)
-	printed := output(t, exec.Command(need(t, "IDIOLECT_TEST_CLIENTS_PYTHON"), "testdata/confluent.py", s.kafka.Brokers[0], registry.URL(), s.kafka.Prefix, "Arr, this be Avro."))
+	printed := output(t, exec.Command(need(t, "IDIOLECT_TEST_CLIENTS_PYTHON"), "testdata/confluent.py", s.kafka.Brokers[0], registry, s.kafka.Prefix, "Arr, this be Avro."))
 	if got := s.status().Styles["pirate"]; printed != "The this is Avro.\n" || got.Sentences != 1 {
 		t.Errorf("Python read %q; status %+v", printed, got)
 	}

@@ -98,8 +98,10 @@ func (p *process) await(t testing.TB, pattern string) (match []string) {
 	return match
 }
 
-func (p *process) peakMiB(t testing.TB) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+func (p *process) peakMiB(t testing.TB) float64 { return peakMiB(t, p.Process.Pid) }
+
+func peakMiB(t testing.TB, pid int) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	check(t, err)
 	peak, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
 	return peak / 1024

@@ -4,6 +4,8 @@ package proving
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -104,6 +106,33 @@ func BenchmarkScaleHistory(b *testing.B) {
 	}
 }
 
+// BenchmarkScaleJob measures a job on 100,000 and on 1,000,000 pairs, until its generator has taken some steps. Its models are tiny stand-ins.
+func BenchmarkScaleJob(b *testing.B) {
+	brokers := newCluster(b, 1, "", "").up().addresses
+	for _, total := range []int{100_000, 1_000_000} {
+		s := newSite(b, brokers, newTeacher(b, 0))
+		client := s.connect()
+		for next := 1; next <= total; next += 2000 {
+			writeHistory(b, client, next, next+2000)
+		}
+		skipHistory(b, s, client)
+		s.status() // builds the index
+		job, began := start(b, s.command(s.home, "train", "--style", "pirate")), time.Now()
+		for stepped := false; !stepped; time.Sleep(2 * time.Second) {
+			if !job.running() {
+				b.Fatal(job.output())
+			}
+			stepped = slices.ContainsFunc(read(b, client, topics.Notices), func(n schemas.Notice) bool {
+				return strings.HasSuffix(n.Message, schemas.KindGenerator) && n.Step > 50
+			})
+		}
+		b.ReportMetric(time.Since(began).Seconds(), fmt.Sprint("s-to-start@", total))
+		b.ReportMetric(job.peakMiB(b), fmt.Sprint("MiB-worker@", total))
+		b.ReportMetric(peakMiB(b, job.children()[0]), fmt.Sprint("MiB-trainer@", total))
+		job.kill()
+	}
+}
+
 func writeHistory(b *testing.B, client *streams.Client, from, to int) {
 	var sentences []schemas.Sentence
 	var replies []schemas.Reply
@@ -117,7 +146,7 @@ func writeHistory(b *testing.B, client *streams.Client, from, to int) {
 		id := schemas.SentenceID("pirate", text)
 		sentences = append(sentences, schemas.Sentence{ID: id, Style: "pirate", Text: text})
 		replies = append(replies, schemas.Reply{SentenceID: id, Style: "pirate", Text: text, Demonstrations: shown, PromptTokens: 100})
-		pairs = append(pairs, schemas.Pair{SentenceID: id, Style: "pirate", Origin: schemas.OriginTeacher, Neutral: text, Stylized: text, Demonstrations: shown})
+		pairs = append(pairs, schemas.Pair{SentenceID: id, Style: "pirate", Origin: schemas.OriginTeacher, Neutral: plainly.Replace(text), Stylized: text, Demonstrations: shown})
 	}
 	check(b, topics.Sentences.Publish(b.Context(), client, sentences...))
 	check(b, topics.Replies.Publish(b.Context(), client, replies...))

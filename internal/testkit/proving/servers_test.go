@@ -77,6 +77,15 @@ func (c *cluster) up() *cluster {
 	return c
 }
 
+// apicurio starts Apicurio Registry, in memory, and returns the address at which it speaks Confluent's API.
+func apicurio(t testing.TB) string {
+	port := fmt.Sprint(freePort())
+	server := start(t, exec.Command("java", "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+		"-Dquarkus.http.host=127.0.0.1", "-Dquarkus.http.port="+port, "-jar", need(t, "IDIOLECT_TEST_APICURIO")))
+	server.await(t, "Listening on")
+	return "http://127.0.0.1:" + port + "/apis/ccompat/v7"
+}
+
 const s3Secret = "secret-of-the-bucket"
 
 // seaweed starts SeaweedFS with a bucket named models, and returns its S3 address.

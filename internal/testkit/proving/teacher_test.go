@@ -25,6 +25,8 @@ func sentence(n int) string {
 	return fmt.Sprintf("Arr, %s %d be mine.", things[n%len(things)], n)
 }
 
+var plainly = strings.NewReplacer("Arr, ", "The ", " be ", " is ")
+
 func numberOf(text string) (n int) {
 	_, _ = fmt.Sscanf(text, "Arr, %s %d", new(string), &n)
 	return n
@@ -98,7 +100,7 @@ func (s *teacher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case <-time.After(delay):
 	case <-r.Context().Done():
 	}
-	answer := strings.NewReplacer("Arr, ", "The ", " be ", " is ").Replace(text)
+	answer := plainly.Replace(text)
 	if n > 0 && n%emptyEvery == 0 {
 		answer = ""
 	}

@@ -1,0 +1,197 @@
+//go:build proving
+
+package proving
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+
+	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
+)
+
+// upkeep is what an operator does to a running site. Each is met by a kill.
+var upkeep = []mishap{
+	{"a source is forgotten while it is under way", (*chaos).forget},
+	{"a checkpoint is rolled back, and promoted again", (*chaos).rollBack},
+	{"pruning is killed, and run again", (*chaos).prune},
+	{"kill -9 of a worker among bound topics' records", (*chaos).bind},
+}
+
+const burst = 100 // sentences or records
+
+func (c *chaos) killAny() { c.replace(c.random.IntN(len(c.workers)), false) }
+
+// forget keeps one file of the style notes, and forgets another. The second time, a model has learnt from both.
+func (c *chaos) forget() bool {
+	ingest := func(name string, first int, args ...string) string {
+		var lines strings.Builder
+		for n := range burst {
+			lines.WriteString(sentence(first+n) + "\n")
+		}
+		path := filepath.Join(c.t.TempDir(), name)
+		check(c.t, os.WriteFile(path, []byte(lines.String()), 0o600))
+		c.run(append([]string{"ingest", path, "--style", "notes", "--layout", "lines"}, args...)...)
+		return path
+	}
+	ingest("kept.txt", firstOf["notes"]+c.ingested["notes"])
+	file := ingest(fmt.Sprint("forgotten-", c.forgotten, ".txt"), firstForgotten+c.forgotten)
+	var tainted string
+	if c.forgotten == burst {
+		eventually(c.t, "the notes' pairs", func() bool { time.Sleep(time.Second); return c.status().Styles["notes"].Pending == 0 })
+		tainted = strings.TrimSpace(c.run("train", "--style", "notes"))
+	}
+	c.ingested["notes"], c.forgotten = c.ingested["notes"]+burst, c.forgotten+burst
+	c.killAny()
+	c.run("forget", "--style", "notes", "--source", file)
+	if tainted != "" && c.awaitServed("notes") == tainted {
+		c.t.Errorf("%s is served, and has learnt from forgotten sentences", tainted)
+	}
+	return true
+}
+
+// awaitServed returns a style's checkpoint once every worker answers with it.
+func (c *chaos) awaitServed(style string) (id string) {
+	eventually(c.t, "every worker to serve the checkpoint of "+style, func() bool {
+		time.Sleep(500 * time.Millisecond)
+		id = *c.status().Styles[style].Checkpoint
+		return !slices.ContainsFunc(c.workers, func(w *worker) bool { return w.transfer(c.t, style).Checkpoint != id })
+	})
+	return id
+}
+
+func (c *chaos) rollBack() bool {
+	newer := c.status().Styles["trickle"].Checkpoint
+	printed, err := c.command(c.home, "checkpoints", "rollback", "--style", "trickle").Output()
+	if newer == nil || err != nil { // there is none to go back to yet
+		return false
+	}
+	c.rolledBack = true
+	c.killAny()
+	if older := strings.TrimSpace(string(printed)); c.awaitServed("trickle") == older { // unless a job has ended meanwhile
+		c.run("checkpoints", "promote", *newer)
+	}
+	c.awaitServed("trickle")
+	return true
+}
+
+func (c *chaos) prune() bool {
+	args := []string{"checkpoints", "prune", "--set", "checkpoints.keep=1"}
+	dryRun := func() string { return c.run(append(args, "--dry-run")...) }
+	if dryRun() == "" {
+		return false
+	}
+	first := start(c.t, c.command(c.home, args...))
+	time.Sleep(time.Duration(c.random.Int64N(int64(500 * time.Millisecond))))
+	first.kill()
+	c.run(args...)
+	c.killAny()
+	for style, s := range c.status().Styles {
+		if s.Checkpoint != nil {
+			c.awaitServed(style)
+		}
+	}
+	return true
+}
+
+// The topics of another program's: one is learnt from as the style log, and one is restyled.
+func (c *chaos) theirs(name string) streams.Topic[[]byte] {
+	return streams.Topic[[]byte]{Name: "/" + c.kafka.Prefix + "shop." + name, Key: func(value []byte) string { return string(value) }, Codec: streams.Codec[[]byte]{
+		Encode: func(value []byte) ([]byte, error) { return value, nil }, Decode: func(value []byte, _ string) ([]byte, error) { return value, nil },
+	}}
+}
+
+func (c *chaos) withTheirs(use func(*streams.Client)) {
+	client, err := streams.Open(c.t.Context(), c.kafka, c.theirs("log"), c.theirs("in"), c.theirs("out"))
+	check(c.t, err)
+	use(client)
+	check(c.t, client.Close())
+}
+
+// bind gives the workers that start from now on their bindings.
+func (c *chaos) bind() bool {
+	if prefix := c.kafka.Prefix + "shop."; c.requests == 0 {
+		for key, value := range map[string]string{
+			"log.topic": prefix + "log", "log.style": "log", "shop.topic": prefix + "in", "shop.results": prefix + "out", "shop.text": "body", "shop.style": "trickle",
+		} {
+			c.settings["bind."+key] = value
+		}
+		if c.cluster != nil {
+			request := new(kafka.CreateTopicsRequest)
+			for _, name := range []string{"log", "in", "out"} {
+				request.Topics = append(request.Topics, kafka.TopicConfig{Topic: prefix + name, NumPartitions: 3, ReplicationFactor: 3})
+			}
+			eventually(c.t, "their topics", func() bool {
+				answer, err := (&kafka.Client{Addr: kafka.TCP(c.kafka.Brokers...), Transport: new(kafka.Transport)}).CreateTopics(c.t.Context(), request)
+				return err == nil && answer.Errors[prefix+"out"] == nil
+			})
+		}
+	}
+	i := c.random.IntN(len(c.workers))
+	c.replace(i, false)
+	c.workers[i].url(c.t)
+	var lines, records [][]byte
+	for n := range burst {
+		lines = append(lines, []byte(sentence(firstOf["log"]+c.requests+n)))
+		records = append(records, fmt.Appendf(nil, `{"id": %d, "body": "It is mine."}`, c.requests+n))
+	}
+	c.withTheirs(func(client *streams.Client) {
+		check(c.t, c.theirs("log").Publish(c.t.Context(), client, lines...))
+		check(c.t, c.theirs("in").Publish(c.t.Context(), client, records...))
+	})
+	c.requests, c.ingested["log"] = c.requests+burst, c.requests+burst
+	time.Sleep(time.Duration(c.random.Int64N(int64(time.Second))))
+	return c.replace(i, false)
+}
+
+func (c *chaos) auditBound() {
+	if c.requests == 0 {
+		return
+	}
+	c.withTheirs(func(client *streams.Client) {
+		var results [][]byte
+		eventually(c.t, "a result for each record of the bound topic", func() bool {
+			time.Sleep(500 * time.Millisecond)
+			answered := map[int]bool{}
+			results = read(c.t, client, c.theirs("out"))
+			for _, value := range results {
+				var result struct {
+					ID       int
+					Restyled *string
+				}
+				if check(c.t, json.Unmarshal(value, &result)); result.Restyled == nil {
+					c.t.Fatalf("a result is %s", value)
+				}
+				answered[result.ID] = true
+			}
+			return len(answered) == c.requests
+		})
+		c.t.Logf("%d results answer the bound topic's %d records", len(results), c.requests)
+	})
+}
+
+// auditForgotten returns what the teacher was paid for the forgotten sentences.
+func (c *chaos) auditForgotten() (tokens int64) {
+	gone := map[string]bool{}
+	for n := range c.forgotten {
+		gone[schemas.SentenceID("notes", sentence(firstForgotten+n))] = true
+	}
+	if c.forgotten > 0 && strings.Contains(c.run("export", "pairs", "--style", "notes", "--format", "tsv"), fmt.Sprint(" ", firstForgotten/10_000)) {
+		c.t.Error("a forgotten sentence has a pair")
+	}
+	paid := map[string]bool{}
+	for _, reply := range read(c.t, c.client, topics.Replies) {
+		if key := fmt.Sprint(reply.SentenceID, reply.Revision, reply.Attempt); gone[reply.SentenceID] && !paid[key] {
+			paid[key], tokens = true, tokens+int64(reply.PromptTokens+reply.CompletionTokens)
+		}
+	}
+	return tokens
+}
