@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
@@ -185,5 +187,28 @@ func TestAGroupIsPromotedOnlyIfNoStyleIsWorse(t *testing.T) {
 		if err != nil || len(got) != len(c.styles)+2 || got[len(c.styles)] != "generator "+c.want || w.from["generator"] != c.from {
 			t.Errorf("%v, worse in %q: %v from %q, %v", c.styles, c.harmed, got, w.from["generator"], err)
 		}
+	}
+}
+
+func TestAWalkGivesTheGeneratorWhatAReadDoes(t *testing.T) {
+	w := &world{pairs: 300}
+	if _, err := w.run(t.Context(), schemas.Job{}); err != nil {
+		t.Fatal(err)
+	}
+	read := w.data["generator"]
+	_, err := Processor{
+		Jobs: w, Trainer: w, Examiner: w, Sentences: w.sentences,
+		Walk: func(ctx context.Context, job schemas.Job, seen []schemas.Span) (dataset.Walk, []schemas.Pair, error) {
+			fresh, earlier, retractions, err := w.Read(ctx, job, seen)
+			return dataset.Of(fresh, earlier), retractions, err
+		},
+	}.Process(t.Context(), schemas.Job{ID: "s-0002", Model: "s", Sequence: 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	walked := w.data["generator"]
+	fresh, _, err := dataset.Collect(walked.Walk)
+	if err != nil || walked.New != nil || read.Walk != nil || len(fresh)+len(walked.Validation) != 600 || !reflect.DeepEqual(fresh, read.New) {
+		t.Errorf("a walk gives %d pairs and lists %d, and a read lists %d: %v", len(fresh), len(walked.New), len(read.New), err)
 	}
 }

@@ -173,7 +173,9 @@ def _encode(
     encode = vocabulary.tokenizer.encode
     opening = len(encode("").ids) - 1
     skipped: Counter[str] = Counter()
-    for pair in pairs:
+    for number, pair in enumerate(pairs, 1):
+        if number % 10_000 == 0:  # a job that is silent for long counts as hung
+            events.progress("load")
         fitted = vocabulary.fit(pair, rng)
         if fitted is None:
             skipped["blank or with letters outside the model's vocabulary"] += 1
