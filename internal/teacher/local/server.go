@@ -16,7 +16,7 @@ import (
 
 const (
 	// Concurrency is about as many of a novel's sentences as the engine's cache holds.
-	Concurrency = 48
+	Concurrency = 64
 
 	// A request in a batch lasts as long as the whole batch, which takes about as long as so many requests alone.
 	// One that is given up is still worked on, so on a busy machine early deadlines would pile up work.

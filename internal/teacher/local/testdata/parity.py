@@ -41,8 +41,16 @@ with ThreadPoolExecutor(len(prompts)) as pool:
 print(*tokenizer.batch_decode(batched), sep="\n")
 same = batched == plain
 
+# A second try is sampled, and leaves the greedy answers beside it as they were.
+with ThreadPoolExecutor(2 * len(prompts)) as pool:
+    mixed = list(pool.map(lambda n: batching(prompts[n // 2], 8, n % 2 * 5), range(2 * len(prompts))))
+assert mixed[::2] == plain, mixed[::2]
+assert all(hot != cold for hot, cold in zip(mixed[1::2], plain, strict=True)), mixed[1::2]
+
 # Counted once for each sentence, this prefix would fill the cache with fewer than 20 of them.
-long = [prompt(("Thou art late. " * 200, "You are late."), f"Nay, {n}.") for n in range(40)]
+long = [
+    prompt(("Thou art late. " * 200, "You are late."), f"Nay, {n}.") for n in range(40 * len(batching.lanes))
+]
 widths = []
 model.register_forward_pre_hook(
     lambda _, __, step: widths.append(len(step["cu_seq_lens_q"]) - 1), with_kwargs=True
@@ -55,9 +63,11 @@ print(f"up to {max(widths)} prompts of {len(long[0])} tokens in a step")
 
 
 def rounding(exact, rows):
-    layers, wanted = torch.nn.Sequential(exact.requires_grad_(False)), exact(rows)
+    layers = torch.nn.Sequential(exact.requires_grad_(False))
+    wanted = torch.cat([exact(rows), exact(rows), exact(-rows)])
     int8.quantize(layers)
-    error = ((layers(rows) - wanted).norm(dim=-1) / wanted.norm(dim=-1)).max().item()
+    got = torch.cat([layers(rows), layers(rows.bfloat16()), layers(rows.neg_())])  # the last changes in place
+    error = ((got - wanted).norm(dim=-1) / wanted.norm(dim=-1)).max().item()
     return error, torch.allclose(layers(rows[:, -1:]), layers(rows)[:, -1:], atol=1e-5)
 
 

@@ -17,7 +17,7 @@ from . import int8, sharing
 Generate = Callable[[list[int], int, float], list[int]]
 
 # The cache of keys and values is most of the memory beside the weights. Its tokens also bound the batch.
-CACHE_BYTES = 1_600_000_000
+CACHE_BYTES = 1_620_000_000
 CACHE_TOKENS = (4096, 16384)
 PAGE_TOKENS = 4  # only whole pages are shared, so the rest of a prefix is read again for each sentence
 STEP_TOKENS = 256
@@ -61,11 +61,13 @@ def say(message: str) -> None:
 def start(model: Any, ends: list[int]) -> tuple[Generate, int]:
     """Returns the engine, and the most tokens that a prompt and its answer may have."""
     positions = getattr(model.config.get_text_config(), "max_position_embeddings", CACHE_TOKENS[1])
+    cores = torch.get_num_threads()
     try:
         batching = Batching(model, ends)
         batching(ends, 1, 0)
         return batching, min(positions, batching.capacity)
     except Exception as error:  # transformers refuses an architecture in many ways
+        torch.set_num_threads(cores)
         say(f"this model cannot be run in batches, so it takes one sentence at a time: {error}")
     turn = threading.Lock()
 
@@ -80,39 +82,66 @@ def start(model: Any, ends: list[int]) -> tuple[Generate, int]:
 
 
 class Batching:
-    """Hands each caller's prompt to the engine's thread, and waits for its answer."""
+    """Gives each prompt to the lane that has the fewest.
+
+    Only the matrix products gain from a second thread. So a CPU has two lanes, which share the weights and
+    each have half of the cores and of the cache, unless that leaves too little cache.
+    """
 
     def __init__(self, model: Any, ends: list[int]) -> None:
-        self.capacity = _cache_tokens(model)
+        tokens, cores, lanes = _cache_tokens(model), torch.get_num_threads(), 1
+        if model.device.type == "cpu":
+            sharing.install(model)
+            lanes = min(2, cores, tokens // CACHE_TOKENS[0])
+            torch.set_num_threads(cores // lanes)
+        self.capacity = tokens // lanes
+        self.lanes = [Lane(model, ends, self.capacity) for _ in range(lanes)]
+
+    def __call__(self, prompt: list[int], limit: int, temperature: float) -> list[int]:
+        return min(self.lanes, key=lambda lane: len(lane.waiting))(prompt, limit, temperature)
+
+
+class Lane:
+    """Hands each caller's prompt to an engine's thread, and waits for its answer."""
+
+    def __init__(self, model: Any, ends: list[int], capacity: int) -> None:
         generation = transformers.GenerationConfig(do_sample=True, temperature=GREEDY, eos_token_id=ends)
         batching = transformers.ContinuousBatchingConfig(
             page_size=PAGE_TOKENS,
-            num_blocks=self.capacity // PAGE_TOKENS,
+            num_blocks=capacity // PAGE_TOKENS,
             max_batch_tokens=STEP_TOKENS,
             per_request_processors=True,
             auto_switch_to_flash=False,  # which would fetch a kernel from the hub
             use_cuda_graph=False,
             use_async_batching=False,
         )
-        if model.device.type == "cpu":
-            sharing.install(model)
         self.manager = model.init_continuous_batching(generation, batching)
         self.waiting: dict[str, Future[Any]] = {}
+        self.sampled: set[str] = set()
+        model.register_forward_pre_hook(self._choose_decoding, with_kwargs=True)
         self.manager.start()
         threading.Thread(target=self._deliver, daemon=True).start()
 
     def __call__(self, prompt: list[int], limit: int, temperature: float) -> list[int]:
         name = uuid.uuid4().hex
         answer = self.waiting[name] = Future()
+        if temperature:
+            self.sampled.add(name)
         if not self.manager.add_request(prompt, name, limit, temperature=max(GREEDY, float(temperature))):
             raise RuntimeError("the engine has stopped")
         if error := answer.result().error:
             raise RuntimeError(error)
         return answer.result().generated_tokens
 
+    def _choose_decoding(self, _: Any, __: Any, step: dict[str, Any]) -> None:
+        """Sampling draws a number for every token of the vocabulary, which a greedy batch is spared."""
+        if (engine := self.manager.batch_processor) and engine.cache is step.get("cache"):
+            engine.model_runner.do_sample = bool(self.sampled)
+
     def _deliver(self) -> None:
         while (output := self.manager.get_result(timeout=1)) or self.manager.is_running():
             if output:
+                self.sampled.discard(output.request_id)
                 self.waiting.pop(output.request_id).set_result(output)
 
 

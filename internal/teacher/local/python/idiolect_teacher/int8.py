@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.utils.weak import WeakIdKeyDictionary
 
 from . import kernels
 
@@ -20,9 +21,10 @@ def quantize(model: Any) -> None:
     vnni = able.get("avx512_vnni") or able.get("avx_vnni")
     kernel, extent = (kernels.onednn, 127) if vnni else (kernels.mlas, 63)
     for parent in list(model.modules()):
+        rounder = Rounder()
         for name, child in parent.named_children():
             if type(child) is torch.nn.Linear:
-                setattr(parent, name, Linear(child, kernel, extent))
+                setattr(parent, name, Linear(child, kernel, extent, rounder))
                 _release()
     dtype = torch.bfloat16 if able.get("avx512_bf16") else torch.float32
     for parameter in model.parameters():
@@ -35,23 +37,36 @@ def _release() -> None:
         trim(0)
 
 
-class Linear(torch.nn.Module):
-    """Each output's weights and each token's activations have their own scale.
+class Rounder:
+    """Rounds the input of one module's layers, once for those that share it, as the query and key do.
 
-    So a sentence is rounded alike whichever others share its batch.
+    Each token has its own scale, so a sentence is rounded alike whichever others share its batch.
     """
 
-    def __init__(self, exact: torch.nn.Linear, kernel: kernels.Kernel, extent: int) -> None:
+    def __init__(self) -> None:
+        self.known = WeakIdKeyDictionary()
+
+    def __call__(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        if states not in self.known or self.known[states][0] != states._version:
+            rows = mixed(states.flatten(0, -2)).float()
+            steps = _peaks(rows) / 127
+            rounded = rows.mul_(1 / steps).add_(kernels.ZERO + 0.5).to(torch.int16).to(torch.uint8)
+            self.known[states] = states._version, rounded, steps
+        return self.known[states][1:]
+
+
+class Linear(torch.nn.Module):
+    """Each output's weights have their own scale."""
+
+    def __init__(self, exact: torch.nn.Linear, kernel: kernels.Kernel, extent: int, rounder: Rounder) -> None:
         super().__init__()
-        weight = mixed(exact.weight.detach())
+        weight = mixed(exact.weight.detach().float())
         scales = _peaks(weight) / extent
         self.multiply = kernel(weight.div_(scales).round_().to(torch.int8), scales[:, 0].contiguous())
-        self.bias = exact.bias
+        self.bias, self.round = exact.bias, rounder
 
     def forward(self, states: Tensor) -> Tensor:
-        rows = mixed(states.flatten(0, -2))
-        steps = _peaks(rows) / 127
-        rounded = rows.div_(steps).add_(kernels.ZERO + 0.5).to(torch.int32).to(torch.uint8)
+        rounded, steps = self.round(states)
         product = self.multiply(rounded).mul_(steps)
         if self.bias is not None:
             product += self.bias
@@ -59,13 +74,13 @@ class Linear(torch.nn.Module):
 
 
 def mixed(rows: Tensor) -> Tensor:
-    """Rotates each block of channels, in fp32. Done to weights and activations, it keeps their product.
+    """Rotates each block of channels. Done to weights and activations, it keeps their product.
 
     A few of a model's channels are thirty times the rest, which would be rounded to almost nothing beside
     them. This spreads them out, as in QuaRot (Ashkboos and others, 2024).
     """
     width = math.gcd(BLOCK, rows.shape[1])
-    return (rows.float().reshape(-1, width) @ _hadamard(width)).view(rows.shape)
+    return (rows.reshape(-1, width) @ _hadamard(width).to(rows.dtype)).view(rows.shape)
 
 
 @functools.cache
