@@ -185,12 +185,13 @@ func TestContactDetailsReachNeitherTheTeacherNorTheModel(t *testing.T) {
 	check(t, client.Close())
 	u.run("ingest", file, "--style", "pirate", "--wait")
 	u.run("import", "pairs", u.pairs("more.tsv", 0, 20), "--style", "pirate")
-	spy := u.write(filepath.Join(t.TempDir(), "python"), fmt.Sprintf("#!/bin/sh\nfor a; do [ -f \"$a\" ] && cat \"$a\" >>\"$0.jobs\"; done\nexec %s \"$@\"\n", testkit.Python(t)))
+	// The spy keeps each job, and the files of pairs beside it.
+	spy := u.write(filepath.Join(t.TempDir(), "python"), fmt.Sprintf("#!/bin/sh\nfor a; do [ -f \"$a\" ] && cat \"${a%%/*}\"/*.json* >>\"$0.jobs\"; done\nexec %s \"$@\"\n", testkit.Python(t)))
 	check(t, os.Chmod(spy, 0o700))
 	u.run("train", "--style", "pirate", "--set", "python.interpreter="+spy)
 	pairs, words := u.run("export", "pairs", "--style", "pirate"), u.read(spy+".jobs")
 	if all := sent.String() + words; strings.Contains(all, "quillon") || strings.Contains(all, "vexillum") || strings.Contains(all, "7946") || !strings.Contains(sent.String(), "with {email}") ||
 		!strings.Contains(words, "parrot be with") || strings.Contains(pairs, "quillon") || !strings.Contains(pairs, "the parrot is with vexillum@example.org") {
-		t.Errorf("the teacher got %s\nand the pairs are %.1000s", sent, pairs)
+		t.Errorf("the teacher got %s\nthe trainer got %s\nand the pairs are %.1000s", sent, words, pairs)
 	}
 }
