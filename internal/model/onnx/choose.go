@@ -83,6 +83,11 @@ func (s *sentence) whole(rewrite string, protected spans.Finder) bool {
 	return ok && (dressed == s.piece || protected.Keeps(s.piece, dressed))
 }
 
+// looping reports whether an output that has outgrown its source already has a loop that the guard would refuse.
+func (g *Generator) looping(source, output []int64) bool {
+	return len(output) > len(source) && prose.StartsLooping(g.tokenizer.Decode(source), g.tokenizer.Decode(output))
+}
+
 // common reports whether a word in lower case is one token, as names seldom are.
 func (g *Generator) common(word string) bool {
 	return !g.wordy || len(g.tokenizer.EncodePlain(" "+strings.ToLower(word))) == 1

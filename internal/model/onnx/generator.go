@@ -201,10 +201,13 @@ func (g *Generator) rewrite(ctx context.Context, sentences []*sentence, search S
 		sources[i] = s.source
 	}
 	var hypotheses [][]hypothesis
-	if search.Sampling != nil {
+	switch {
+	case search.Sampling != nil:
 		hypotheses, err = g.model.sample(ctx, sources, *search.Sampling)
-	} else {
-		hypotheses, err = g.model.generate(ctx, sources, search.Width())
+	case search.Guard:
+		hypotheses, err = g.model.generate(ctx, sources, search.Width(), g.looping)
+	default:
+		hypotheses, err = g.model.generate(ctx, sources, search.Width(), never)
 	}
 	if err != nil {
 		return nil, err

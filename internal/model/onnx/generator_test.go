@@ -94,6 +94,7 @@ func TestGenerator(t *testing.T) {
 			t.Errorf("%q became %q", text, got)
 		}
 	})
+	t.Run("gives up a loop", func(t *testing.T) { testGivingUp(t, generators["t5-small"]) })
 	t.Run("restyles around placeholders", func(t *testing.T) { testRestyle(t, quantized) })
 	t.Run("samples by its seed", func(t *testing.T) { testSampling(t, generators["t5-small"]) })
 	t.Run("splits long text", func(t *testing.T) { testLongText(t, quantized) })
@@ -139,7 +140,7 @@ func restyle(t *testing.T, g *Generator, beams int, texts ...string) []string {
 
 func testTokens(t *testing.T, g *Generator, want map[int][][]int64) {
 	for _, beams := range []int{1, 3} {
-		hypotheses, err := g.model.generate(t.Context(), plainSources(g), beams)
+		hypotheses, err := g.model.generate(t.Context(), plainSources(g), beams, never)
 		check(t, err)
 		for i, ranked := range hypotheses {
 			got := ranked[0].tokens
@@ -150,7 +151,7 @@ func testTokens(t *testing.T, g *Generator, want map[int][][]int64) {
 				t.Errorf("%q with %d beams:\n got %v\nwant %v", plainTexts[i], beams, got, want[beams][i])
 			}
 			if beams == 1 {
-				alone, err := g.model.speculate(t.Context(), plainSources(g)[i])
+				alone, err := g.model.speculate(t.Context(), plainSources(g)[i], never)
 				if check(t, err); !reflect.DeepEqual(alone[0], ranked) {
 					t.Errorf("%q with itself as the draft:\n got %v\nwant %v", plainTexts[i], alone[0], ranked)
 				}
@@ -159,13 +160,31 @@ func testTokens(t *testing.T, g *Generator, want map[int][][]int64) {
 	}
 }
 
+func testGivingUp(t *testing.T, g *Generator) {
+	source := g.tokenizer.Encode("Where is it?")
+	if !g.looping(source, g.tokenizer.EncodePlain("Where is it, where is it, where")) || g.looping(source, g.tokenizer.EncodePlain("Where, I pray thee, is it to be found?")) {
+		t.Error("a loop is not told from a long rewrite")
+	}
+	sources := plainSources(g)
+	whole, err := g.model.generate(t.Context(), sources, 1, never)
+	check(t, err)
+	third := func(source, output []int64) bool { return slices.Equal(source, sources[2]) && len(output) == 3 }
+	whole[2] = []hypothesis{{tokens: whole[2][0].tokens[:3]}}
+	for _, part := range [][2]int{{0, len(sources)}, {2, 3}} { // in a batch, and alone
+		got, err := g.model.generate(t.Context(), sources[part[0]:part[1]], 1, third)
+		if check(t, err); !reflect.DeepEqual(got, whole[part[0]:part[1]]) {
+			t.Errorf("got %v, want %v", got, whole[part[0]:part[1]])
+		}
+	}
+}
+
 func testInt8(t *testing.T, exact, quantized *Generator) {
 	if len(quantized.model.shortlist.extra(quantized.tokenizer.Encode("saxophone"))) == 0 {
 		t.Error("a rare word needs no token beyond the shortlist")
 	}
-	want, err := exact.model.generate(t.Context(), plainSources(exact), 3)
+	want, err := exact.model.generate(t.Context(), plainSources(exact), 3, never)
 	check(t, err)
-	got, err := quantized.model.generate(t.Context(), plainSources(exact), 3)
+	got, err := quantized.model.generate(t.Context(), plainSources(exact), 3, never)
 	check(t, err)
 	for i, text := range plainTexts {
 		if !(math.Abs(float64(got[i][0].score-want[i][0].score)) < 0.15) {

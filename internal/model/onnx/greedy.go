@@ -3,12 +3,12 @@ package onnx
 import "context"
 
 // greedy takes the likeliest token at each step, and returns one hypothesis for each source.
-func (m *seq2seq) greedy(ctx context.Context, sources [][]int64) ([][]hypothesis, error) {
-	return m.stepwise(ctx, sources, 1, func(int, []float32) int { return 0 })
+func (m *seq2seq) greedy(ctx context.Context, sources [][]int64, lost hopeless) ([][]hypothesis, error) {
+	return m.stepwise(ctx, sources, 1, lost, func(int, []float32) int { return 0 })
 }
 
 // stepwise follows one hypothesis for each source. Choose picks among the top next tokens, by their log probabilities.
-func (m *seq2seq) stepwise(ctx context.Context, sources [][]int64, top int, choose func(source int, logProbs []float32) int) ([][]hypothesis, error) {
+func (m *seq2seq) stepwise(ctx context.Context, sources [][]int64, top int, lost hopeless, choose func(source int, logProbs []float32) int) ([][]hypothesis, error) {
 	d, err := m.encode(ctx, sources, top)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func (m *seq2seq) stepwise(ctx context.Context, sources [][]int64, top int, choo
 			if h.ended = token == m.EOSID; h.ended {
 				continue
 			}
-			if h.tokens = append(h.tokens, token); len(h.tokens) < m.outputLimit(sources[source]) {
+			if h.tokens = append(h.tokens, token); len(h.tokens) < m.outputLimit(sources[source]) && !lost(sources[source], h.tokens) {
 				live[len(rows)] = source
 				rows, tokens = append(rows, row), append(tokens, token)
 			}

@@ -23,7 +23,7 @@ func (m *seq2seq) sample(ctx context.Context, sources [][]int64, s Sampling) ([]
 			}
 			random[i] = rand.New(rand.NewPCG(s.Seed, hash))
 		}
-		return m.stepwise(ctx, batch, s.TopK, func(source int, logProbs []float32) int { return draw(random[source], logProbs, s.Temperature) })
+		return m.stepwise(ctx, batch, s.TopK, never, func(source int, logProbs []float32) int { return draw(random[source], logProbs, s.Temperature) })
 	})
 }
 

@@ -21,7 +21,7 @@ type seq2seq struct {
 type hypothesis struct {
 	tokens []int64
 	score  float32 // log probability; set by beam search only
-	ended  bool    // false if it ran into the length limit
+	ended  bool    // false if it ran into the length limit, or was hopeless
 }
 
 func openSeq2Seq(dir string, m manifest) (*seq2seq, error) {
@@ -45,14 +45,19 @@ func openSeq2Seq(dir string, m manifest) (*seq2seq, error) {
 
 func (m *seq2seq) close() error { return errors.Join(m.encoder.close(), m.decoder.close()) }
 
+// hopeless reports whether no ending could make an output fit to serve. Greedy decoding then leaves it unended.
+type hopeless func(source, output []int64) bool
+
+func never(_, _ []int64) bool { return false }
+
 // generate returns the hypotheses for each source, best first.
-func (m *seq2seq) generate(ctx context.Context, sources [][]int64, beams int) ([][]hypothesis, error) {
+func (m *seq2seq) generate(ctx context.Context, sources [][]int64, beams int, lost hopeless) ([][]hypothesis, error) {
 	return inBatches(ctx, sources, forDecoding(beams), func(batch [][]int64) ([][]hypothesis, error) {
 		if beams <= 1 && len(batch) == 1 { // the rows of a batch share one position, so they cannot each run ahead
-			return m.speculate(ctx, batch[0])
+			return m.speculate(ctx, batch[0], lost)
 		}
 		if beams <= 1 {
-			return m.greedy(ctx, batch)
+			return m.greedy(ctx, batch, lost)
 		}
 		return m.beamSearch(ctx, batch, beams)
 	})

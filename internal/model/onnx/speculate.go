@@ -10,7 +10,7 @@ const draftTokens = 4
 
 // speculate is greedy decoding of one source, which it takes as the draft: a rewrite mostly repeats its input.
 // Only guesses that the model itself would have made are kept.
-func (m *seq2seq) speculate(ctx context.Context, source []int64) ([][]hypothesis, error) {
+func (m *seq2seq) speculate(ctx context.Context, source []int64, lost hopeless) ([][]hypothesis, error) {
 	d, err := m.encode(ctx, [][]int64{source}, 1)
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func (m *seq2seq) speculate(ctx context.Context, source []int64) ([][]hypothesis
 			if h.ended = token == m.EOSID; !h.ended {
 				h.tokens = append(h.tokens, token)
 			}
-			if h.ended || len(h.tokens) == limit {
+			if h.ended || len(h.tokens) == limit || lost(source, h.tokens) {
 				return [][]hypothesis{{h}}, nil
 			}
 			if i == len(draft) || token != draft[i] {

@@ -33,6 +33,12 @@ func Betrays(source, rewrite string, common func(word string) bool) string {
 	return ""
 }
 
+// StartsLooping reports whether Betrays finds a loop in every rewrite that starts so. Its last word may be unfinished.
+func StartsLooping(source, start string) bool {
+	words := Words(start)
+	return repeats(words[:max(0, len(words)-1)]) > repeats(Words(source))
+}
+
 // flips allows a denial to be doubled, as older English does. Chinese ones are too loosely counted to say more than whether there is any.
 func flips(source, rewrite string, chinese bool) bool {
 	before, after := Negations(idioms.ReplaceAllString(source, "")), Negations(idioms.ReplaceAllString(rewrite, ""))

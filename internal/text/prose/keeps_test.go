@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 )
@@ -44,5 +45,41 @@ func TestWhatARewriteGainsAndChanges(t *testing.T) {
 	}
 	if copied, swapped, other := Change("I see you.", "i see you!"), Change("I see you.", "I see thee."), Change("I see you.", "Go home"); copied != 0 || swapped != 0.5 || other != 1 {
 		t.Errorf("changes: %v, %v, %v", copied, swapped, other)
+	}
+}
+
+func TestAStartLoopsOnlyIfEveryEndingDoes(t *testing.T) {
+	for _, c := range []struct {
+		source, start string
+		want          bool
+	}{
+		{"Go home.", "Go, go, go, go", true},
+		{"Go home.", "Go, go, go", false}, // it may become "good"
+		{"No, no, no!", "Nay, nay, nay, my", false},
+		{"I am ill.", "I am so sick, I am so sick, I", true},
+		{"Go home.", "", false},
+	} {
+		if got := StartsLooping(c.source, c.start); got != c.want {
+			t.Errorf("%q for %q: %v", c.start, c.source, got)
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func(pieces int) (s string) {
+		for range pieces {
+			s += []string{" go", " go", " on", "od", "'", "t", ","}[random.IntN(7)]
+		}
+		return s
+	}
+	looped := 0
+	for range 2000 {
+		if source, start := text(4), text(10); StartsLooping(source, start) {
+			looped++
+			if whole := start + text(3); Betrays(source, whole, func(string) bool { return true }) == "" {
+				t.Errorf("%q is given up for %q, but %q passes", start, source, whole)
+			}
+		}
+	}
+	if looped < 50 {
+		t.Errorf("only %d starts loop", looped)
 	}
 }
