@@ -135,44 +135,57 @@ func BenchmarkPeersAtModels(b *testing.B) {
 	b.Run("RoundTrip", func(b *testing.B) { benchRoundTrip(b, s, client, generator) })
 }
 
+// restyling is what an engine made of the benchmark's texts, and the seconds that it took.
+type restyling struct {
+	Batch   float64
+	Singles []float64
+	Outputs []string
+	Foreign []string
+}
+
+func (r *restyling) add(turn restyling) {
+	*r = restyling{r.Batch + turn.Batch, append(r.Singles, turn.Singles...), turn.Outputs, turn.Foreign}
+}
+
+// benchRestyling takes turns with each peer, so that both meet the same noise. The slow one has a single turn.
 func benchRestyling(b *testing.B, folder string, generator *onnx.Generator) {
 	_, texts, references := shakespeare(b, "valid.tsv", 1218)
 	_, singles, _ := shakespeare(b, "valid.tsv", 100)
-	rare, foreign := rareWords(b)
-	var outputs []string
-	var alone []float64
-	restyle := func(texts ...string) float64 {
-		return seconds(func() {
-			var err error
-			outputs, _, err = generator.Restyle(b.Context(), texts, onnx.Search{Guard: true})
-			check(b, err)
-		})
+	kept, foreign := rareWords(b)
+	restyle := func(texts ...string) []string {
+		outputs, _, err := generator.Restyle(b.Context(), texts, onnx.Search{Guard: true})
+		check(b, err)
+		return outputs
 	}
-	restyle(texts[:4]...)
-	restyle(foreign...)
-	kept := rare(outputs)
-	restyle(singles...)
-	undrafted, agreed := outputs, 0
+	undrafted, agreed := restyle(singles...), 0
 	for i, text := range singles {
-		if alone = append(alone, restyle(text)); outputs[0] == undrafted[i] {
+		if restyle(text)[0] == undrafted[i] {
 			agreed++
 		}
 	}
 	fmt.Printf("With the input as the draft, %d of %d outputs are those of plain greedy decoding.\n", agreed, len(singles))
-	batch, n := restyle(texts...), float64(len(texts))
 	bleu := func(outputs []string) float64 { return metrics.BLEU(outputs, references, metrics.Spaced).Value() }
-	for name, theirs := range peer[struct {
-		Batch   float64
-		Singles []float64
-		Outputs []string
-		Foreign []string
-	}](b, "restyle", map[string]any{"folder": filepath.Join(folder, "weights"), "texts": texts, "singles": singles, "foreign": foreign, "threads": runtime.GOMAXPROCS(0)}) {
-		row("Restyling, batches", name, "sentences/s", n/batch, n/theirs.Batch, theirs.Batch/batch)
-		for _, p := range []int{50, 95} {
-			row(fmt.Sprint("Restyling, one sentence, p", p), name, "ms", milliseconds(alone, p), milliseconds(theirs.Singles, p), milliseconds(theirs.Singles, p)/milliseconds(alone, p))
+	for name, turns := range map[string]int{"transformers": 1, "CTranslate2": 5} {
+		var ours, theirs restyling
+		for range turns {
+			turn := restyling{Foreign: restyle(foreign...)}
+			for _, text := range singles {
+				turn.Singles = append(turn.Singles, seconds(func() { restyle(text) }))
+			}
+			turn.Batch = seconds(func() { turn.Outputs = restyle(texts...) })
+			ours.add(turn)
+			theirs.add(peer[restyling](b, "restyle", map[string]any{
+				"engine": name, "folder": filepath.Join(folder, "weights"), "texts": texts, "singles": singles, "foreign": foreign, "threads": runtime.GOMAXPROCS(0),
+			})[name])
 		}
-		row("Restyling, quality", name, "BLEU", bleu(outputs), bleu(theirs.Outputs), bleu(outputs)/bleu(theirs.Outputs))
-		row("Restyling, rare words kept", name, "%", kept, rare(theirs.Foreign), kept/rare(theirs.Foreign))
+		n := float64(turns * len(texts))
+		row("Restyling, batches", name, "sentences/s", n/ours.Batch, n/theirs.Batch, theirs.Batch/ours.Batch)
+		for _, p := range []int{50, 95} {
+			we, they := milliseconds(ours.Singles, p), milliseconds(theirs.Singles, p)
+			row(fmt.Sprint("Restyling, one sentence, p", p), name, "ms", we, they, they/we)
+		}
+		row("Restyling, quality", name, "BLEU", bleu(ours.Outputs), bleu(theirs.Outputs), bleu(ours.Outputs)/bleu(theirs.Outputs))
+		row("Restyling, rare words kept", name, "%", kept(ours.Foreign), kept(theirs.Foreign), kept(ours.Foreign)/kept(theirs.Foreign))
 	}
 }
 

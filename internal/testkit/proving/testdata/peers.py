@@ -27,7 +27,7 @@ def timed(work, items):
     return seconds, results
 
 
-def restyle(folder, texts, singles, foreign, threads):
+def restyle(engine, folder, texts, singles, foreign, threads):
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder).eval()
 
@@ -57,12 +57,10 @@ def restyle(folder, texts, singles, foreign, threads):
         ids = [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
         return tokenizer.batch_decode(ids, skip_special_tokens=True)
 
-    answer = {}
-    for name, work in (("transformers", generate), ("CTranslate2", translate)):
-        [batch], outputs = timed(work, [texts])
-        answer[name] = {"batch": batch, "outputs": outputs, "singles": timed(work, [[t] for t in singles])[0]}
-        answer[name]["foreign"] = work(foreign)
-    return answer
+    work = {"transformers": generate, "CTranslate2": translate}[engine]
+    [batch], outputs = timed(work, [texts])
+    alone, _ = timed(work, [[t] for t in singles])
+    return {engine: {"batch": batch, "outputs": outputs, "singles": alone, "foreign": work(foreign)}}
 
 
 def embed(folder, graphs, texts, threads):
