@@ -13,7 +13,7 @@ const Enough = 1000
 // These are the seconds that a kilobyte of a novel takes with the default models on two cores with VNNI and BF16.
 // The teacher's includes second tries and the gate.
 const (
-	teachingPace = 6.2
+	teachingPace = 5.1
 	trainingPace = 1.0
 	// A job on fewer kilobytes has more epochs, and takes as long as on so many.
 	leastTrained = 150
