@@ -49,7 +49,7 @@ type lane struct {
 	mu       sync.Mutex
 	answers  int // also to probes
 	run      int // the failures since the last
-	outages  int // the probes that have failed
+	outage   int // the number of the first answer after the last probe that failed
 	suspects map[string]*suspect
 
 	probing chan struct{} // held while one is under way, and for the fields below
@@ -63,7 +63,7 @@ type lane struct {
 type suspect struct {
 	*failure
 	tries, unanswered int // all, and those since its style's last answer
-	answers, outages  int // its lane's, at its last failure
+	answers           int // its lane's, at its last failure
 }
 
 func (c *Client) laneOf(style string) *lane {
@@ -88,7 +88,7 @@ func (l *lane) failed(q Question, f *failure) (doubt bool) {
 	} else if s.answers < l.answers {
 		s.unanswered = 0
 	}
-	if *s = (suspect{f, s.tries + 1, s.unanswered + 1, l.answers, l.outages}); !q.pack { // whose members soon go alone
+	if *s = (suspect{f, s.tries + 1, s.unanswered + 1, l.answers}); !q.pack { // whose members soon go alone
 		l.suspects[q.key()] = s
 	}
 	l.run++
@@ -106,7 +106,10 @@ func (l *lane) standing(q Question) (held bool, verdict error) {
 	most, _ := s.failure.tries()
 	if s.answers == l.answers {
 		return s.unanswered >= triesPerAnswer || s.tries >= most, nil
-	} else if s.tries < most || s.tries < mostTries && s.outages < l.outages { // a probe met the same, so that try shows nothing
+	}
+	// A try shows nothing if it may have been part of an outage: since the answer before it, a probe has failed, or it had already.
+	excused := s.answers < l.outage || most > 1 && s.unanswered > 1
+	if s.tries < most || s.tries < mostTries && excused {
 		return false, nil
 	}
 	delete(l.suspects, q.key())
@@ -184,6 +187,6 @@ func (c *Client) probe(ctx context.Context, model string, q Question) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.outages, l.down = l.outages+1, c.endpointFault(f)
+	l.outage, l.down = l.answers+1, c.endpointFault(f)
 	return l.down
 }

@@ -141,6 +141,24 @@ func TestOnlyTheGuiltyAreBlamed(t *testing.T) {
 	}
 }
 
+func TestNoOutageGetsASentenceBlamed(t *testing.T) {
+	statuses := []int{400, 400, 401, 429, 500, 503}
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		before, length, spell := random.IntN(40), time.Duration(1+random.IntN(60))*time.Second, time.Duration(1+random.IntN(10))*time.Second
+		random.Shuffle(len(statuses), func(i, j int) { statuses[i], statuses[j] = statuses[j], statuses[i] })
+		w := endure(t, time.Hour, always, func(_ string, at time.Duration) int {
+			if before--; before >= 0 || at >= length {
+				return 200
+			}
+			return statuses[int(at/spell)%len(statuses)]
+		})
+		if w.answered != 40 {
+			t.Errorf("seed %d: %v of %v in turn has cost %d sentences", seed, length, statuses, 40-w.answered)
+		}
+	}
+}
+
 func TestABudgetStopsFailuresAndProbes(t *testing.T) {
 	w := endure(t, time.Hour, func(w *weather) bool { return w.counted() < 50 }, func(text string, _ time.Duration) int { return map[bool]int{true: 200, false: 500}[text == canary] })
 	if w.charged < 50 || w.charged > 54 {
