@@ -107,7 +107,8 @@ func (l *lane) standing(q Question) (held bool, verdict error) {
 	if s.answers == l.answers {
 		return s.unanswered >= triesPerAnswer || s.tries >= most, nil
 	}
-	// A try shows nothing if it may have been part of an outage: since the answer before it, a probe has failed, or it had already.
+	// The last try shows nothing if it may have been part of an outage: a probe has failed since the answer before it, or
+	// the sentence failed twice with no answer between. A refusal that names the sentence needs no second try.
 	excused := s.answers < l.outage || most > 1 && s.unanswered > 1
 	if s.tries < most || s.tries < mostTries && excused {
 		return false, nil
