@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/segmentio/kafka-go"
@@ -138,13 +140,14 @@ func (r *Rewrite) commit(ctx context.Context, group, topic string, offsets map[i
 	return err
 }
 
-// remove passes over topics that do not exist.
+// remove passes over topics that do not exist. A cluster acknowledges a deletion before its brokers act on it,
+// and until then they would list the topic and take records for it, so remove waits for each of them.
 func (r *Rewrite) remove(ctx context.Context, topics ...string) error {
 	request := new(kafka.DeleteTopicsRequest)
 	for _, topic := range topics {
 		request.Topics = append(request.Topics, r.c.config.Prefix+topic)
 	}
-	return patiently(ctx, func() error {
+	err := patiently(ctx, func() error {
 		response, err := r.c.kafka.DeleteTopics(ctx, request)
 		if err != nil {
 			return err
@@ -156,6 +159,36 @@ func (r *Rewrite) remove(ctx context.Context, topics ...string) error {
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	return patiently(ctx, func() error {
+		metadata, err := r.c.kafka.Metadata(ctx, &kafka.MetadataRequest{})
+		for i := 0; err == nil && i < len(metadata.Brokers); i++ {
+			err = r.goneFrom(ctx, metadata.Brokers[i], request.Topics)
+		}
+		return err
+	})
+}
+
+// goneFrom asks the broker itself, since the client answers for metadata from a cache.
+func (r *Rewrite) goneFrom(ctx context.Context, broker kafka.Broker, topics []string) error {
+	address := net.JoinHostPort(broker.Host, strconv.Itoa(broker.Port))
+	conn, err := r.c.dialer.DialContext(ctx, "tcp", address)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	if err := conn.SetDeadline(time.Now().Add(requestTimeout)); err != nil {
+		return err
+	}
+	partitions, err := conn.ReadPartitions() // of all topics: naming one could create it
+	for _, p := range partitions {
+		if slices.Contains(topics, p.Topic) {
+			return fmt.Errorf("the broker at %s still has the deleted topic %s: stop every program that uses it, and run the command again", address, p.Topic)
+		}
+	}
+	return err
 }
 
 // recreate leaves a topic empty, whatever it was.

@@ -79,8 +79,11 @@ func TestRewritingKeepsOffsetsAndPositionsThroughAnyInterruption(t *testing.T) {
 		}
 	}
 	r.client = testkit.Connect(t, r.config, in, out)
-	if got := placed(t, r.client, in); !maps.Equal(got, want) || r.client.Rewriting() || interruptions < 5 {
-		t.Fatalf("after %d interruptions there are %d records, and should be %d", interruptions, len(got), len(want))
+	if r.client.Rewriting() || interruptions < 5 {
+		t.Fatalf("after %d interruptions, the journal is still there: %t", interruptions, r.client.Rewriting())
+	}
+	if got := placed(t, r.client, in); !maps.Equal(got, want) {
+		t.Fatalf("after %d interruptions the records are %v, and should be %v", interruptions, got, want)
 	}
 	r.start(streams.Stage[int, int]{Handle: func(_ context.Context, batch []int) ([]int, error) { return batch, nil }})
 	eventually(t, "the stage to go on", func() bool {
@@ -126,5 +129,21 @@ func TestRewritingATopicThatMayExpireLeavesNoTombstonesAndKeepsItsSettings(t *te
 	got := fmt.Sprint(fetched.HighWatermark, first.Headers[0], position.Topics[name][0].CommittedOffset, " ", settings.Resources[0].ConfigEntries[0].ConfigValue)
 	if got != "2 {theirs [52]} 1 123456789" {
 		t.Errorf("the end, a header, the position and the retention are %s", got)
+	}
+}
+
+// A cluster acknowledges a deletion before its brokers have acted on it.
+func TestRewritingIsOverForWhoeverConnectsOnceItHasEnded(t *testing.T) {
+	r := newRig(t, 1)
+	for round := range 200 {
+		rewrite, err := r.client.Rewrite(t.Context())
+		check(t, err)
+		check(t, rewrite.Begin(t.Context(), []byte("plan")))
+		check(t, rewrite.End(t.Context()))
+		client, err := streams.Open(t.Context(), r.config)
+		check(t, err)
+		if check(t, client.Close()); client.Rewriting() {
+			t.Fatalf("the journal is still there in round %d", round)
+		}
 	}
 }
