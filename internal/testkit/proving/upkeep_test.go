@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/minio/minio-go/v7"
 	"github.com/segmentio/kafka-go"
 
 	"github.com/idiolect/idiolect/internal/state/topics"
@@ -30,26 +32,37 @@ const burst = 100 // sentences or records
 
 func (c *chaos) killAny() { c.replace(c.random.IntN(len(c.workers)), false) }
 
+// note ingests a file of the style notes.
+func (c *chaos) note(name string, first int) (path string) {
+	var lines strings.Builder
+	for n := range burst {
+		lines.WriteString(sentence(first+n) + "\n")
+	}
+	path = filepath.Join(c.t.TempDir(), name)
+	check(c.t, os.WriteFile(path, []byte(lines.String()), 0o600))
+	c.run("ingest", path, "--style", "notes", "--layout", "lines")
+	return path
+}
+
+func (c *chaos) keepNotes() {
+	c.note("kept.txt", firstOf["notes"]+c.ingested["notes"])
+	c.ingested["notes"] += burst
+}
+
+func (c *chaos) trainNotes() (checkpoint string) {
+	eventually(c.t, "the notes' pairs", func() bool { time.Sleep(time.Second); return c.status().Styles["notes"].Pending == 0 })
+	return strings.TrimSpace(c.run("train", "--style", "notes"))
+}
+
 // forget keeps one file of the style notes, and forgets another. The second time, a model has learnt from both.
 func (c *chaos) forget() bool {
-	ingest := func(name string, first int, args ...string) string {
-		var lines strings.Builder
-		for n := range burst {
-			lines.WriteString(sentence(first+n) + "\n")
-		}
-		path := filepath.Join(c.t.TempDir(), name)
-		check(c.t, os.WriteFile(path, []byte(lines.String()), 0o600))
-		c.run(append([]string{"ingest", path, "--style", "notes", "--layout", "lines"}, args...)...)
-		return path
-	}
-	ingest("kept.txt", firstOf["notes"]+c.ingested["notes"])
-	file := ingest(fmt.Sprint("forgotten-", c.forgotten, ".txt"), firstForgotten+c.forgotten)
+	c.keepNotes()
+	file := c.note(fmt.Sprint("forgotten-", c.forgotten, ".txt"), firstForgotten+c.forgotten)
 	var tainted string
 	if c.forgotten == burst {
-		eventually(c.t, "the notes' pairs", func() bool { time.Sleep(time.Second); return c.status().Styles["notes"].Pending == 0 })
-		tainted = strings.TrimSpace(c.run("train", "--style", "notes"))
+		tainted = c.trainNotes()
 	}
-	c.ingested["notes"], c.forgotten = c.ingested["notes"]+burst, c.forgotten+burst
+	c.forgotten += burst
 	c.killAny()
 	c.run("forget", "--style", "notes", "--source", file)
 	if tainted != "" && c.awaitServed("notes") == tainted {
@@ -83,23 +96,44 @@ func (c *chaos) rollBack() bool {
 	return true
 }
 
+// prune trains the notes until they have a checkpoint to spare, and deletes all but the served one.
 func (c *chaos) prune() bool {
-	args := []string{"checkpoints", "prune", "--set", "checkpoints.keep=1"}
-	dryRun := func() string { return c.run(append(args, "--dry-run")...) }
-	if dryRun() == "" {
-		return false
+	args := []string{"checkpoints", "prune", "--style", "notes", "--set", "checkpoints.keep=0"}
+	var doomed []string
+	var takes time.Duration
+	for len(doomed) == 0 {
+		c.keepNotes()
+		c.trainNotes()
+		began := time.Now()
+		doomed, takes = notesCheckpoint.FindAllString(c.run(append(args, "--dry-run")...), -1), time.Since(began)
+	}
+	if !slices.ContainsFunc(doomed, c.stored) {
+		c.t.Errorf("none of %v is in the store before it is pruned", doomed)
 	}
 	first := start(c.t, c.command(c.home, args...))
-	time.Sleep(time.Duration(c.random.Int64N(int64(500 * time.Millisecond))))
+	time.Sleep(takes/2 + time.Duration(c.random.Int64N(int64(takes)))) // about when it begins to delete
 	first.kill()
 	c.run(args...)
 	c.killAny()
-	for style, s := range c.status().Styles {
-		if s.Checkpoint != nil {
-			c.awaitServed(style)
-		}
+	if served := c.awaitServed("notes"); slices.ContainsFunc(doomed, c.stored) || !c.stored(served) {
+		c.t.Errorf("after pruning %v, the store has one of them or lacks %s", doomed, served)
 	}
 	return true
+}
+
+var notesCheckpoint = regexp.MustCompile(`(?m)^notes-\S+`)
+
+// stored reports whether the store has any file of a checkpoint.
+func (c *chaos) stored(id string) bool {
+	if c.bucket == nil {
+		_, err := os.Stat(filepath.Join(c.home, "checkpoints", id))
+		return err == nil
+	}
+	for object := range c.bucket.ListObjectsIter(c.t.Context(), "models", minio.ListObjectsOptions{Prefix: "chaos/" + id + "/", Recursive: true}) {
+		check(c.t, object.Err)
+		return true
+	}
+	return false
 }
 
 // The topics of another program's: one is learnt from as the style log, and one is restyled.
