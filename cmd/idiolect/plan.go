@@ -17,7 +17,9 @@ import (
 func sayPlan(ctx context.Context, a *app.App, p learn.Plan) error {
 	first, all := len(p.First)+p.Pending, len(p.First)+p.Pending+len(p.Rest)
 	left := p.New - len(p.First) - len(p.Rest)
-	if left > 0 {
+	if left > 0 && left == p.New {
+		say("The style has its --sentences already. A run with more, or without that flag, goes on with the other %d.", left)
+	} else if left > 0 {
 		say("Taking the %d most useful of the new ones. A later run with a higher --sentences, or none, goes on with the other %d.", p.New-left, left)
 	}
 	if all > 0 && p.Total < learn.Enough {
