@@ -37,25 +37,36 @@ func (c *chaos) audit() {
 		}
 		return status.Styles["log"].Sentences >= c.ingested["log"]
 	})
-	eventually(c.t, "the last job", func() bool {
-		time.Sleep(time.Second)
-		covered := map[string]int{}
-		for _, job := range read(c.t, c.client, topics.Jobs) {
-			covered[job.Model] = max(covered[job.Model], job.Pairs)
-			c.demanded = slices.DeleteFunc(c.demanded, func(id string) bool { return id == job.Request })
-		}
-		status = c.status()
-		return len(c.demanded) == 0 && !slices.ContainsFunc([]string{"flood", "trickle"}, func(style string) bool {
-			s := status.Styles[style]
-			return s.Training != nil || s.Pairs-covered[style] >= c.thresholds[style]
-		})
-	})
+	status = c.awaitJobs()
 	c.auditLedger(status)
 	c.auditJobs()
 	c.auditBound()
 	c.auditBill()
 	c.auditPoison(status)
 	c.auditVectors()
+}
+
+// awaitJobs waits until no job is under way or due. Several may be queued, so each has a deadline of its own.
+func (c *chaos) awaitJobs() (now status.Status) {
+	for busy, ended := true, -1; busy; {
+		eventually(c.t, "a job to end", func() bool {
+			time.Sleep(time.Second)
+			covered := map[string]int{}
+			for _, job := range read(c.t, c.client, topics.Jobs) {
+				covered[job.Model] = max(covered[job.Model], job.Pairs)
+				c.demanded = slices.DeleteFunc(c.demanded, func(id string) bool { return id == job.Request })
+			}
+			now = c.status()
+			busy = len(c.demanded) > 0 || slices.ContainsFunc([]string{"flood", "trickle"}, func(style string) bool {
+				s := now.Styles[style]
+				return s.Training != nil || s.Pairs-covered[style] >= c.thresholds[style]
+			})
+			before := ended
+			ended = len(read(c.t, c.client, topics.Checkpoints))
+			return !busy || ended > before
+		})
+	}
+	return now
 }
 
 // auditLedger compares what must have become of each sentence with the topics, and with status.
