@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/pipeline/status"
@@ -98,6 +99,26 @@ func TestAKillLosesNothingAndRepeatsNoKeptReply(t *testing.T) {
 	}
 	if printed := u.run("status"); strings.Contains(printed, "Damaged") {
 		t.Errorf("a kill is taken for damage:\n%s", printed)
+	}
+}
+
+// The pool's drafts go one at a time, and together take longer than stall.timeout and two deadlines.
+func TestAStageThatWaitsInTheTeachersLineHasNotStalled(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	const drafts = 8 // the fewest that a pool has
+	var asked atomic.Int32
+	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if asked.Add(1) <= drafts {
+			time.Sleep(2 * time.Second)
+		}
+		u.teacher.ServeHTTP(w, r)
+	}))
+	t.Cleanup(slow.Close)
+	u.env = append(u.env, "IDIOLECT_LLM_BASE_URL="+slow.URL+"/v1", "IDIOLECT_LLM_CONCURRENCY=1", "IDIOLECT_LLM_TIMEOUT=5s", "IDIOLECT_STALL_TIMEOUT=1s")
+	_, log, code := u.try("", "ingest", u.pirate(0, 48), "--style", "pirate", "--wait", "--set", "curate.size=8")
+	if code != 0 || strings.Contains(log, "being rebuilt stage=curate") {
+		t.Errorf("it exits with %d:\n%s", code, log)
 	}
 }
 

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"sync"
-	"time"
 
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/state"
@@ -107,7 +106,6 @@ func (a *App) invert(ctx context.Context, s *pipeline.Wiring[schemas.Accepted, s
 	})
 	s.Concurrency, s.Handle = teacher.Sentences, unsettled(a, withParts(a, inverter, (*invert.Processor).Process))
 	asksTeacher(a, s)
-	s.Patience += a.config.LLMTimeout * time.Duration(teacher.Sentences/teacher.Concurrency) // a call waits for those ahead of it
 	return a.state.Styles.Each(opening(ctx, inverter))
 }
 

@@ -138,7 +138,7 @@ type Config struct {
 	ONNXLibrary       string        `key:"onnx.library" doc:"The path of libonnxruntime, 1.24 or newer. A CUDA build serves fp32 generators on the GPU. Empty fetches one for the CPU."`
 	PythonInterpreter string        `key:"python.interpreter" doc:"A Python that has PyTorch, transformers and onnx. Empty builds an environment."`
 	ShutdownTimeout   time.Duration `key:"shutdown.timeout" default:"5m" min:"0" doc:"How long work under way, such as a paid request, may go on after SIGTERM."`
-	StallTimeout      time.Duration `key:"stall.timeout" default:"5m" min:"1" doc:"How long a stage's call may take before its consumer is rebuilt. Those that ask the teacher get llm.timeout twice more."`
+	StallTimeout      time.Duration `key:"stall.timeout" default:"5m" min:"1" doc:"How long a stage's call may take before its consumer is rebuilt. Those that ask the teacher also get the time that a full line of its requests may take."`
 
 	LogFormat     string `key:"log.format" default:"text" match:"text|json" doc:"text or json."`
 	LogLevel      string `key:"log.level" default:"info" match:"debug|info|warn|error" doc:"debug, info, warn or error."`

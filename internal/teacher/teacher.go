@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -53,9 +54,25 @@ type Teacher struct {
 	Sentences   int // how many to have under way, to fill those
 }
 
-func (t *Teacher) use(endpoint llm.Endpoint, concurrency, pack, waiting int) {
-	if t.Endpoint, t.Concurrency, t.Sentences = endpoint, concurrency, concurrency*pack+waiting; pack > 1 {
-		t.Endpoint = llm.NewPacker(endpoint, pack, concurrency)
+// capacity is how many requests are in flight, how many sentences it takes to fill those, and how long a request may last.
+func (svc *Service) capacity() (requests, sentences int, deadline time.Duration) {
+	c := svc.Config
+	if c.Endpoint() == "" {
+		return local.Concurrency, local.Concurrency*c.LLMPack + waitingForLocal, local.SharedTimeouts * c.LLMTimeout
+	}
+	return c.LLMConcurrency, c.LLMConcurrency*c.LLMPack + waitingForEndpoint, c.LLMTimeout
+}
+
+// LongestWait is how long a question may take while every request meets its deadline. All stages share one
+// line, so it waits for a full line of sentences, and may then be asked twice.
+func (svc *Service) LongestWait() time.Duration {
+	requests, sentences, deadline := svc.capacity()
+	return deadline * time.Duration(sentences/requests+2)
+}
+
+func (t *Teacher) use(endpoint llm.Endpoint, pack int) {
+	if t.Endpoint = endpoint; pack > 1 {
+		t.Endpoint = llm.NewPacker(endpoint, pack, t.Concurrency)
 	}
 }
 
@@ -68,6 +85,7 @@ func (svc *Service) Open(ctx context.Context) (*Teacher, error) {
 		c := svc.Config
 		t := &Teacher{Teacher: llm.Teacher{Replies: svc.State.Replies, Allow: svc.allow, Instruction: c.LLMInstruction, Mask: c.MaskContacts, Grace: c.ShutdownTimeout}}
 		t.Identity, t.Language = svc.Config.Endpoint()+" "+c.LLMModel, func(style string) string { return svc.State.Styles.Known(style).Language }
+		t.Concurrency, t.Sentences, _ = svc.capacity()
 		if svc.Config.OnCluster() { // on the embedded broker no partition ever moves
 			board, err := claims.Open(ctx, svc.State.Kafka)
 			if err != nil {
@@ -77,7 +95,7 @@ func (svc *Service) Open(ctx context.Context) (*Teacher, error) {
 			t.Claim = board.Claim
 		}
 		if svc.Config.Endpoint() == "" {
-			t.use(localServers{svc}, local.Concurrency, c.LLMPack, waitingForLocal)
+			t.use(localServers{svc}, c.LLMPack)
 			return t, nil
 		}
 		endpoint, err := Endpoint(c)
@@ -85,7 +103,7 @@ func (svc *Service) Open(ctx context.Context) (*Teacher, error) {
 			return nil, err
 		}
 		client := llm.New(endpoint)
-		t.use(client, c.LLMConcurrency, c.LLMPack, waitingForEndpoint)
+		t.use(client, c.LLMPack)
 		return t, svc.Metrics.Register(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 			Name: "idiolect_llm_concurrency", Help: "The requests that this process may have in flight at the moment.",
 		}, func() float64 { return float64(client.Concurrency()) }))

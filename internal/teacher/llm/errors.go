@@ -102,7 +102,7 @@ func (c *Client) endpointFault(f *failure) error {
 	case status/100 == 4:
 		return fault.Setup(explain("refused the request", "check llm.model, llm.extra, and llm.base_url, which usually ends in /v1"))
 	case errors.Is(f, context.DeadlineExceeded):
-		return fault.Outage(outageDelay, explain("did not answer in time", "raise llm.timeout or lower llm.concurrency"))
+		return fault.Outage(outageDelay, explain("did not answer in time", "raise llm.timeout, or lower llm.concurrency for an endpoint, or free this machine for the local teacher"))
 	case f.unreachable && !c.reached.Load():
 		return fault.Setup(explain("cannot be reached", "start it, or correct llm.base_url (OPENAI_BASE_URL)"))
 	}

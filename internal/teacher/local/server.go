@@ -18,9 +18,9 @@ const (
 	// Concurrency is about as many of a novel's sentences as the engine's cache holds.
 	Concurrency = 64
 
-	// A request in a batch lasts as long as the whole batch, which takes about as long as so many requests alone.
+	// SharedTimeouts is about how many lone requests take as long as a batch, and a request lasts as long as its whole batch.
 	// One that is given up is still worked on, so on a busy machine early deadlines would pile up work.
-	sharedTimeouts = 4
+	SharedTimeouts = 4
 
 	// idleLimit gives the model's several gigabytes back between bursts of sentences.
 	idleLimit = 5 * time.Minute
@@ -109,7 +109,7 @@ func (s *Server) start(ctx context.Context) error {
 	slog.Info("the local teacher is ready", "model", s.Name, "device", p.Device)
 	concurrency, timeout := 1, s.Timeout
 	if p.Batches {
-		concurrency, timeout = Concurrency, sharedTimeouts*s.Timeout
+		concurrency, timeout = Concurrency, SharedTimeouts*s.Timeout
 	}
 	s.process, s.client = p, llm.New(llm.Config{
 		BaseURL: fmt.Sprintf("http://127.0.0.1:%d/v1", p.Port), Model: model, Name: s.Name, Concurrency: concurrency,
