@@ -66,6 +66,7 @@ listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.p
 listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config=`+scram+`
 listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=`+scram+`
 log.cleaner.backoff.ms=200
+log.retention.check.interval.ms=500
 `, "--add-scram", "SCRAM-SHA-256=[name=idiolect,password="+kafkaSecret+"]", "--add-scram", "SCRAM-SHA-512=[name=idiolect,password="+kafkaSecret+"]").up()
 
 	registry := apicurio(t)
@@ -94,6 +95,7 @@ log.cleaner.backoff.ms=200
 	t.Run("compose.yaml", testCompose)
 	t.Run("kubernetes", func(t *testing.T) { testKubernetes(t, newSite(t, broker.addresses, newTeacher(t, 0))) })
 	t.Run("erasing", func(t *testing.T) { testErasing(t, newSite(t, broker.addresses, newTeacher(t, 0))) })
+	t.Run("an expired backlog", func(t *testing.T) { testExpiry(t, newSite(t, broker.addresses, newTeacher(t, 0))) })
 	t.Run("a compacted topic", func(t *testing.T) { testCompaction(t, newSite(t, broker.addresses, newTeacher(t, 0))) })
 }
 
