@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -70,26 +71,45 @@ func TestAMissingPartGivesOneMessageAndLeavesSentencesPending(t *testing.T) {
 	}
 }
 
-func TestAKillLosesNothingAndRepeatsNoKeptReply(t *testing.T) {
-	t.Parallel()
-	u := newUser(t)
+// stalledIngest starts a command that runs the stages, and returns once its teacher has answered 60 of 120 sentences and holds the next.
+func (u *user) stalledIngest() (command *exec.Cmd, args []string) {
 	var answered, held atomic.Int64
 	stalling := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost && answered.Add(1) > 60 {
 			held.Add(1)
-			<-t.Context().Done()
+			<-u.t.Context().Done()
 			return
 		}
 		u.teacher.ServeHTTP(w, r)
 	}))
-	t.Cleanup(stalling.Close)
-	args := []string{"ingest", u.pirate(0, 120), "--style", "pirate", "--wait", "--set", "llm.concurrency=4"}
-	victim := u.command(append(args, "--set", "llm.base_url="+stalling.URL+"/v1")...)
-	u.background(victim)
-	testkit.Eventually(t, "every slot to be held", func() bool { return held.Load() == 4 })
-	if len(testkit.Kafka(t).Brokers) == 0 {
-		u.fails(1, "already running", "up")
+	u.t.Cleanup(stalling.Close)
+	args = []string{"ingest", u.pirate(0, 120), "--style", "pirate", "--wait", "--set", "llm.concurrency=4"}
+	command = u.command(append(args, "--set", "llm.base_url="+stalling.URL+"/v1")...)
+	u.background(command)
+	testkit.Eventually(u.t, "every slot to be held", func() bool { return held.Load() == 4 })
+	return command, args
+}
+
+// A supervisor may start a worker at any time, also while a command is filling in for it.
+func TestAWorkerTakesItsStagesOverFromACommand(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	command, _ := u.stalledIngest()
+	u.up("--set", "train.threshold=1000")
+	if len(u.kafka.Brokers) == 0 {
+		u.fails(1, "another worker is already running", "up")
 	}
+	check(t, command.Process.Kill())
+	testkit.Eventually(t, "the worker to finish the command's sentences", func() bool { return u.status().Pending == 0 })
+	if got := u.status(); got.Sentences != 120 || got.Dead != 0 || got.Pairs == 0 {
+		t.Errorf("status %+v", got)
+	}
+}
+
+func TestAKillLosesNothingAndRepeatsNoKeptReply(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	victim, args := u.stalledIngest()
 	check(t, victim.Process.Kill())
 
 	u.run(args...)

@@ -38,7 +38,7 @@ func (p *Pipeline) Up(ctx context.Context, stages []string, alongside func(conte
 	if NeedIndex(stages) { // keeping all of it current makes status and the next start quick
 		running.group.Go(func() error {
 			for {
-				err := p.catchUp(running.ctx, running.started["accumulate"])
+				err := p.catchUp(running.ctx, slices.Contains(stages, "accumulate"))
 				if err == nil || running.ctx.Err() != nil {
 					return nil
 				}

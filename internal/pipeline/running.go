@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,6 +22,7 @@ type running struct {
 	cancel   context.CancelFunc
 	group    *errgroup.Group
 	started  map[string]bool
+	reserved []*flock.Flock
 }
 
 // begin first reads the broadcast topics in full, so that no stage acts on half of them.
@@ -33,17 +36,58 @@ func (p *Pipeline) begin(ctx context.Context) (*running, error) {
 	return r, nil
 }
 
-// startAll starts every step. On a cluster they share the work with other processes.
+// startAll starts a worker's steps. On a cluster they share the work with other processes. On the embedded broker, a step
+// that a command is filling in for starts when that command lets it go.
 func (r *running) startAll(steps []Step) error {
+	if err := r.reserve(steps); err != nil {
+		return err
+	}
+	lent, err := r.startFree(steps)
+	if len(lent) == 0 || err != nil {
+		return err
+	}
+	slog.Info("a command is running some stages, which are taken over when it ends", "stages", strings.Join(stagesOf(lent), ","))
+	r.group.Go(func() (err error) {
+		for len(lent) > 0 && err == nil && r.ctx.Err() == nil {
+			fault.Sleep(r.ctx, pollInterval)
+			lent, err = r.startFree(lent)
+		}
+		if r.ctx.Err() != nil {
+			return nil
+		}
+		return err
+	})
+	return nil
+}
+
+// reserve keeps a second worker on the embedded broker from waiting for ever for this one's steps.
+func (r *running) reserve(steps []Step) error {
+	if r.pipeline.Config.OnCluster() {
+		return nil
+	}
 	for _, s := range steps {
-		if err := r.start(s); err != nil {
+		lock := r.pipeline.lockOf("worker." + s.name)
+		if locked, err := lock.TryLock(); err != nil {
 			return err
+		} else if !locked {
+			return fmt.Errorf("another worker is already running stage %s on the home %s: stop it, or use another --home", stageOf(s.name), r.pipeline.Home)
 		}
-		if !r.started[s.name] {
-			return fmt.Errorf("another process is already running stage %s on the home %s: stop it, or use another --home", stageOf(s.name), r.pipeline.Home)
-		}
+		r.reserved = append(r.reserved, lock)
 	}
 	return nil
+}
+
+// startFree returns the steps that another process has.
+func (r *running) startFree(steps []Step) (taken []Step, _ error) {
+	for _, s := range steps {
+		if err := r.start(s); err != nil {
+			return nil, err
+		}
+		if !r.started[s.name] {
+			taken = append(taken, s)
+		}
+	}
+	return taken, nil
 }
 
 // fillIn starts the steps that no process is running.
@@ -81,7 +125,11 @@ func (r *running) start(s Step) error {
 // stop drains the steps.
 func (r *running) stop() error {
 	r.cancel()
-	return r.group.Wait()
+	err := r.group.Wait()
+	for _, lock := range r.reserved {
+		err = errors.Join(err, lock.Unlock())
+	}
+	return err
 }
 
 // claim marks a step as run by this process. On the embedded broker one process has each step,

@@ -83,8 +83,10 @@ func (t Topology) steps() []Step {
 }
 
 // Stages lists the stages in the order of the stream.
-func (t Topology) Stages() (names []string) {
-	for _, step := range t.steps() {
+func (t Topology) Stages() []string { return stagesOf(t.steps()) }
+
+func stagesOf(steps []Step) (names []string) {
+	for _, step := range steps {
 		names = append(names, stageOf(step.name))
 	}
 	return slices.Compact(names)
