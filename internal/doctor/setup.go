@@ -64,7 +64,10 @@ func (d *examiner) needs() []need {
 	judge := d.Library.MeaningJudgeName(style)
 	if judge != "" {
 		needs = append(needs, need{"judge of meaning", false, func(ctx context.Context) (string, error) {
-			_, err := d.Library.MeaningJudge(ctx, style)
+			opened, err := d.Library.MeaningJudge(ctx, style)
+			if err == nil {
+				err = opened.Close()
+			}
 			return judge, err
 		}})
 	}

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
@@ -31,9 +32,10 @@ func (svc *Service) Jury(ctx context.Context, style schemas.Style, authored []sc
 	}
 	fluency, err := svc.tuned(ctx, style.Name, authored)
 	if err != nil {
-		return success.Jury{}, nil, err
+		return success.Jury{}, nil, errors.Join(err, meaning.Close())
 	}
-	return success.Jury{Author: success.NewAuthor(authored), Meaning: meaning, Fluency: fluency}, fluency.Close, nil
+	closer = func() error { return errors.Join(meaning.Close(), fluency.Close()) }
+	return success.Jury{Author: success.NewAuthor(authored), Meaning: meaning, Fluency: fluency}, closer, nil
 }
 
 // verdicts makes a metric of the share of a system's verdicts that something holds for.

@@ -109,12 +109,10 @@ func (l *Library) Inference(ctx context.Context, style schemas.Style) (*onnx.Inf
 	})
 }
 
-// MeaningJudge opens a style's. It is not rounded to int8, so that a verdict does not depend on the processor.
+// MeaningJudge opens a style's, which the caller closes: it is large, and seldom needed. It is not rounded to int8, so that a verdict does
+// not depend on the processor.
 func (l *Library) MeaningJudge(ctx context.Context, style schemas.Style) (*onnx.Inference, error) {
-	name := l.MeaningJudgeName(style)
-	return l.inferences.Get("judge "+name, func() (*onnx.Inference, error) {
-		return pretrained(ctx, l, "eval.meaning_model", name, l.Cache.Converted, pytorch.Conversion{Head: "logits", Precision: "fp32"}, onnx.LoadInference)
-	})
+	return openPretrained(ctx, l, "eval.meaning_model", l.MeaningJudgeName(style), l.Cache.Converted, pytorch.Conversion{Head: "logits", Precision: "fp32"}, onnx.LoadInference)
 }
 
 // TokenEncoder is BERTScore's, and its name and layer.
@@ -138,8 +136,17 @@ func (l *Library) graph(chosen string) finder {
 	return l.Cache.Rounded
 }
 
-// pretrained finds and loads a model, which stays open until the library closes.
-func pretrained[M io.Closer](ctx context.Context, l *Library, setting, name string, find finder, how pytorch.Conversion, load func(string) (M, error)) (model M, err error) {
+// pretrained opens a model until the library closes.
+func pretrained[M io.Closer](ctx context.Context, l *Library, setting, name string, find finder, how pytorch.Conversion, load func(string) (M, error)) (M, error) {
+	model, err := openPretrained(ctx, l, setting, name, find, how, load)
+	if err == nil {
+		l.Own(model.Close)
+	}
+	return model, err
+}
+
+// openPretrained finds and loads a model, which the caller closes.
+func openPretrained[M any](ctx context.Context, l *Library, setting, name string, find finder, how pytorch.Conversion, load func(string) (M, error)) (model M, err error) {
 	if err := l.Runtime(ctx); err != nil {
 		return model, err
 	}
@@ -156,7 +163,6 @@ func pretrained[M io.Closer](ctx context.Context, l *Library, setting, name stri
 	if model, err = load(dir); err != nil {
 		return model, fmt.Errorf("cannot load the model %s (%w): check %s", name, err, setting)
 	}
-	l.Own(model.Close)
 	return model, nil
 }
 

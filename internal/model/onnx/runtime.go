@@ -132,6 +132,7 @@ func (s *session) close() error {
 	}
 	err := s.graph.Destroy()
 	s.graph = nil
+	giveBack()
 	return err
 }
 
