@@ -93,3 +93,25 @@ func TestShortRequestsPassLongOnesAndAnswersKeepTheirHeadersAndKeys(t *testing.T
 		return results == 9, err
 	}))
 }
+
+func TestProgressLeavesOutWhatTheFilterRejects(t *testing.T) {
+	a, progress, seen := apptest.Open(t, "kafka.partitions=1"), new(strings.Builder), 0
+	standIn := pipeline.Stage("rejecting", topics.Sentences, func(_ context.Context, s *pipeline.Wiring[schemas.Sentence, schemas.Rejection]) error {
+		s.Handle = func(_ context.Context, batch []schemas.Sentence) (rejections []schemas.Rejection, _ error) {
+			for _, sentence := range batch {
+				rejections = append(rejections, schemas.Rejection{Sentence: sentence, Reason: []string{"off_style", "off_style", "too_short"}[seen%3]})
+				seen++
+			}
+			return rejections, nil
+		}
+		return nil
+	}, topics.Rejected)
+	a.Pipeline.Pairing, a.Pipeline.Progress = []pipeline.Step{standIn}, progress
+	for _, from := range []int{0, 30} { // an earlier command's rejections do not count
+		progress.Reset()
+		apptest.Must(a.Pairs.Ingest(t.Context(), "s", apptest.Rows("", from, from+30)))(t)
+		if apptest.Must(a.Pipeline.Drain(t.Context(), "s"))(t); !strings.HasSuffix(progress.String(), "sentences: 10/10\n") {
+			t.Errorf("from %d: %q", from, progress)
+		}
+	}
+}

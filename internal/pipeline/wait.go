@@ -43,24 +43,26 @@ func (p *Pipeline) Await(ctx context.Context, style string, steps []Step, done f
 // Drain returns when none of a style's sentences is pending. It tells how long that took from the first one that was done,
 // which leaves out downloads.
 func (p *Pipeline) Drain(ctx context.Context, style string) (time.Duration, error) {
-	pending, shown, already, began := 0, -1, -1, time.Now()
+	var pending, filteredBefore, shown, shownTotal int
+	already, began := -1, time.Now()
 	err := p.Await(ctx, style, p.Pairing, func(show Show) (bool, error) {
-		tallies, _, err := p.State.Ledger.Tallies(ctx)
+		tally, filtered, err := p.State.Ledger.Filtered(ctx, style)
 		if err != nil {
 			return false, err
 		}
-		tally := tallies[style]
 		if pending = tally.Pending; already < 0 {
-			already = tally.Sentences - pending
+			already, filteredBefore = tally.Sentences-pending, filtered
 		}
+		sentences := tally.Sentences - (filtered - filteredBefore) // the filter's rejections take no time, and would spoil the pace
 		// Drafts are answered long before they have outcomes, so that many replies count as progress.
 		if err := p.State.Replies.Sync(ctx); err != nil {
 			return false, err
 		}
 		spend, err := p.State.Replies.Spend(style)
-		if done := max(tally.Sentences-pending, min(spend.Answered, tally.Sentences, p.Config.CurateSize)) - already; done != shown && tally.Sentences > already {
-			shown = done
-			show("sentences", done, tally.Sentences-already)
+		done, total := max(sentences-pending, min(spend.Answered, sentences, p.Config.CurateSize))-already, sentences-already
+		if (done != shown || total != shownTotal) && total > 0 {
+			shown, shownTotal = done, total
+			show("sentences", done, total)
 		}
 		if shown <= 0 {
 			began = time.Now()

@@ -118,12 +118,25 @@ func (l *Ledger) Tallies(ctx context.Context) (tallies map[string]Tally, undecod
 	counts, err := l.index.counts()
 	tallies = map[string]Tally{}
 	for style, named := range counts {
-		of := func(o Outcome) int { return int(named[outcomeNames[o]]) }
 		if schemas.CheckStyle(style) == nil {
-			tallies[style] = Tally{of(Pending) + of(Paired) + of(Rejected) + of(Dead), of(Pending), of(Paired), of(Rejected), of(Dead)}
+			tallies[style] = tally(named)
 		}
 	}
 	return tallies, int(counts[""][strays]), err
+}
+
+// Filtered returns a style's counts, and how often the filter had rejected one of its sentences at that same moment.
+func (l *Ledger) Filtered(ctx context.Context, style string) (Tally, int, error) {
+	if err := l.Sync(ctx); err != nil {
+		return Tally{}, 0, err
+	}
+	counts, err := l.index.counts()
+	return tally(counts[style]), int(counts[style][reasonPrefix+"off_style"]), err
+}
+
+func tally(counts map[string]float64) Tally {
+	of := func(o Outcome) int { return int(counts[outcomeNames[o]]) }
+	return Tally{of(Pending) + of(Paired) + of(Rejected) + of(Dead), of(Pending), of(Paired), of(Rejected), of(Dead)}
 }
 
 // Reasons counts each style's rejections by reason, as of the last Sync or later.

@@ -6,7 +6,7 @@ import (
 )
 
 // The pace is that of the latest stretch of work, once there is enough of it to tell. The stretch is at most half the
-// time so far, because what needs no teacher, such as the filter's rejections, is done in a burst at the start.
+// time so far, because what needs no teacher, such as a stored reply, is done in a burst at the start.
 const shortestStretch, longestStretch = 10 * time.Second, 5 * time.Minute
 
 // filled is more than the local teacher's batch, whose first answers come at a twentieth of its pace.

@@ -22,7 +22,7 @@ func TestTheTimeLeftFollowsTheMeasuredPace(t *testing.T) {
 		}
 		bar.Set(0, 3000)
 		time.Sleep(time.Hour)          // a download
-		work(501, 20*time.Millisecond) // which the filter rejects
+		work(501, 20*time.Millisecond) // whose replies are stored
 		if line := work(100, time.Second); line != "sentences: 596/3000, about 40 minutes left" {
 			t.Error(line)
 		}
