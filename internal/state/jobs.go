@@ -1,8 +1,12 @@
 package state
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/state/topics"
@@ -104,11 +108,20 @@ func (j *Jobs) Last(ctx context.Context, model string) (job schemas.Job, running
 	return job, running, err
 }
 
+// RequestID is for a request for the job after the last, on the pairs of a digest. If the threshold brings that very job about first, it
+// is the answer, and no second one trains on the same pairs.
+func RequestID(last schemas.Job, digest string) string {
+	return wish(last.Sequence+1, digest) + rand.Text()
+}
+
+func wish(sequence int, digest string) string { return fmt.Sprint(sequence, "/", digest, "/") }
+
 // Answer returns the job that a request led to, which is zero if there is none yet.
 func (j *Jobs) Answer(ctx context.Context, request schemas.TrainingRequest) (answer schemas.Job, err error) {
 	err = j.read(ctx, func() {
 		for _, job := range j.jobs[request.Model] {
-			if job.Request == request.ID {
+			wished := job.Request == "" && strings.HasPrefix(request.ID, wish(job.Sequence, job.Digest)) && cmp.Or(request.Base, job.Base) == job.Base
+			if wished || job.Request == request.ID {
 				answer = job
 			}
 		}

@@ -4,7 +4,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,6 +13,7 @@ import (
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/pipeline"
+	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/style"
@@ -79,7 +79,7 @@ func (svc *Service) Now(ctx context.Context, style string, again bool) (ending s
 	if err != nil {
 		return ending, err
 	}
-	request := schemas.TrainingRequest{Model: model, ID: rand.Text(), Base: svc.Config.TrainBase, Epochs: svc.Config.TrainEpochs}
+	request := schemas.TrainingRequest{Model: model, Base: svc.Config.TrainBase, Epochs: svc.Config.TrainEpochs}
 	if svc.Config.Given("train.device") {
 		request.Device = svc.Config.TrainDevice
 	}
@@ -103,7 +103,7 @@ func (svc *Service) Now(ctx context.Context, style string, again bool) (ending s
 	case !again && last.Digest == digest && last.ID != "" && last.Status == schemas.StatusDeclined && last.Parent == served.ID && cmp.Or(request.Base, last.Base) == last.Base:
 		return last, nil
 	default:
-		job = schemas.Job{}
+		request.ID, job = state.RequestID(job, digest), schemas.Job{}
 		if err := topics.TrainingRequests.Publish(ctx, svc.State.Kafka, request); err != nil {
 			return ending, err
 		}

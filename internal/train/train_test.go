@@ -61,6 +61,22 @@ func TestAJobThatIsDeadLetteredEnds(t *testing.T) {
 	}
 }
 
+// A job's ending asks whether another is due, and the command that waited for it may leave that question to the next one.
+func TestACommandTakesTheJobThatTheThresholdBringsAboutFirst(t *testing.T) {
+	for base, want := range map[string]string{"": "job s-0001 failed", "another/base": "job s-0002 failed"} {
+		a := withPairs(t, "python.interpreter="+filepath.Join(t.TempDir(), "absent"), "train.threshold=4")
+		check(t, a.Styles.Declare(t.Context(), "s", nil))
+		check(t, topics.TrainingRequests.Publish(t.Context(), a.Kafka, schemas.TrainingRequest{Model: "s"}))
+		a.Train.Config.TrainBase = base
+		if _, err := a.Train.Now(t.Context(), "s", false); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("with the base %q: %v", base, err)
+		}
+		if _, err := a.Train.Now(t.Context(), "s", false); err == nil || strings.Contains(err.Error(), want) {
+			t.Errorf("with the base %q, a job that failed earlier answered the next command: %v", base, err)
+		}
+	}
+}
+
 func TestSuccessOverrulesTheComparisonWithCopying(t *testing.T) {
 	for success, want := range map[float64]bool{0.1: true, 0.4: false} {
 		if got := train.Doubt(schemas.Checkpoint{Scores: map[string]float64{"success": success, "chrf": 30, "copy_chrf": 35}}, "s"); (got != "") != want {
