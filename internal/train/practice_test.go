@@ -44,8 +44,10 @@ func TestPracticeMakesTheBestTryTheLikeliest(t *testing.T) {
 	}
 	testkit.Check(t, onnx.Init(testkit.Runtime(t)))
 	python, dir := pytorch.Trainer{Python: testkit.Python(t), Dir: t.TempDir()}, t.TempDir()
+	// With "Thou" as one token, both targets are as long, and share batches. Apart, clipping the gradients would undo the stress on it.
+	words := append([]pytorch.Pair{{Neutral: "Thou"}, {Neutral: "Thou"}}, pairs...)
 	run := pytorch.Job{
-		Kind: pytorch.Generator, Base: trainertest.SmallBase(t, pairs), New: pairs, Device: "cpu", Epochs: 25, LearningRate: 5e-3,
+		Kind: pytorch.Generator, Base: trainertest.SmallBase(t, words), New: pairs, Device: "cpu", Epochs: 25, LearningRate: 5e-3,
 		WorkDir: filepath.Join(dir, "state"), OutDir: filepath.Join(dir, "out"),
 	}
 	_, err := fit(t.Context(), python, run, func(pytorch.Progress) {})
