@@ -36,7 +36,5 @@ func TestAClosedModelsMemoryGoesBackToTheSystem(t *testing.T) {
 	}
 	if kept := resident() - before; taken < 300 || kept > taken/3 {
 		t.Errorf("the models took %d MB, and %d are kept", taken, kept)
-	} else {
-		t.Logf("the models took %d MB, and %d are kept", taken, kept)
 	}
 }
