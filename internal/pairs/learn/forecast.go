@@ -23,7 +23,7 @@ const (
 
 // How those times change with the machine. Only the first two have been measured.
 const (
-	withoutBF16 = 2.0
+	withoutBF16 = 1.3
 	withoutVNNI = 2.2
 	onGPU       = 0.05
 	mostCores   = 8
