@@ -3,6 +3,7 @@
 package proving
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,6 +19,7 @@ import (
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/text/language"
+	"github.com/idiolect/idiolect/schemas"
 )
 
 // BenchmarkPeersAtTeaching sends evenly spaced sentences of a novel through the default teacher, and every twelfth of them through the
@@ -46,7 +48,22 @@ func BenchmarkPeersAtTeaching(b *testing.B) {
 	drafter.run("ingest", sample(drafts, 7), "--style", "austen", "--layout", "lines", "--wait")
 	demonstrations := write("pool.tsv", drafter.run("export", "pairs", "--style", "austen", "--format", "tsv"))
 
-	teach := func(s *site, n int, server *process) (perSecond, peakGB, passed float64) {
+	// passed is the share, in percent, of so many of those sentences that have a pair.
+	passed := func(s *site, n int) (percent float64) {
+		paired := map[string]bool{}
+		for line := range strings.Lines(s.run("export", "pairs", "--style", "austen")) {
+			var pair schemas.Pair
+			check(b, json.Unmarshal([]byte(line), &pair))
+			paired[pair.Stylized] = true
+		}
+		for i := range n {
+			if paired[strings.TrimSpace(novel[i*len(novel)/n])] {
+				percent += 100 / float64(n)
+			}
+		}
+		return percent
+	}
+	teach := func(s *site, n int, server *process) (perSecond, peakGB float64) {
 		s.run("import", "demos", demonstrations, "--style", "austen")
 		client := s.connect()
 		ingest := start(b, s.command(s.home, "ingest", sample(n, 0), "--style", "austen", "--layout", "lines", "--wait"))
@@ -61,7 +78,7 @@ func BenchmarkPeersAtTeaching(b *testing.B) {
 			}
 			pids := ingest.children()
 			if server != nil {
-				pids = []int{server.Process.Pid}
+				pids = append(server.children(), server.Process.Pid) // its model is in a child
 			}
 			for _, pid := range pids {
 				peakGB = max(peakGB, ownGB(pid))
@@ -70,10 +87,10 @@ func BenchmarkPeersAtTeaching(b *testing.B) {
 		if !ingest.ProcessState.Success() {
 			b.Fatal(ingest.output())
 		}
-		ledger := s.status().Styles["austen"]
-		return float64(replies-before) / ended.Sub(began).Seconds(), peakGB, 100 * float64(ledger.Paired) / float64(ledger.Sentences)
+		return float64(replies-before) / ended.Sub(began).Seconds(), peakGB
 	}
-	ours, ourMemory, ourRate := teach(open(), sentences, nil)
+	local := open()
+	ours, ourMemory := teach(local, sentences, nil)
 
 	model, port := testkit.Model(b, language.Of(language.English).Teacher), fmt.Sprint(freePort())
 	command := exec.Command(testkit.PythonWith(b, "transformers[serving]"), "testdata/plain_teacher.py", model, port)
@@ -85,12 +102,14 @@ func BenchmarkPeersAtTeaching(b *testing.B) {
 	for key, value := range map[string]string{"base_url": "http://127.0.0.1:" + port + "/v1", "model": model, "concurrency": "1", "pack": "1", "selection": "nearest", "reasoning": "off"} {
 		plain.settings["llm."+key] = value
 	}
-	theirs, theirMemory, theirRate := teach(plain, sentences/every, server)
+	theirs, theirMemory := teach(plain, sentences/every, server)
+	ourRate, theirRate := passed(local, sentences/every), passed(plain, sentences/every)
 
 	const peer = "transformers' server, fp32, one at a time"
 	row("The local teacher", peer, "sentences/s", ours, theirs, ours/theirs)
 	row("Its memory", peer, "GB", ourMemory, theirMemory, ourMemory/theirMemory)
-	row("Its gate pass rate", peer, "%", ourRate, theirRate, ourRate/theirRate)
+	row("Its gate pass rate, on the same sentences", peer, "%", ourRate, theirRate, ourRate/theirRate)
+	b.Logf("On all %d sentences, its gate pass rate is %.1f%%.", sentences, passed(local, sentences))
 }
 
 // ownGB is a process's memory without the files that it maps, which the system takes back when it needs to.
