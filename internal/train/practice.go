@@ -25,7 +25,8 @@ const (
 	practiceBeams    = 8
 	ownSubjects      = 100 // the neutral sides that are practised on, beside the everyday sentences
 	practiceEpochs   = 2
-	practiceStress   = 2 // the weight of a try's new tokens
+	practiceStress   = 4  // the weight of a try's new tokens
+	practiceReplay   = 64 // real pairs; more bring back their slips
 )
 
 // pupil is a style that practises.
@@ -63,7 +64,7 @@ func (r Runner) practise(ctx context.Context, python pytorch.Trainer, run pytorc
 	lesson := run
 	lesson.Earlier, lesson.Validation, lesson.Contrastive = slices.Concat(run.Earlier, run.New), nil, 0
 	lesson.NewFiles, lesson.EarlierFiles = nil, slices.Concat(run.EarlierFiles, run.NewFiles)
-	lesson.Epochs, lesson.Replay, lesson.Stress = practiceEpochs, pytorch.LeastReplay, practiceStress
+	lesson.Epochs, lesson.Replay, lesson.Stress = practiceEpochs, practiceReplay, practiceStress
 	for ; rounds < r.Config.TrainPractice; rounds++ {
 		report(pytorch.Progress{Message: fmt.Sprintf("practising, round %d of %d", rounds+1, r.Config.TrainPractice)})
 		if lesson.New, err = bestTries(ctx, folder(rounds), pupils); err != nil || len(lesson.New) == 0 {
@@ -121,7 +122,7 @@ func (r Runner) pupil(ctx context.Context, name string) (_ *pupil, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pupil{style: name, Coach: coach.Coach{Author: jury.Author, Fluency: jury.Fluency, Precedents: coach.NewPrecedents(pairs)}}
+	p := &pupil{style: name, Coach: coach.Coach{Author: jury.Author, Fluency: jury.Fluency, Precedents: coach.NewPrecedents(pairs), Chances: coach.NewChances(pairs)}}
 	if p.Meaning, err = r.Library.Inference(ctx, style); err != nil {
 		return nil, err
 	}
@@ -155,11 +156,14 @@ func bestTries(ctx context.Context, dir string, pupils []pupil) (pairs []pytorch
 		if err != nil {
 			return nil, err
 		}
-		tries, err := p.Pick(ctx, choices)
+		tries, alone, err := p.Pick(ctx, choices)
 		if err != nil {
 			return nil, err
 		}
-		for _, try := range tries {
+		if len(tries) == 0 { // it would only learn to copy
+			continue
+		}
+		for _, try := range slices.Concat(tries, alone) {
 			if pairs = append(pairs, pytorch.Pair{Neutral: try.Source, Stylized: try.Text, Fit: pytorch.Close}); p.grouped {
 				pairs[len(pairs)-1].Style = p.style
 			}

@@ -66,7 +66,7 @@ func TestPracticeMakesTheBestTryTheLikeliest(t *testing.T) {
 		return n
 	}
 	pupils := []pupil{{sentences: sentences, Coach: coach.Coach{
-		Author: success.NewAuthor(authored), Precedents: coach.NewPrecedents(authored), Fluency: lenient{}, Meaning: lenient{},
+		Author: success.NewAuthor(authored), Precedents: coach.NewPrecedents(authored), Chances: coach.NewChances(authored), Fluency: lenient{}, Meaning: lenient{},
 		Classify: func(_ context.Context, texts []string) ([]float64, error) {
 			return slices.Repeat([]float64{1}, len(texts)), nil
 		},

@@ -4,7 +4,9 @@ package coach
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/idiolect/idiolect/internal/eval/success"
 	"github.com/idiolect/idiolect/internal/model/onnx"
@@ -13,7 +15,7 @@ import (
 )
 
 const (
-	leastStyle      = 0.5
+	leastStyle      = 0.3
 	leastEntailment = 0.9
 	// finalists are the tries of a sentence that the slow judges read.
 	finalists = 4
@@ -21,12 +23,16 @@ const (
 	quota = 0.6
 	// strainWeight is what a nat of strain takes from a try's worth, which is its mean log probability plus its probability of the style.
 	strainWeight = 0.03
+	// An edit that is rarer than usualChance adds rarityWeight to a try's strain for each nat by which it is, down to rarestChance.
+	// So the author's habits may surprise the language model, and a word that the author seldom chose has to fit.
+	usualChance, rarestChance, rarityWeight = 0.3, 0.003, 2
 )
 
 // Coach has none of the models that judge style and meaning in an evaluation.
 type Coach struct {
 	Author     *success.Author
 	Precedents Precedents
+	Chances    Chances
 	Fluency    success.LanguageModel
 	Meaning    rerank.Inference
 	Classify   func(ctx context.Context, texts []string) ([]float64, error)
@@ -39,20 +45,41 @@ type Try struct {
 }
 
 // Pick returns at most one try for each sentence: its best that is in the style, says the same, reads well, and overuses no word.
-func (c Coach) Pick(ctx context.Context, choices []onnx.Choice) (tries []Try, err error) {
+// A sentence that has no good try is among those to be left alone, or else nothing would teach against a bad one.
+func (c Coach) Pick(ctx context.Context, choices []onnx.Choice) (tries, alone []Try, err error) {
 	for _, choice := range choices {
+		var own []Try
 		for i, text := range choice.Texts {
-			if !prose.Same(choice.Source, text) && !c.Author.Invents(choice.Source, text) && c.Precedents.Allow(choice.Source, text) {
-				tries = append(tries, Try{choice.Source, text, choice.LogProbs[i]})
+			if c.plausible(choice.Source, text) && !slices.ContainsFunc(own, func(try Try) bool { return prose.Same(try.Text, text) }) {
+				own = append(own, Try{choice.Source, text, choice.LogProbs[i]})
 			}
 		}
+		tries = append(tries, own...)
 	}
 	for _, judge := range []func(context.Context, []Try) ([]Try, error){c.styled, c.fluent, c.faithful} {
 		if tries, err = judge(ctx, tries); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return c.ration(tries, len(choices)), nil
+	for _, choice := range choices {
+		if !slices.ContainsFunc(tries, func(try Try) bool { return try.Source == choice.Source }) {
+			alone = append(alone, Try{Source: choice.Source, Text: choice.Source})
+		}
+	}
+	return c.ration(tries, len(choices)), alone, nil
+}
+
+// plausible is all that can be told without a model.
+func (c Coach) plausible(source, text string) bool {
+	return !prose.Same(source, text) && !capitalises(source, text) && !c.Author.Invents(source, text) && c.Precedents.Allow(source, text)
+}
+
+// capitalises reports whether a rewrite gives a capital to one of its source's words after the first, as a generator learns to from verse.
+func capitalises(source, rewrite string) bool {
+	own, words := strings.Fields(source), strings.Fields(rewrite)
+	return slices.ContainsFunc(words[min(1, len(words)):], func(word string) bool {
+		return !slices.Contains(own, word) && slices.Contains(own, strings.ToLower(word))
+	})
 }
 
 func sides(tries []Try) (sources, texts []string) {
@@ -84,6 +111,7 @@ func (c Coach) fluent(ctx context.Context, tries []Try) (kept []Try, _ error) {
 	sources, texts := sides(tries)
 	strains, err := success.Strains(ctx, c.Fluency, sources, texts)
 	for i, strain := range strains {
+		strain += rarityWeight * max(0, math.Log(usualChance/max(rarestChance, c.Chances.Least(sources[i], texts[i]))))
 		if tries[i].worth -= strainWeight * strain; strain <= success.MostStrain {
 			kept = append(kept, tries[i])
 		}

@@ -33,7 +33,7 @@ func (judges) Surprise(_ context.Context, texts []string) ([]float64, []int, err
 }
 
 func (judges) classify(_ context.Context, texts []string) ([]float64, error) {
-	return mark(texts, "pony", 0.3, 0.9), nil
+	return mark(texts, "pony", 0.2, 0.9), nil
 }
 
 // newCoach knows 100 pairs, in each of which but the given ones "your" becomes "thy".
@@ -48,7 +48,7 @@ func newCoach(swaps ...[2]string) Coach {
 	for i, swap := range swaps {
 		pairs[i] = schemas.Pair{Neutral: swap[0], Stylized: swap[1]}
 	}
-	return Coach{Author: success.NewAuthor(pairs), Precedents: NewPrecedents(pairs), Fluency: judges{}, Meaning: judges{}, Classify: judges{}.classify}
+	return Coach{Author: success.NewAuthor(pairs), Precedents: NewPrecedents(pairs), Chances: NewChances(pairs), Fluency: judges{}, Meaning: judges{}, Classify: judges{}.classify}
 }
 
 func choice(source string, texts ...string) onnx.Choice {
@@ -64,9 +64,10 @@ func TestTheLikeliestTryThatPassesEveryJudgeIsPicked(t *testing.T) {
 	for fault, text := range map[string]string{
 		"a copy": "Feed your horse!", "an invented word": "Feed your horses.", "no precedent": "Feed thy own.",
 		"not in the style": "Feed your pony.", "another meaning": "Feed your mule.", "not fluent": "Feed your palfrey.",
+		"a capital from verse": "Feed thy Horse.",
 	} {
 		choices := append(slices.Repeat([]onnx.Choice{{}}, 99), choice("Feed your horse.", text, "Feed thy horse.", "Thy horse, feed."))
-		if tries, err := c.Pick(t.Context(), choices); err != nil || len(tries) != 1 || tries[0].Text != "Feed thy horse." {
+		if tries, _, err := c.Pick(t.Context(), choices); err != nil || len(tries) != 1 || tries[0].Text != "Feed thy horse." {
 			t.Errorf("after %s: %+v, %v", fault, tries, err)
 		}
 	}
@@ -78,7 +79,7 @@ func TestNoWordIsOverused(t *testing.T) {
 	for i := range 200 {
 		choices = append(choices, choice(fmt.Sprint("your horse ", i), fmt.Sprint("your steed ", i), fmt.Sprint("thy horse ", i)))
 	}
-	tries, err := c.Pick(t.Context(), choices)
+	tries, _, err := c.Pick(t.Context(), choices)
 	sources, texts := sides(tries)
 	if overused := c.Author.Overused(sources, texts); err != nil || len(tries) != 200 || len(overused) > 0 || !strings.Contains(texts[0], "steed") {
 		t.Errorf("%d tries overuse %v: %v", len(tries), overused, err)
@@ -93,6 +94,8 @@ func TestAnEditNeedsAPrecedent(t *testing.T) {
 		{Neutral: "Go home.", Stylized: "Prithee, go home."},
 		{Neutral: "Sit down.", Stylized: "Prithee, sit down."},
 		{Neutral: "Stand up.", Stylized: "Marry, stand up."},
+		{Neutral: "Wag its tail.", Stylized: "Wag tail."},
+		{Neutral: "Raise its head.", Stylized: "Raise head."},
 		{Neutral: "See its tail.", Stylized: "See thy tail.", Scores: map[string]float64{"entailment": 0.1}},
 	})
 	for rewrite, want := range map[string]bool{
@@ -112,5 +115,47 @@ func TestAWordComesWithItsCompanion(t *testing.T) {
 	}
 	if p := NewPrecedents(pairs); !p.Allow("Do you run?", "Dost thou run?") || p.Allow("Do I run?", "Dost I run?") {
 		t.Errorf("the companions are %v", p.companions)
+	}
+}
+
+func TestASentenceWithNoGoodTryIsLeftAlone(t *testing.T) {
+	choices := append(slices.Repeat([]onnx.Choice{choice("Feed your horse.", "Feed thy horse.")}, 99), choice("Feed its horse.", "Feed thy horse."))
+	tries, alone, err := newCoach().Pick(t.Context(), choices)
+	if err != nil || len(tries) != 1 || !slices.Equal(alone, []Try{{Source: "Feed its horse.", Text: "Feed its horse."}}) {
+		t.Errorf("picked %+v and left %+v: %v", tries, alone, err)
+	}
+}
+
+// strained stands in for a language model that finds each rewrite six nats less likely than its source.
+type strained struct{ sources []string }
+
+func (s strained) Surprise(_ context.Context, texts []string) (nats []float64, _ []int, _ error) {
+	for _, text := range texts {
+		if nats = append(nats, 26); slices.Contains(s.sources, text) {
+			nats[len(nats)-1] = 20
+		}
+	}
+	return nats, nil, nil
+}
+
+func TestAnEditThatTheAuthorSeldomMadeThereMayNotStrain(t *testing.T) {
+	var pairs [][2]string
+	for _, verb := range strings.Fields("sing weep stay run sleep eat pray ride fight sail dance write") {
+		pairs = append(pairs, [2]string{"Tell them to " + verb, "Tell them to " + verb}, [2]string{"We tell the men to " + verb, "We tell the men to " + verb},
+			[2]string{"Did you " + verb, "Didst thou " + verb}, [2]string{"If you " + verb, "If thou " + verb}, [2]string{"Why, you " + verb, "Why, thou " + verb})
+	}
+	c := newCoach(append(pairs, [2]string{"I tell you so", "I assure you so"}, [2]string{"I tell you no", "I assure you no"})...)
+	for pair, want := range map[[2]string]bool{
+		{"I tell you this.", "I assure you this."}: true, {"Tell them to wait.", "Assure them to wait."}: false,
+		{"Did you wait?", "Didst thou wait?"}: true,
+	} {
+		c.Fluency = strained{pair[:1]}
+		tries, _, err := c.Pick(t.Context(), append(make([]onnx.Choice, 99), choice(pair[0], pair[1])))
+		if err != nil || (len(tries) == 1) != want {
+			t.Errorf("%q, with a chance of %.3f, should be picked: %v (%v)", pair[1], c.Chances.Least(pair[0], pair[1]), want, err)
+		}
+	}
+	if right, wrong := c.Chances.Least("Did you wait?", "Didst thou wait?"), c.Chances.Least("Did you wait?", "Did thou wait?"); right < 2*wrong {
+		t.Errorf(`"didst thou" has a chance of %.2f, and "did thou" of %.2f`, right, wrong)
 	}
 }

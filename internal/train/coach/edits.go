@@ -2,116 +2,33 @@ package coach
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
-	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/text/prose"
-	"github.com/idiolect/idiolect/schemas"
 )
 
-const (
-	// longestEdit is in words on either side. In a longer one, there is no telling which word took the place of which.
-	longestEdit = 3
-	// A swap that is rarer than this among the ways of gaining its word is a slip of the teacher's.
-	leastShare = 0.05
-	// A word has a companion if that stands beside it so often, and in so many places, as "thou" does by "dost".
-	companionShare, companionPlaces = 0.6, 3
-)
+// longestEdit is in words on either side. In a longer one, there is no telling which word took the place of which.
+const longestEdit = 3
 
-// Precedents is how words were changed in the real pairs, and which stand together in the author's text.
-type Precedents struct {
-	swaps      map[[2]string]int // from one word to another; an empty one stands for a plain insertion or deletion
-	gains      map[string]int
-	companions map[string]string
-}
+// gap is where two lists of words differ: a[from:to] stands against b[start:end].
+type gap struct{ from, to, start, end int }
 
-// NewPrecedents takes no swap from a pair whose sides do not say the same.
-func NewPrecedents(pairs []schemas.Pair) Precedents {
-	p := Precedents{map[[2]string]int{}, map[string]int{}, companions(pairs)}
-	for _, pair := range pairs {
-		for _, e := range edits(prose.Plain(pair.Neutral), prose.Plain(pair.Stylized)) {
-			if origins.Loose(pair) || max(len(e.removed), len(e.added)) > longestEdit {
-				continue
+func gaps(a, b []string) (all []gap) {
+	common, g := metrics.Subsequences(a, b), gap{}
+	for g.to <= len(a) {
+		switch i, j := g.to, g.end; {
+		case i == len(a) && j == len(b), i < len(a) && j < len(b) && a[i] == b[j]:
+			if g.from < i || g.start < j {
+				all = append(all, g)
 			}
-			for _, added := range orNothing(e.added) {
-				p.gains[added]++
-				for _, removed := range orNothing(e.removed) {
-					p.swaps[[2]string{removed, added}]++
-				}
-			}
+			g = gap{i + 1, i + 1, j + 1, j + 1}
+		case j == len(b) || i < len(a) && common[i+1][j] >= common[i][j+1]:
+			g.to++
+		default:
+			g.end++
 		}
 	}
-	return p
-}
-
-func companions(pairs []schemas.Pair) map[string]string {
-	places, together := map[string]int{}, map[[2]string]int{}
-	for _, pair := range pairs {
-		words := prose.Words(prose.Plain(pair.Stylized))
-		for i, word := range words {
-			places[word]++
-			for _, other := range beside(words, i) {
-				together[[2]string{word, other}]++
-			}
-		}
-	}
-	found := map[string]string{}
-	for both, n := range together {
-		most := together[[2]string{both[0], found[both[0]]}]
-		if n >= companionPlaces && float64(n) >= companionShare*float64(places[both[0]]) && (n > most || n == most && both[1] < found[both[0]]) {
-			found[both[0]] = both[1]
-		}
-	}
-	return found
-}
-
-func beside(words []string, i int) []string {
-	return slices.Compact(slices.Concat(words[max(0, i-1):i], words[i+1:min(len(words), i+2)]))
-}
-
-// Allow reports whether each word that a rewrite takes out or puts in has a precedent. A classifier is pleased by
-// one of the author's words wherever it stands, and an NLI model overlooks small ones, so "its" would become "thy".
-func (p Precedents) Allow(source, rewrite string) bool {
-	explained := func(from, to string) bool {
-		n := p.swaps[[2]string{from, to}]
-		if from == "" || to == "" {
-			return n > 1
-		}
-		return n > 0 && float64(n) >= leastShare*float64(p.gains[to]) || akin(from, to)
-	}
-	words, gained := prose.Words(rewrite), prose.Gained(source, rewrite)
-	for i, word := range words {
-		if companion := p.companions[word]; companion != "" && slices.Contains(gained, word) && !slices.Contains(beside(words, i), companion) {
-			return false
-		}
-	}
-	for _, e := range edits(source, rewrite) {
-		for _, added := range e.added {
-			if !slices.ContainsFunc(e.removed, func(removed string) bool { return explained(removed, added) }) && !explained("", added) {
-				return false
-			}
-		}
-		for _, removed := range e.removed {
-			if !slices.ContainsFunc(orNothing(e.added), func(added string) bool { return explained(removed, added) }) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func orNothing(words []string) []string {
-	if len(words) == 0 {
-		return []string{""}
-	}
-	return words
-}
-
-// akin reports whether two words look like forms of one.
-func akin(a, b string) bool {
-	stem := max(3, min(len(a), len(b))-1)
-	return len(a) >= stem && strings.HasPrefix(b, a[:stem])
+	return all
 }
 
 // edit is a run of words in place of another. Words that have only moved are in neither.
@@ -119,23 +36,13 @@ type edit struct{ removed, added []string }
 
 func edits(source, rewrite string) (all []edit) {
 	a, b := prose.Words(source), prose.Words(rewrite)
-	lost, gained, common := prose.Gained(rewrite, source), prose.Gained(source, rewrite), metrics.Subsequences(a, b)
-	var e edit
-	for i, j := 0, 0; i <= len(a); {
-		switch {
-		case i == len(a) && j == len(b), i < len(a) && j < len(b) && a[i] == b[j]:
-			if i, j = i+1, j+1; len(e.removed)+len(e.added) > 0 {
-				all, e = append(all, e), edit{}
-			}
-		case j == len(b) || i < len(a) && common[i+1][j] >= common[i][j+1]:
-			if i++; slices.Contains(lost, a[i-1]) {
-				e.removed = append(e.removed, a[i-1])
-			}
-		default:
-			if j++; slices.Contains(gained, b[j-1]) {
-				e.added = append(e.added, b[j-1])
-			}
-		}
+	lost, gained := prose.Gained(rewrite, source), prose.Gained(source, rewrite)
+	for _, g := range gaps(a, b) {
+		all = append(all, edit{among(lost, a[g.from:g.to]), among(gained, b[g.start:g.end])})
 	}
 	return all
+}
+
+func among(kept, words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(kept, word) })
 }
