@@ -47,7 +47,7 @@ func sayPlan(ctx context.Context, a *app.App, p learn.Plan) error {
 	wait := teaching + p.Machine.Training((p.Total-len(p.Rest)-first)*p.MeanBytes+firstBytes)
 	const corrected = "The progress shows the time that is left at the measured pace. Ctrl-C keeps what is done."
 	if len(p.Rest) == 0 {
-		say("At a guess, a model from %d sentences takes %s after any downloads. %s", all, progress.About(wait), corrected)
+		say("At a guess, a model from %d sentences takes %s after any downloads. %s", p.Total, progress.About(wait), corrected)
 		return nil
 	}
 	rest := p.Machine.Teaching(len(p.Rest), size(p.Rest)) + p.Machine.Training(p.Total*p.MeanBytes)
