@@ -103,24 +103,9 @@ func fScore(precision, recall, beta float64) float64 {
 func RougeL(outputs, references []string) Measure {
 	return each(outputs, references, func(output, reference string) float64 {
 		a, b := plainWords(output), plainWords(reference)
-		common := float64(Subsequences(a, b)[0][0])
+		common := float64(subsequences(a, b)[0][0])
 		return fScore(common/max(1, float64(len(a))), common/max(1, float64(len(b))), 1)
 	})
-}
-
-// Subsequences gives, at [i][j], the length of the longest subsequence that a[i:] and b[j:] have in common.
-func Subsequences(a, b []string) [][]int {
-	table := make([][]int, len(a)+1)
-	table[len(a)] = make([]int, len(b)+1)
-	for i := len(a) - 1; i >= 0; i-- {
-		table[i] = make([]int, len(b)+1)
-		for j := len(b) - 1; j >= 0; j-- {
-			if table[i][j] = max(table[i+1][j], table[i][j+1]); a[i] == b[j] {
-				table[i][j] = table[i+1][j+1] + 1
-			}
-		}
-	}
-	return table
 }
 
 func each(a, b []string, score func(a, b string) float64) Measure {

@@ -96,19 +96,14 @@ func Strains(ctx context.Context, model LanguageModel, inputs, outputs []string)
 
 // without takes overused words out of an output, where they do not line up with its input's.
 func without(overused []Addition, input, output []string) (kept []string) {
-	common := metrics.Subsequences(input, output)
-	for i, j := 0, 0; j < len(output); {
-		switch {
-		case i < len(input) && input[i] == output[j]:
-			kept, i, j = append(kept, output[j]), i+1, j+1
-		case i < len(input) && common[i+1][j] >= common[i][j+1]:
-			i++
-		default:
-			if !slices.ContainsFunc(overused, func(a Addition) bool { return a.Word == output[j] }) {
-				kept = append(kept, output[j])
+	done := 0
+	for _, g := range metrics.Gaps(input, output) {
+		kept, done = append(kept, output[done:g.Start]...), g.End
+		for _, word := range output[g.Start:g.End] {
+			if !slices.ContainsFunc(overused, func(a Addition) bool { return a.Word == word }) {
+				kept = append(kept, word)
 			}
-			j++
 		}
 	}
-	return kept
+	return append(kept, output[done:]...)
 }

@@ -22,23 +22,18 @@ var piece = regexp.MustCompile(`\s*(?:\p{Han}|(?:[^\P{L}\p{Han}]|[\pN\pM'’])+|
 // Of shows what an output kept of its input, took out and put in.
 func Of(input, output string) (words []Word) {
 	before, after := piece.FindAllString(" "+prose.Tidy(input), -1), piece.FindAllString(" "+prose.Tidy(output), -1)
-	a, b := prose.Each(before, strings.TrimSpace), prose.Each(after, strings.TrimSpace)
-	common := metrics.Subsequences(a, b)
-	for i, j := 0, 0; i < len(a) || j < len(b); {
-		var next Word
-		switch {
-		case i < len(a) && j < len(b) && a[i] == b[j]:
-			next, i, j = Word{Text: after[j]}, i+1, j+1
-		case j == len(b) || i < len(a) && common[i+1][j] >= common[i][j+1]:
-			next, i = Word{Text: before[i], Removed: true}, i+1
-		default:
-			next, j = Word{Text: after[j], Added: true}, j+1
-		}
-		if last := len(words) - 1; last >= 0 && words[last].Removed == next.Removed && words[last].Added == next.Added {
-			words[last].Text += next.Text
-		} else {
-			words = append(words, next)
+	add := func(pieces []string, word Word) {
+		if word.Text = strings.Join(pieces, ""); word.Text != "" {
+			words = append(words, word)
 		}
 	}
+	done := 0
+	for _, g := range metrics.Gaps(prose.Each(before, strings.TrimSpace), prose.Each(after, strings.TrimSpace)) {
+		add(after[done:g.Start], Word{})
+		add(before[g.From:g.To], Word{Removed: true})
+		add(after[g.Start:g.End], Word{Added: true})
+		done = g.End
+	}
+	add(after[done:], Word{})
 	return words
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -53,9 +54,9 @@ func NewChances(pairs []schemas.Pair) Chances {
 				}
 			}
 		}
-		for _, g := range gaps(neutral, stylized) {
-			for _, p := range placesOf(neutral, g.from, g.to) {
-				c.uses[use{p, strings.Join(stylized[g.start:g.end], " ")}]++
+		for _, g := range metrics.Gaps(neutral, stylized) {
+			for _, p := range placesOf(neutral, g.From, g.To) {
+				c.uses[use{p, strings.Join(stylized[g.Start:g.End], " ")}]++
 			}
 		}
 	}
@@ -65,34 +66,36 @@ func NewChances(pairs []schemas.Pair) Chances {
 // Least is the chance of a rewrite's least likely edit.
 func (c Chances) Least(source, rewrite string) float64 {
 	a, b, least := prose.Words(source), prose.Words(rewrite), 1.0
-	for _, g := range gaps(a, b) {
+	for _, g := range metrics.Gaps(a, b) {
 		least = min(least, c.inParts(a, b, g))
 	}
 	return least
 }
 
 // inParts is a gap's chance as one edit, or as two side by side if that is greater.
-func (c Chances) inParts(a, b []string, g gap) float64 {
+func (c Chances) inParts(a, b []string, g metrics.Gap) float64 {
 	chance := c.whole(a, b, g)
-	for i := g.from + 1; i < g.to; i++ {
-		for j := g.start + 1; j < g.end; j++ {
-			chance = max(chance, min(c.whole(a, b, gap{g.from, i, g.start, j}), c.whole(a, b, gap{i, g.to, j, g.end})))
+	for i := g.From + 1; i < g.To; i++ {
+		for j := g.Start + 1; j < g.End; j++ {
+			first, second := g, g
+			first.To, first.End, second.From, second.Start = i, j, i, j
+			chance = max(chance, min(c.whole(a, b, first), c.whole(a, b, second)))
 		}
 	}
 	return chance
 }
 
 // whole is the geometric mean of an edit's shares after the word before it, and before the word after it.
-func (c Chances) whole(a, b []string, g gap) float64 {
-	removed, added := g.to-g.from, g.end-g.start
+func (c Chances) whole(a, b []string, g metrics.Gap) float64 {
+	removed, added := g.To-g.From, g.End-g.Start
 	if max(removed, added) > longestEdit {
 		return 0
 	}
 	share := func(p place, prior float64) float64 {
-		uses := max(0, float64(c.uses[use{p, strings.Join(b[g.start:g.end], " ")}])-discount)
+		uses := max(0, float64(c.uses[use{p, strings.Join(b[g.Start:g.End], " ")}])-discount)
 		return (uses + priorPlaces*prior) / float64(c.places[p]+priorPlaces)
 	}
-	places, prior := placesOf(a, g.from, g.to), unknownChance
+	places, prior := placesOf(a, g.From, g.To), unknownChance
 	if added == 0 || added < removed-1 {
 		prior = 0
 	}
