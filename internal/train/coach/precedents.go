@@ -27,8 +27,11 @@ type Precedents struct {
 func NewPrecedents(pairs []schemas.Pair) Precedents {
 	p := Precedents{map[[2]string]int{}, map[string]int{}, companions(pairs)}
 	for _, pair := range pairs {
+		if origins.Loose(pair) {
+			continue
+		}
 		for _, e := range edits(prose.Plain(pair.Neutral), prose.Plain(pair.Stylized)) {
-			if origins.Loose(pair) || max(len(e.removed), len(e.added)) > longestEdit {
+			if max(len(e.removed), len(e.added)) > longestEdit {
 				continue
 			}
 			for _, added := range e.added {
