@@ -49,6 +49,18 @@ func examples(of schemas.Checkpoint, pairs []schemas.Pair) []pytorch.Pair {
 	return examples
 }
 
+// endedAlike gives both sides of a pair a final stop, or neither. Else a classifier of lyrics or chat would learn only that those have none.
+func endedAlike(pairs []pytorch.Pair) []pytorch.Pair {
+	for i, pair := range pairs {
+		if stop := prose.LostStop(pair.Neutral, pair.Stylized); i%2 == 0 {
+			pairs[i].Neutral = strings.TrimSuffix(pair.Neutral, stop)
+		} else {
+			pairs[i].Stylized += stop
+		}
+	}
+	return pairs
+}
+
 // shielded gives pairs the form in which serving shows a sentence to a generator: no tags, and a placeholder for each atom that both sides have.
 func shielded(protected spans.Finder, pairs []pytorch.Pair) []pytorch.Pair {
 	for i, pair := range pairs {

@@ -21,3 +21,17 @@ func TestAGeneratorLearnsSentencesAsServingShowsThem(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAClassifierCannotGoByTheFinalStop(t *testing.T) {
+	got := endedAlike([]pytorch.Pair{
+		{Neutral: "I am going.", Stylized: "I'm goin'"}, {Neutral: "Why not?!", Stylized: "why not (oh)"},
+		{Neutral: "Go.", Stylized: `"Begone!"`}, {Neutral: "Go.", Stylized: "Begone,"}, {Neutral: "我走了。", Stylized: "吾去"},
+	})
+	want := []pytorch.Pair{
+		{Neutral: "I am going", Stylized: "I'm goin'"}, {Neutral: "Why not?!", Stylized: "why not (oh)?!"},
+		{Neutral: "Go.", Stylized: `"Begone!"`}, {Neutral: "Go.", Stylized: "Begone,"}, {Neutral: "我走了", Stylized: "吾去"},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -22,7 +22,7 @@ import (
 
 const (
 	fewestToPractise = 1000 // pairs of the author's; a model from fewer has too few good tries
-	practiceBeams    = 8
+	practiceBeams    = 12
 	ownSubjects      = 100 // the neutral sides that are practised on, beside the everyday sentences
 	practiceEpochs   = 2
 	practiceStress   = 4  // the weight of a try's new tokens
@@ -104,18 +104,31 @@ func (r Runner) pupils(ctx context.Context, planned schemas.Checkpoint) (pupils 
 	return pupils, nil
 }
 
-// pupil is nil for a style that cannot practise.
-func (r Runner) pupil(ctx context.Context, name string) (_ *pupil, err error) {
-	style, err := r.State.Styles.Style(ctx, name)
-	classifier := r.sitting.classifiers[name]
-	if classifier.ID == "" {
-		classifier = r.State.Jobs.Serving(name, schemas.KindClassifier)
+// classifier is the job's own for a style, or else the served one.
+func (r Runner) classifier(style string) schemas.Checkpoint {
+	if own, trained := r.sitting.classifiers[style]; trained {
+		return own
 	}
-	if err != nil || r.Rounds(style, r.sitting.job.Pairs) == 0 || classifier.ID == "" { // which spares reading them
-		return nil, err
+	return r.State.Jobs.Serving(style, schemas.KindClassifier)
+}
+
+// practisable returns a style, and the author's pairs if it can practise.
+func (r Runner) practisable(ctx context.Context, name string) (schemas.Style, []schemas.Pair, error) {
+	style, err := r.State.Styles.Style(ctx, name)
+	if err != nil || r.Rounds(style, r.sitting.job.Pairs) == 0 || r.classifier(name).ID == "" { // which spares reading them
+		return style, nil, err
 	}
 	pairs, err := r.authored(name)
 	if err != nil || r.Rounds(style, len(pairs)) == 0 {
+		return style, nil, err
+	}
+	return style, pairs, nil
+}
+
+// pupil is nil for a style that cannot practise.
+func (r Runner) pupil(ctx context.Context, name string) (*pupil, error) {
+	style, pairs, err := r.practisable(ctx, name)
+	if pairs == nil {
 		return nil, err
 	}
 	jury, err := r.jury(ctx, name)
@@ -126,7 +139,7 @@ func (r Runner) pupil(ctx context.Context, name string) (_ *pupil, err error) {
 	if p.Meaning, err = r.Library.Inference(ctx, style); err != nil {
 		return nil, err
 	}
-	judge, err := model.Load(ctx, r.Library, classifier, onnx.LoadClassifier)
+	judge, err := model.Load(ctx, r.Library, r.classifier(name), onnx.LoadClassifier)
 	if err != nil {
 		return nil, err
 	}

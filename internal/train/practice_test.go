@@ -67,8 +67,11 @@ func TestPracticeMakesTheBestTryTheLikeliest(t *testing.T) {
 	}
 	pupils := []pupil{{sentences: sentences, Coach: coach.Coach{
 		Author: success.NewAuthor(authored), Precedents: coach.NewPrecedents(authored), Chances: coach.NewChances(authored), Fluency: lenient{}, Meaning: lenient{},
-		Classify: func(_ context.Context, texts []string) ([]float64, error) {
-			return slices.Repeat([]float64{1}, len(texts)), nil
+		Classify: func(_ context.Context, texts []string) (scores []float64, _ error) { // a stand-in
+			for _, text := range texts {
+				scores = append(scores, 0.1+0.8*float64(min(1, strings.Count(text, "Thou"))))
+			}
+			return scores, nil
 		},
 	}}}
 	practise := func(wanted int) (dir string, begun []string) {

@@ -125,12 +125,13 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 	}
 	taught := lessons{fresh: len(run.New)}
 	if planned.Kind == schemas.KindGenerator {
-		if taught, err = r.layOut(&run, planned, data.Walk); err != nil {
+		if taught, err = r.layOut(ctx, &run, planned, data); err != nil {
 			return planned, err
 		}
-		run.Validation = shielded(r.Config.Protected(), run.Validation)
 		run.Epochs, run.LearningRate, run.BatchSize = cmp.Or(job.Epochs, r.Config.TrainEpochs), r.Config.TrainLearningRate, r.Config.TrainBatchSize
 		planned.Beams, run.Precision, run.ExtendVocabulary = r.Config.TrainBeams, r.Config.TrainPrecision, job.ExtendVocabulary
+	} else {
+		run.New, run.Validation = endedAlike(run.New), endedAlike(run.Validation)
 	}
 	if planned.Base == "" {
 		device, err := python.Device(ctx, run.Device)
@@ -177,7 +178,7 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 		if run.OutDir, rounds, err = r.practise(ctx, python, run, pupils, report); err != nil {
 			return planned, err
 		}
-		planned.Settings["practice"] = fmt.Sprint(rounds)
+		planned.Settings["practice"], planned.Settings["pared"] = fmt.Sprint(rounds), fmt.Sprint(taught.pared)
 		if err := onnx.WriteFamiliar(run.OutDir, taught.texts.Items); err != nil {
 			return planned, err
 		}

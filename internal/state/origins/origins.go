@@ -21,6 +21,7 @@ const mostWeight, stressedWeight = 100, 4
 // Use says what the pairs of an origin may be used for.
 type Use struct {
 	Authored bool // its stylized side is the author's own. Only such pairs train a classifier, or are held out
+	Taught   bool // the teacher wrote its neutral side
 	Apart    bool // it is no outcome of a sentence, and the ledger keeps it under a name of its own
 	Direct   bool // its stylized side has not come through the sentences topic
 	Mined    bool // mine made it, in some round
@@ -31,14 +32,14 @@ type Use struct {
 
 // uses is the one table of origins.
 var uses = map[string]Use{
-	schemas.OriginTeacher:    {Authored: true},
+	schemas.OriginTeacher:    {Authored: true, Taught: true},
 	schemas.OriginImported:   {Authored: true, Direct: true},
 	schemas.OriginMatched:    {Authored: true, Found: true},
 	schemas.OriginMined:      {Authored: true, Apart: true, Direct: true, Mined: true, Found: true},
-	schemas.OriginRoundTrip:  {Authored: true, Apart: true, Direct: true},
+	schemas.OriginRoundTrip:  {Authored: true, Taught: true, Apart: true, Direct: true},
 	schemas.OriginTranslated: {Apart: true, Direct: true, Augments: true},
 	schemas.OriginCorrection: {Apart: true, Direct: true, Augments: true},
-	schemas.OriginSynthetic:  {},
+	schemas.OriginSynthetic:  {Taught: true},
 	schemas.OriginEdited:     {Apart: true, Direct: true, Stressed: true},
 	schemas.OriginRefined:    {Apart: true, Direct: true, Mined: true, Found: true},
 }

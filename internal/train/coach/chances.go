@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
-	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -46,7 +45,7 @@ func placesOf(words []string, from, to int) [3]place {
 func NewChances(pairs []schemas.Pair) Chances {
 	c := Chances{map[place]int{}, map[use]int{}}
 	for _, pair := range pairs {
-		neutral, stylized := prose.Words(prose.Plain(pair.Neutral)), prose.Words(prose.Plain(pair.Stylized))
+		neutral, stylized := spelt(pair.Neutral), spelt(pair.Stylized)
 		for from := range len(neutral) + 1 {
 			for to := from; to <= min(len(neutral), from+longestEdit); to++ {
 				for _, p := range placesOf(neutral, from, to) {
@@ -65,7 +64,7 @@ func NewChances(pairs []schemas.Pair) Chances {
 
 // Least is the chance of a rewrite's least likely edit.
 func (c Chances) Least(source, rewrite string) float64 {
-	a, b, least := prose.Words(source), prose.Words(rewrite), 1.0
+	a, b, least := spelt(source), spelt(rewrite), 1.0
 	for _, g := range metrics.Gaps(a, b) {
 		least = min(least, c.inParts(a, b, g))
 	}

@@ -1,4 +1,4 @@
-// Package coach picks, among a generator's own tries, those that it should learn from.
+// Package coach chooses what a small generator should learn from: the author's habits in each pair, and the best of its own tries.
 package coach
 
 import (
@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	leastStyle      = 0.3
-	leastEntailment = 0.9
+	// leastGain is how much a try must raise the classifier's probability that the sentence is the author's.
+	// That of a plain voice hardly moves, and on a strange subject one good edit leaves it low.
+	leastGain       = 0.02
+	leastEntailment = 0.7
 	// finalists are the tries of a sentence that the slow judges read.
 	finalists = 4
 	// quota is the part of a word's allowance that the picked tries may use. A greedy decoder makes a habit commoner than it was taught.
@@ -42,16 +44,19 @@ type Coach struct {
 type Try struct {
 	Source, Text string
 	worth        float64
+	rarity       float64 // in nats
 }
 
-// Pick returns at most one try for each sentence: its best that is in the style, says the same, reads well, and overuses no word.
+// Pick returns at most one try for each sentence: its best that is more in the style, says the same, reads well, and overuses no word.
 // A sentence that has no good try is among those to be left alone, or else nothing would teach against a bad one.
 func (c Coach) Pick(ctx context.Context, choices []onnx.Choice) (tries, alone []Try, err error) {
 	for _, choice := range choices {
 		var own []Try
+		choice = c.recombined(choice)
 		for i, text := range choice.Texts {
 			if c.plausible(choice.Source, text) && !slices.ContainsFunc(own, func(try Try) bool { return prose.Same(try.Text, text) }) {
-				own = append(own, Try{choice.Source, text, choice.LogProbs[i]})
+				rarity := rarityWeight * max(0, math.Log(usualChance/max(rarestChance, c.Chances.Least(choice.Source, text))))
+				own = append(own, Try{choice.Source, text, choice.LogProbs[i] - strainWeight*rarity, rarity})
 			}
 		}
 		tries = append(tries, own...)
@@ -63,7 +68,7 @@ func (c Coach) Pick(ctx context.Context, choices []onnx.Choice) (tries, alone []
 	}
 	for _, choice := range choices {
 		if !slices.ContainsFunc(tries, func(try Try) bool { return try.Source == choice.Source }) {
-			alone = append(alone, Try{Source: choice.Source, Text: choice.Source})
+			alone = append(alone, Try{Source: choice.Source, Text: typed(choice)})
 		}
 	}
 	return c.ration(tries, len(choices)), alone, nil
@@ -97,22 +102,26 @@ func best(tries []Try, each int) []Try {
 }
 
 func (c Coach) styled(ctx context.Context, tries []Try) (kept []Try, _ error) {
-	_, texts := sides(tries)
-	scores, err := c.Classify(ctx, prose.Each(texts, prose.Plain))
-	for i, style := range scores {
-		if tries[i].worth += style; style >= leastStyle {
-			kept = append(kept, tries[i])
+	sources, texts := sides(tries)
+	sources = slices.Compact(slices.Sorted(slices.Values(sources)))
+	scores, err := c.Classify(ctx, prose.Each(slices.Concat(texts, sources), prose.Plain))
+	if err != nil {
+		return nil, err
+	}
+	for i, try := range tries {
+		source, _ := slices.BinarySearch(sources, try.Source)
+		if try.worth += scores[i]; scores[i] >= scores[len(texts)+source]+leastGain {
+			kept = append(kept, try)
 		}
 	}
-	return best(kept, finalists), err
+	return best(kept, finalists), nil
 }
 
 func (c Coach) fluent(ctx context.Context, tries []Try) (kept []Try, _ error) {
 	sources, texts := sides(tries)
 	strains, err := success.Strains(ctx, c.Fluency, sources, texts)
 	for i, strain := range strains {
-		strain += rarityWeight * max(0, math.Log(usualChance/max(rarestChance, c.Chances.Least(sources[i], texts[i]))))
-		if tries[i].worth -= strainWeight * strain; strain <= success.MostStrain {
+		if tries[i].worth -= strainWeight * strain; strain+tries[i].rarity <= success.MostStrain {
 			kept = append(kept, tries[i])
 		}
 	}

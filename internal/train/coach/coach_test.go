@@ -3,6 +3,7 @@ package coach
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -32,8 +33,15 @@ func (judges) Surprise(_ context.Context, texts []string) ([]float64, []int, err
 	return mark(texts, "palfrey", 50, 20), nil, nil
 }
 
-func (judges) classify(_ context.Context, texts []string) ([]float64, error) {
-	return mark(texts, "pony", 0.2, 0.9), nil
+// classify is pleased by any of the author's words but one.
+func (judges) classify(_ context.Context, texts []string) (scores []float64, _ error) {
+	pleasing := regexp.MustCompile(`(?i)thy|thou|steed|mule|palfrey|assure|horses`)
+	for _, text := range texts {
+		if scores = append(scores, 0.2); pleasing.MatchString(text) {
+			scores[len(scores)-1] = 0.9
+		}
+	}
+	return scores, nil
 }
 
 // newCoach knows 100 pairs, in each of which but the given ones "your" becomes "thy".
@@ -157,5 +165,58 @@ func TestAnEditThatTheAuthorSeldomMadeThereMayNotStrain(t *testing.T) {
 	}
 	if right, wrong := c.Chances.Least("Did you wait?", "Didst thou wait?"), c.Chances.Least("Did you wait?", "Did thou wait?"); right < 2*wrong {
 		t.Errorf(`"didst thou" has a chance of %.2f, and "did thou" of %.2f`, right, wrong)
+	}
+}
+
+func TestAContractionIsSpeltOutToFindItsPrecedent(t *testing.T) {
+	p := NewPrecedents([]schemas.Pair{{Neutral: "He has a hat.", Stylized: "He hath a hat."}, {Neutral: "It's late.", Stylized: "'Tis late."}})
+	for pair, want := range map[[2]string]bool{
+		{"She hasn't come.", "She hath not come."}: true, {"It is cold.", "'Tis cold."}: true, {"I can’t, we're out.", "I can not, we are out."}: true,
+		{"She hasn't come.", "She hath come."}: false, {"Ann's hat.", "Ann is hat."}: false,
+	} {
+		if p.Allow(pair[0], pair[1]) != want {
+			t.Errorf("%q should be allowed: %v", pair[1], want)
+		}
+	}
+}
+
+func TestGoodEditsAreTakenFromBadBeams(t *testing.T) {
+	c := newCoach([2]string{"a horse", "a steed"}, [2]string{"a horse", "a steed"}, [2]string{"my horse", "my steed"})
+	c.Classify = func(_ context.Context, texts []string) (scores []float64, _ error) { // a stand-in, pleased by each word
+		steed := mark(texts, "steed", 0.4, 0)
+		for i, thy := range mark(texts, "thy", 0.5, 0.1) {
+			scores = append(scores, thy+steed[i])
+		}
+		return scores, nil
+	}
+	for want, beams := range map[string][]string{
+		"Feed thy good horse today.": {"Feed thy good horse.", "Fodder thy good horse today."},
+		"Feed thy good steed today.": {"Feed thy good horse.", "Fodder your good steed today."},
+	} {
+		tries, _, err := c.Pick(t.Context(), append(make([]onnx.Choice, 99), choice("Feed your good horse today.", beams...)))
+		if err != nil || len(tries) != 1 || tries[0].Text != want {
+			t.Errorf("%q gave %+v: %v", beams, tries, err)
+		}
+	}
+}
+
+func TestATryMustBeMoreInTheStyleThanItsSource(t *testing.T) {
+	c := newCoach()
+	for scores, want := range map[[2]float64]bool{{0.05, 0.2}: true, {0.6, 0.9}: true, {0.8, 0.8}: false, {0.9, 0.6}: false} {
+		c.Classify = func(_ context.Context, texts []string) ([]float64, error) {
+			return mark(texts, "thy", scores[1], scores[0]), nil
+		}
+		tries, _, err := c.Pick(t.Context(), append(make([]onnx.Choice, 99), choice("Feed your horse.", "Feed thy horse.")))
+		if err != nil || (len(tries) == 1) != want {
+			t.Errorf("from %v to %v should be picked: %v (%v)", scores[0], scores[1], want, err)
+		}
+	}
+}
+
+func TestPracticeKeepsAnAuthorsWayOfTyping(t *testing.T) {
+	choices := append(make([]onnx.Choice, 98), choice("Feed your good horse.", "feed thy good hound"), choice("Feed its horse.", "feed thy horse"))
+	tries, alone, err := newCoach().Pick(t.Context(), choices)
+	if err != nil || len(tries) != 1 || tries[0].Text != "feed thy good horse" || alone[len(alone)-1] != (Try{Source: "Feed its horse.", Text: "feed its horse"}) {
+		t.Errorf("picked %+v and left %+v: %v", tries, alone[len(alone)-1], err)
 	}
 }

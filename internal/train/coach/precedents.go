@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/state/origins"
-	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -30,7 +29,7 @@ func NewPrecedents(pairs []schemas.Pair) Precedents {
 		if origins.Loose(pair) {
 			continue
 		}
-		for _, e := range edits(prose.Plain(pair.Neutral), prose.Plain(pair.Stylized)) {
+		for _, e := range edits(spelt(pair.Neutral), spelt(pair.Stylized)) {
 			if max(len(e.removed), len(e.added)) > longestEdit {
 				continue
 			}
@@ -48,7 +47,7 @@ func NewPrecedents(pairs []schemas.Pair) Precedents {
 func companions(pairs []schemas.Pair) map[string]string {
 	places, together := map[string]int{}, map[[2]string]int{}
 	for _, pair := range pairs {
-		words := prose.Words(prose.Plain(pair.Stylized))
+		words := spelt(pair.Stylized)
 		for i, word := range words {
 			places[word]++
 			for _, other := range beside(words, i) {
@@ -81,13 +80,14 @@ func (p Precedents) Allow(source, rewrite string) bool {
 		}
 		return n > 0 && float64(n) >= leastShare*float64(p.gains[to]) || akin(from, to)
 	}
-	words, gained := prose.Words(rewrite), prose.Gained(source, rewrite)
+	own, words := spelt(source), spelt(rewrite)
+	gained := surplus(words, own)
 	for i, word := range words {
 		if companion := p.companions[word]; companion != "" && slices.Contains(gained, word) && !slices.Contains(beside(words, i), companion) {
 			return false
 		}
 	}
-	for _, e := range edits(source, rewrite) {
+	for _, e := range edits(own, words) {
 		for _, added := range e.added {
 			if !slices.ContainsFunc(e.removed, func(removed string) bool { return explained(removed, added) }) && !explained("", added) {
 				return false
