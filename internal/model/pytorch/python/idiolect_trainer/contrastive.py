@@ -6,6 +6,7 @@ import torch
 from torch.nn import functional
 
 from .batches import IGNORED_LABEL
+from .stressed import likelihood
 
 TEMPERATURE = 1.0
 
@@ -17,9 +18,9 @@ class Output(NamedTuple):
 class Contrastive(torch.nn.Module):
     """Trains a generator in place. The MLP belongs to this wrapper, so it is never saved or exported."""
 
-    def __init__(self, model: Any, weight: float) -> None:
+    def __init__(self, model: Any, weight: float, stress: float) -> None:
         super().__init__()
-        self.model, self.config, self.weight = model, model.config, weight
+        self.model, self.config, self.weight, self.stress = model, model.config, weight, stress
         width = model.config.d_model
         self.mlp = torch.nn.Sequential(
             torch.nn.LayerNorm(width, elementwise_affine=False),  # T5's states are far smaller than BART's
@@ -38,10 +39,14 @@ class Contrastive(torch.nn.Module):
     ) -> Output:
         """Each rival is a target for the row that owns it. A row's first is its positive."""
         out = self.model(
-            input_ids=input_ids, attention_mask=attention_mask, labels=labels, output_hidden_states=True
+            input_ids=input_ids,
+            attention_mask=attention_mask,
+            decoder_input_ids=self.model.prepare_decoder_input_ids_from_labels(labels),
+            output_hidden_states=True,
         )
+        fit = likelihood(out.logits, input_ids, labels, self.stress)
         if rivals is None or owners is None:
-            return Output(out.loss)
+            return Output(fit)
         states = self.model.get_decoder()(
             input_ids=self.model.prepare_decoder_input_ids_from_labels(labels=rivals),
             encoder_hidden_states=out.encoder_last_hidden_state[owners],
@@ -54,7 +59,7 @@ class Contrastive(torch.nn.Module):
         for row in owners.unique().tolist():
             own = others[owners == row]
             losses.append(loss(torch.stack([references[row], own[0]]), own[1:]))
-        return Output(out.loss + self.weight * torch.stack(losses).mean())
+        return Output(fit + self.weight * torch.stack(losses).mean())
 
     def _represent(self, states: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         real = (labels != IGNORED_LABEL).unsqueeze(-1)

@@ -91,7 +91,7 @@ def train(job: Job, device: Device) -> Result:
     if job.contrastive:
         contrasted = sum(1 for example in examples if example.rivals)
         events.progress("load", f"{contrasted} of {len(examples)} examples have a positive and a negative")
-        objective = Contrastive(model, job.contrastive)
+        objective = Contrastive(model, job.contrastive, job.stress or 1.0)
     result = loop.fit(objective, job, device, chosen, examples, validation, skipped.total())
 
     events.progress("export", f"exporting to ONNX in {job.precision}")

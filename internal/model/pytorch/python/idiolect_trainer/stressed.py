@@ -21,9 +21,13 @@ class Stressed(torch.nn.Module):
         logits = self.model(
             input_ids=input_ids, attention_mask=attention_mask, decoder_input_ids=shifted
         ).logits
-        losses = torch.nn.functional.cross_entropy(
-            logits.flatten(0, 1).float(), labels.flatten(), ignore_index=IGNORED_LABEL, reduction="none"
-        )
-        copied = (labels[:, :, None] == input_ids[:, None, :]).any(-1).flatten()
-        weights = torch.where(copied, 1.0, self.stress)
-        return SimpleNamespace(loss=(losses * weights).sum() / (labels != IGNORED_LABEL).sum())
+        return SimpleNamespace(loss=likelihood(logits, input_ids, labels, self.stress))
+
+
+def likelihood(logits: Tensor, input_ids: Tensor, labels: Tensor, stress: float) -> Tensor:
+    """The loss for each token. With a stress of 1 it is the plain one."""
+    losses = torch.nn.functional.cross_entropy(
+        logits.flatten(0, 1).float(), labels.flatten(), ignore_index=IGNORED_LABEL, reduction="none"
+    )
+    copied = (labels[:, :, None] == input_ids[:, None, :]).any(-1).flatten()
+    return (losses * torch.where(copied, 1.0, stress)).sum() / (labels != IGNORED_LABEL).sum()
