@@ -5,7 +5,7 @@ PREFIX ?= $(HOME)/.local
 TOOLS := bin/tools
 CONDA = micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge
 
-.PHONY: build install dist demo test test-kafka test-platform chaos scale bench matching reading manual fuzz lint everyday demonstrations memorising shakespeare chinese teacher knight imat
+.PHONY: build install dist demo test test-kafka test-platform chaos scale bench matching reading manual fuzz lint everyday memorising shakespeare chinese teacher knight imat
 
 build:
 	go build -o bin/idiolect ./cmd/idiolect
@@ -79,7 +79,7 @@ lint: $(TOOLS)/lint $(TOOLS)/python
 		internal/model/pytorch/python/idiolect_trainer internal/teacher/local/python/idiolect_teacher
 
 # These measure quality. DATA is a folder of corpora; docs/quality.md says which.
-everyday demonstrations memorising shakespeare chinese teacher knight imat: export IDIOLECT_HOME ?= bin/quality
+everyday memorising shakespeare chinese teacher knight imat: export IDIOLECT_HOME ?= bin/quality
 
 shakespeare: build $(TOOLS)/replayteacher
 	examples/replay.sh bard "$(DATA)/shakespeare" --set train.base=$(or $(BASE),facebook/bart-base)
@@ -90,7 +90,7 @@ chinese: build $(TOOLS)/replayteacher
 	PAIRS=$(or $(PAIRS),5000) examples/replay.sh tales "$(DATA)/chinese" \
 		--set train.base=google-t5/t5-small --set train.extend_vocabulary=true --set train.epochs=1
 
-everyday demonstrations memorising teacher knight imat: build
+everyday memorising teacher knight imat: build
 	examples/$@.sh "$(DATA)"
 
 $(TOOLS)/replayteacher: build
