@@ -5,6 +5,7 @@ import (
 	"log/slog"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/vectorstore"
 )
@@ -33,10 +34,9 @@ func (v *Spaces) compare(ctx context.Context, s Space) (compared bool, _ error) 
 		if v.Library.EmbedderName(v.State.Styles.Known(style)) != s.Model {
 			continue
 		}
-		stored, err := s.Store.Count(ctx, vectorstore.Filter{Style: style, Kind: vectorstore.KindSentence})
-		if err != nil {
+		if lacking, err := s.lacking(ctx, style, tally); err != nil {
 			return false, err
-		} else if lacking := tally.Sentences - tally.Dead - stored; lacking > 0 { // a dead sentence may never have had a vector
+		} else if lacking > 0 {
 			slog.Warn("the vector store has lost some of a style's sentences", "style", style, "sentences", lacking)
 			ends, err := topics.Sentences.Ends(ctx, r.Kafka)
 			for partition := 0; err == nil && partition < len(ends); partition++ {
@@ -46,4 +46,17 @@ func (v *Spaces) compare(ctx context.Context, s Space) (compared bool, _ error) 
 		}
 	}
 	return true, nil
+}
+
+// lacking is how many more of a style's sentences the ledger has than the store. A dead one may never have had a vector.
+func (s Space) lacking(ctx context.Context, style string, tally state.Tally) (int, error) {
+	lacking := tally.Sentences - tally.Dead
+	for _, kind := range []string{vectorstore.KindSentence, vectorstore.KindSynthetic} {
+		stored, err := s.Store.Count(ctx, vectorstore.Filter{Style: style, Kind: kind})
+		if err != nil {
+			return 0, err
+		}
+		lacking -= stored
+	}
+	return lacking, nil
 }

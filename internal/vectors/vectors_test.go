@@ -68,6 +68,23 @@ func TestARefillBringsBackAllButTheForgotten(t *testing.T) {
 	})
 }
 
+func TestASyntheticSentenceIsLostOnlyIfItHasNoVector(t *testing.T) {
+	a, spaces, space := open(t)
+	var sentences []schemas.Sentence
+	for i, row := range apptest.Rows("", 0, 6) {
+		sentences = append(sentences, schemas.Sentence{Style: "s", Text: row.Stylized, Synthetic: i >= 3})
+	}
+	check(t, topics.Sentences.Publish(t.Context(), a.Kafka, sentences...))
+	tallies, _, err := spaces.State.Ledger.Tallies(t.Context())
+	check(t, err)
+	for _, embedded := range []int{2, 4, 6} {
+		apptest.Must(space.Embed(t.Context(), sentences[:embedded]))(t)
+		if lacking := apptest.Must(vectors.Lacking(space, t.Context(), "s", tallies["s"]))(t); lacking != 6-embedded {
+			t.Errorf("with %d of 6 stored, %d are lacking", embedded, lacking)
+		}
+	}
+}
+
 func holds(t *testing.T, space vectors.Space, text string) (found bool) {
 	check(t, space.Store.Scan(t.Context(), vectorstore.Filter{Style: "s", Kind: vectorstore.KindSentence}, func(p vectorstore.Point) error {
 		found = found || p.Text == text

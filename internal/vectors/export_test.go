@@ -1,0 +1,3 @@
+package vectors
+
+var Lacking = Space.lacking
