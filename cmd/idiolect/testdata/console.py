@@ -12,6 +12,8 @@ scenario, base, browser_path, shots = sys.argv[1:]
 MARKUP = "<img src=x onerror=alert(1)> be <q>bold</q> & true."
 PROVOKED = re.compile("status of 40[019]|ERR_INTERNET_DISCONNECTED")
 LONG_NAME = "a-style-with-quite-a-long-name"
+LAST_HOUR = """() => Array.from({length: 60}, (_, minutes) => new Date(Date.now() - minutes * 60000)
+    .toLocaleString(undefined, {month: "short", day: "numeric", hour: "2-digit", minute: "2-digit"}))"""
 expect.set_options(timeout=120_000)
 
 
@@ -92,7 +94,8 @@ def empty(page):
     page.locator("#pairs summary", has_text="accountant").click()
     expect(page.locator("#pairs [open]")).to_contain_text("log.txt:")
     expect(page.locator("#pairs [open]")).to_contain_text("at least 0.25")
-    expect(page.locator("#pairs time").first).not_to_contain_text("Jan 1,")
+    shown = page.locator("#pairs time").first.text_content()
+    assert shown in page.evaluate(LAST_HOUR), shown
     assert page.locator("main img, main q").count() == 0
     drop(page, "more.txt", "Blast it, the printer be broken again!\n")
     release = hold(page, "**/v1/files*")
