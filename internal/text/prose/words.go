@@ -13,17 +13,20 @@ func Words(text string) []string {
 }
 
 // Gained lists the words that a rewrite has more often than its source does, each once.
-func Gained(source, rewrite string) (gained []string) {
+func Gained(source, rewrite string) []string { return Surplus(Words(rewrite), Words(source)) }
+
+// Surplus lists the words that the first list has more often than the second, each once.
+func Surplus(words, others []string) (surplus []string) {
 	left := map[string]int{}
-	for _, w := range Words(source) {
+	for _, w := range others {
 		left[w]++
 	}
-	for _, w := range Words(rewrite) {
+	for _, w := range words {
 		if left[w]--; left[w] == -1 {
-			gained = append(gained, w)
+			surplus = append(surplus, w)
 		}
 	}
-	return gained
+	return surplus
 }
 
 // Change is the share of two texts' pairs of neighbouring words that the other lacks: 0 for a copy, and 1 if they have none in common.

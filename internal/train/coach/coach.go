@@ -4,7 +4,6 @@ package coach
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
 
@@ -51,15 +50,7 @@ type Try struct {
 // A sentence that has no good try is among those to be left alone, or else nothing would teach against a bad one.
 func (c Coach) Pick(ctx context.Context, choices []onnx.Choice) (tries, alone []Try, err error) {
 	for _, choice := range choices {
-		var own []Try
-		choice = c.recombined(choice)
-		for i, text := range choice.Texts {
-			if c.plausible(choice.Source, text) && !slices.ContainsFunc(own, func(try Try) bool { return prose.Same(try.Text, text) }) {
-				rarity := rarityWeight * max(0, math.Log(usualChance/max(rarestChance, c.Chances.Least(choice.Source, text))))
-				own = append(own, Try{choice.Source, text, choice.LogProbs[i] - strainWeight*rarity, rarity})
-			}
-		}
-		tries = append(tries, own...)
+		tries = append(tries, c.tries(choice)...)
 	}
 	for _, judge := range []func(context.Context, []Try) ([]Try, error){c.styled, c.fluent, c.faithful} {
 		if tries, err = judge(ctx, tries); err != nil {

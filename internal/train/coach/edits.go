@@ -28,15 +28,12 @@ func spelt(text string) []string {
 type edit struct{ removed, added []string }
 
 func edits(a, b []string) (all []edit) {
-	lost, gained := surplus(a, b), surplus(b, a)
+	lost, gained := prose.Surplus(a, b), prose.Surplus(b, a)
 	for _, g := range metrics.Gaps(a, b) {
 		all = append(all, edit{among(lost, a[g.From:g.To]), among(gained, b[g.Start:g.End])})
 	}
 	return all
 }
-
-// surplus is the words that the first list has more often than the second.
-func surplus(a, b []string) []string { return prose.Gained(strings.Join(b, " "), strings.Join(a, " ")) }
 
 func among(kept, words []string) []string {
 	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(kept, word) })

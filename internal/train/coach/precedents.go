@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/state/origins"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -81,7 +82,7 @@ func (p Precedents) Allow(source, rewrite string) bool {
 		return n > 0 && float64(n) >= leastShare*float64(p.gains[to]) || akin(from, to)
 	}
 	own, words := spelt(source), spelt(rewrite)
-	gained := surplus(words, own)
+	gained := prose.Surplus(words, own)
 	for i, word := range words {
 		if companion := p.companions[word]; companion != "" && slices.Contains(gained, word) && !slices.Contains(beside(words, i), companion) {
 			return false

@@ -2,6 +2,7 @@ package coach
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -44,11 +45,39 @@ func typed(choice onnx.Choice) string {
 	return source
 }
 
-// recombined adds each of the beams' edits by itself, and the most usual of them together. Beams differ little,
-// so a good edit often comes only beside a bad one. An edit keeps the log probability of its best beam.
-func (c Coach) recombined(choice onnx.Choice) onnx.Choice {
-	source, seen := strings.Fields(typed(choice)), map[string]bool{}
-	var splices, together []splice
+// tries are the plausible ones of a choice's beams, of each of their edits by itself, and of the most usual edits together.
+// Beams differ little, so a good edit often comes only beside a bad one.
+func (c Coach) tries(choice onnx.Choice) (all []Try) {
+	add := func(text string, logProb, chance float64) {
+		if !slices.ContainsFunc(all, func(try Try) bool { return prose.Same(try.Text, text) }) {
+			rarity := rarityWeight * max(0, math.Log(usualChance/max(rarestChance, chance)))
+			all = append(all, Try{choice.Source, text, logProb - strainWeight*rarity, rarity})
+		}
+	}
+	offer := func(text string, logProb float64) {
+		if c.plausible(choice.Source, text) {
+			add(text, logProb, c.Chances.Least(choice.Source, text))
+		}
+	}
+	for i, text := range choice.Texts {
+		offer(text, choice.LogProbs[i])
+	}
+	source := strings.Fields(typed(choice))
+	var together []splice
+	for _, s := range c.splices(choice, source) {
+		add(spliced(source, s), s.logProb, s.chance)
+		if s.chance >= leastJoined && !slices.ContainsFunc(together, s.touches) {
+			if together = append(together, s); len(together) > 1 {
+				offer(spliced(source, together...), s.logProb)
+			}
+		}
+	}
+	return all
+}
+
+// splices are the beams' edits that are plausible alone, the most usual first. An edit keeps the log probability of its best beam.
+func (c Coach) splices(choice onnx.Choice, source []string) (all []splice) {
+	seen := map[string]bool{}
 	for i, text := range choice.Texts {
 		words := strings.Fields(text)
 		for _, g := range metrics.Gaps(source, words) {
@@ -56,19 +85,11 @@ func (c Coach) recombined(choice onnx.Choice) onnx.Choice {
 			alone := spliced(source, s)
 			if !seen[alone] && c.plausible(choice.Source, alone) {
 				s.chance = c.Chances.Least(choice.Source, alone)
-				splices = append(splices, s)
+				all = append(all, s)
 			}
 			seen[alone] = true
 		}
 	}
-	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Compare(b.chance, a.chance) })
-	more := onnx.Choice{Source: choice.Source, Texts: slices.Clone(choice.Texts), LogProbs: slices.Clone(choice.LogProbs)}
-	for _, s := range splices {
-		more.Texts, more.LogProbs = append(more.Texts, spliced(source, s)), append(more.LogProbs, s.logProb)
-		if s.chance >= leastJoined && !slices.ContainsFunc(together, s.touches) {
-			together = append(together, s)
-			more.Texts, more.LogProbs = append(more.Texts, spliced(source, together...)), append(more.LogProbs, s.logProb)
-		}
-	}
-	return more
+	slices.SortStableFunc(all, func(a, b splice) int { return cmp.Compare(b.chance, a.chance) })
+	return all
 }
