@@ -29,7 +29,9 @@ func (r Runner) layOut(ctx context.Context, run *pytorch.Job, planned schemas.Ch
 	if l.pared = parers != nil; l.pared {
 		run.Stress = paredStress
 	}
-	for i, pair := range sample(data.Validation, mostValidation) {
+	validation := sample(data.Validation, mostValidation)
+	run.Validation = examples(planned, r.masked(validation))
+	for i, pair := range validation {
 		if parers.takes(pair) {
 			run.Validation[i], _ = parers.pare(pair, run.Validation[i])
 		}

@@ -120,8 +120,7 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 	}
 	run := pytorch.Job{
 		Kind: planned.Kind, Device: cmp.Or(job.Device, r.Config.TrainDevice), Seed: int64(job.Sequence),
-		New: examples(planned, r.masked(data.New)), Validation: examples(planned, r.masked(sample(data.Validation, mostValidation))),
-		WorkDir: filepath.Join(dir, "state"), OutDir: filepath.Join(dir, "out"),
+		New: examples(planned, r.masked(data.New)), WorkDir: filepath.Join(dir, "state"), OutDir: filepath.Join(dir, "out"),
 	}
 	taught := lessons{fresh: len(run.New)}
 	if planned.Kind == schemas.KindGenerator {
@@ -131,7 +130,7 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 		run.Epochs, run.LearningRate, run.BatchSize = cmp.Or(job.Epochs, r.Config.TrainEpochs), r.Config.TrainLearningRate, r.Config.TrainBatchSize
 		planned.Beams, run.Precision, run.ExtendVocabulary = r.Config.TrainBeams, r.Config.TrainPrecision, job.ExtendVocabulary
 	} else {
-		run.New, run.Validation = endedAlike(run.New), endedAlike(run.Validation)
+		run.New, run.Validation = endedAlike(run.New), endedAlike(examples(planned, r.masked(sample(data.Validation, mostValidation))))
 	}
 	if planned.Base == "" {
 		device, err := python.Device(ctx, run.Device)
