@@ -1,26 +1,23 @@
 """Knight's objective: the likelihood, plus a loss that draws a reference and its positive together."""
 
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any
 
 import torch
 from torch.nn import functional
 
 from .batches import IGNORED_LABEL
-from .stressed import likelihood
+from .stressed import Stressed
 
 TEMPERATURE = 1.0
 
 
-class Output(NamedTuple):
-    loss: torch.Tensor
-
-
-class Contrastive(torch.nn.Module):
+class Contrastive(Stressed):
     """Trains a generator in place. The MLP belongs to this wrapper, so it is never saved or exported."""
 
     def __init__(self, model: Any, weight: float, stress: float) -> None:
-        super().__init__()
-        self.model, self.config, self.weight, self.stress = model, model.config, weight, stress
+        super().__init__(model, stress)
+        self.weight = weight
         width = model.config.d_model
         self.mlp = torch.nn.Sequential(
             torch.nn.LayerNorm(width, elementwise_affine=False),  # T5's states are far smaller than BART's
@@ -36,17 +33,11 @@ class Contrastive(torch.nn.Module):
         labels: torch.Tensor,
         rivals: torch.Tensor | None = None,
         owners: torch.Tensor | None = None,
-    ) -> Output:
+    ) -> SimpleNamespace:
         """Each rival is a target for the row that owns it. A row's first is its positive."""
-        out = self.model(
-            input_ids=input_ids,
-            attention_mask=attention_mask,
-            decoder_input_ids=self.model.prepare_decoder_input_ids_from_labels(labels),
-            output_hidden_states=True,
-        )
-        fit = likelihood(out.logits, input_ids, labels, self.stress)
+        fit, out = self.fit(input_ids, attention_mask, labels)
         if rivals is None or owners is None:
-            return Output(fit)
+            return SimpleNamespace(loss=fit)
         states = self.model.get_decoder()(
             input_ids=self.model.prepare_decoder_input_ids_from_labels(labels=rivals),
             encoder_hidden_states=out.encoder_last_hidden_state[owners],
@@ -59,7 +50,7 @@ class Contrastive(torch.nn.Module):
         for row in owners.unique().tolist():
             own = others[owners == row]
             losses.append(loss(torch.stack([references[row], own[0]]), own[1:]))
-        return Output(fit + self.weight * torch.stack(losses).mean())
+        return SimpleNamespace(loss=fit + self.weight * torch.stack(losses).mean())
 
     def _represent(self, states: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         real = (labels != IGNORED_LABEL).unsqueeze(-1)

@@ -17,17 +17,18 @@ class Stressed(torch.nn.Module):
         self.model, self.config, self.stress = model, model.config, stress
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor) -> SimpleNamespace:
-        shifted = self.model.prepare_decoder_input_ids_from_labels(labels)
-        logits = self.model(
-            input_ids=input_ids, attention_mask=attention_mask, decoder_input_ids=shifted
-        ).logits
-        return SimpleNamespace(loss=likelihood(logits, input_ids, labels, self.stress))
+        return SimpleNamespace(loss=self.fit(input_ids, attention_mask, labels)[0])
 
-
-def likelihood(logits: Tensor, input_ids: Tensor, labels: Tensor, stress: float) -> Tensor:
-    """The loss for each token. With a stress of 1 it is the plain one."""
-    losses = torch.nn.functional.cross_entropy(
-        logits.flatten(0, 1).float(), labels.flatten(), ignore_index=IGNORED_LABEL, reduction="none"
-    )
-    copied = (labels[:, :, None] == input_ids[:, None, :]).any(-1).flatten()
-    return (losses * torch.where(copied, 1.0, stress)).sum() / (labels != IGNORED_LABEL).sum()
+    def fit(self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor) -> tuple[Tensor, Any]:
+        """The mean loss of a token, which is the plain one at a stress of 1, and the model's output."""
+        out = self.model(
+            input_ids=input_ids,
+            attention_mask=attention_mask,
+            decoder_input_ids=self.model.prepare_decoder_input_ids_from_labels(labels),
+            output_hidden_states=True,
+        )
+        losses = torch.nn.functional.cross_entropy(
+            out.logits.flatten(0, 1).float(), labels.flatten(), ignore_index=IGNORED_LABEL, reduction="none"
+        )
+        copied = (labels[:, :, None] == input_ids[:, None, :]).any(-1).flatten()
+        return (losses * torch.where(copied, 1.0, self.stress)).sum() / (labels != IGNORED_LABEL).sum(), out
