@@ -47,7 +47,7 @@ type Search struct {
 	Alternatives int     // how many different rewrites of a text to list
 
 	Protected spans.Finder
-	Guard     bool // whether to refuse a rewrite that flips a negation, loses a name or a number, or loops
+	Guard     bool // whether to refuse a rewrite that plainly says something else: see prose.Betrays
 	// Verify, if set, refuses more.
 	Verify func(ctx context.Context, sources, rewrites []string) (passed []bool, err error)
 }

@@ -18,8 +18,9 @@ var (
 )
 
 // Betrays names the way in which a rewrite plainly says something else than its source, or returns nothing:
-// negation, name, number or loop. Common tells a first word that is no name.
+// negation, name, number, person or loop. Common tells a first word that is no name.
 func Betrays(source, rewrite string, common func(word string) bool) string {
+	before, after := Words(source), Words(rewrite)
 	switch chinese := language.Detect([]string{source}) == language.Chinese; {
 	case flips(source, rewrite, chinese):
 		return "negation"
@@ -27,7 +28,9 @@ func Betrays(source, rewrite string, common func(word string) bool) string {
 		return "name"
 	case !SameNumbers(source, rewrite) || !chinese && losesNumber(source, rewrite): // many Chinese words hold a numeral
 		return "number"
-	case repeats(Words(rewrite)) > repeats(Words(source)):
+	case ShiftsPerson(before, after):
+		return "person"
+	case repeats(after) > repeats(before):
 		return "loop"
 	}
 	return ""

@@ -101,6 +101,7 @@ func TestAnEditNeedsAPrecedent(t *testing.T) {
 		{Neutral: "Have you none?", Stylized: "Hast thou none?"},
 		{Neutral: "Go home.", Stylized: "Prithee, go home."},
 		{Neutral: "Sit down.", Stylized: "Prithee, sit down."},
+		{Neutral: "You have a cat.", Stylized: "He has a cat."},
 		{Neutral: "Stand up.", Stylized: "Marry, stand up."},
 		{Neutral: "Wag its tail.", Stylized: "Wag tail."},
 		{Neutral: "Raise its head.", Stylized: "Raise head."},
@@ -109,6 +110,7 @@ func TestAnEditNeedsAPrecedent(t *testing.T) {
 	for rewrite, want := range map[string]bool{
 		"Thou hast its tail.": true, "Its tail you have.": true, "Prithee, you have its tail.": true, "You have its tails.": true,
 		"You have thy tail.": false, "You hast its tail.": false, "Marry, you have its tail.": false, "You have tail.": false,
+		"He has its tail.": false, "You has its tail.": false,
 	} {
 		if p.Allow("You have its tail.", rewrite) != want {
 			t.Errorf("%q should be allowed: %v", rewrite, want)

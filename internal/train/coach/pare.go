@@ -50,9 +50,9 @@ func NewParer(pairs []schemas.Pair) Parer {
 	return p
 }
 
-// count takes runs of one length word for word as well.
+// count takes runs of one length word for word as well. A teacher that often writes "I" for "you" has found no habit.
 func (p Parer) count(a, b []string) {
-	if max(len(a), len(b)) > longestEdit {
+	if max(len(a), len(b)) > longestEdit || prose.ShiftsPerson(a, b) {
 		return
 	}
 	if p.uses[runs(a, b)]++; len(a) == len(b) && len(a) > 1 {

@@ -19,7 +19,7 @@ func newParer() Parer {
 		2: {
 			{"Is it your dog?", "Is it thy dog?"}, {"You have a cat.", "Thou hast a cat."}, {"He has a hen.", "He hath a hen."},
 			{"It's late.", "'Tis late."}, {"I do not know why.", "I know not why."}, {"We met Mark on a hill.", "We met Mark upon a hill."},
-			{"Sing a very old song.", "Sing a old song."}, {"We sat.", "Well, we sat."},
+			{"Sing a very old song.", "Sing a old song."}, {"We sat.", "Well, we sat."}, {"I was out.", "You were out."},
 		},
 		6: {{"I love it.", "I do love it."}, {"Go home.", "Go home, sir."}, {"We sang.", "And we sang."}},
 	} {
@@ -47,6 +47,7 @@ func TestAPairKeepsOnlyTheAuthorsHabits(t *testing.T) {
 		"a dropped word":                 {"Bring a very red cup.", "Bring a red cup.", "Bring a red cup."},
 		"what the teacher has invented":  {"Take your sword and run away.", "Take thy sword.", "Take your sword."},
 		"an author who ends on no stop":  {"Is it your horse?", "is it thy horse", "Is it your horse?"},
+		"another person":                 {"I was on it.", "You were upon it.", "You were on it."},
 		"tokenised text":                 {"Where is your horse?", "Where is thy horse ?", "Where is your horse?"},
 	} {
 		if pared, stylized := p.Pare(c.neutral, c.stylized); pared != c.pared || stylized != prose.Tidy(c.stylized) {

@@ -23,7 +23,7 @@ type Precedents struct {
 	companions map[string]string
 }
 
-// NewPrecedents takes no swap from a pair whose sides do not say the same.
+// NewPrecedents takes no swap from a pair whose sides do not say the same, or from a change of person.
 func NewPrecedents(pairs []schemas.Pair) Precedents {
 	p := Precedents{map[[2]string]int{}, map[string]int{}, companions(pairs)}
 	for _, pair := range pairs {
@@ -31,7 +31,7 @@ func NewPrecedents(pairs []schemas.Pair) Precedents {
 			continue
 		}
 		for _, e := range edits(spelt(pair.Neutral), spelt(pair.Stylized)) {
-			if max(len(e.removed), len(e.added)) > longestEdit {
+			if max(len(e.removed), len(e.added)) > longestEdit || prose.ShiftsPerson(e.removed, e.added) {
 				continue
 			}
 			for _, added := range e.added {
