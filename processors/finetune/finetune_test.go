@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
@@ -168,6 +169,18 @@ func TestOnlyAGeneratorThatIsNoWorseIsPromoted(t *testing.T) {
 		if got, err := c.run(t.Context(), schemas.Job{Parent: "p"}); err != nil || got[1] != "generator "+c.want || c.world.from["generator"] != c.from {
 			t.Errorf("%d pairs, gain %v, noise %v, %q: %v from %q, %v", c.pairs, c.gain, c.noise, c.retracted, got, c.world.from["generator"], err)
 		}
+	}
+}
+
+func TestAWorseGeneratorThatIsLetThroughIsNotCalledAsGood(t *testing.T) {
+	w := &world{pairs: 1000, gain: -0.3, served: schemas.Checkpoint{ID: "p", Model: "s"}, from: map[string]string{}, data: map[string]Data{}}
+	p := Processor{Jobs: w, Pairs: w, Trainer: w, Examiner: w, Sentences: w.sentences, MinPairs: 20, Confidence: 1}
+	events, err := p.Process(t.Context(), schemas.Job{ID: "s-0002", Model: "s", Sequence: 2, Parent: "p"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := events[1].(schemas.Checkpoint); got.Status != "promoted" || !strings.HasPrefix(got.Reason, "lower, but promote.confidence is 1") {
+		t.Errorf("%s: %s", got.Status, got.Reason)
 	}
 }
 

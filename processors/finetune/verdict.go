@@ -120,6 +120,8 @@ func (p Processor) compare(ctx context.Context, style string, generator, served,
 		word = "too few pairs to tell"
 	case worse > p.Confidence:
 		v.declined, word = true, "worse"
+	case worse > 0.5 && p.Confidence == 1:
+		word = "lower, but promote.confidence is 1"
 	case worse > 0.5:
 		word = "not shown to be worse"
 	}
