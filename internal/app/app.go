@@ -113,7 +113,7 @@ func connect(ctx context.Context, home string, settings config.Config, progress 
 	if a.registry, err = kafka.RegistryOf(c); err != nil {
 		return nil, errors.Join(err, a.Kafka.Close())
 	}
-	a.Pipeline = &pipeline.Pipeline{Topology: a.Topology(), State: st, Config: c, Home: home, Progress: progress}
+	a.Pipeline = &pipeline.Pipeline{Topology: a.Topology(), State: st, Config: c, Home: home, Progress: progress, ReleaseVectors: a.spaces.Release}
 	a.Status = &status.Service{State: st, Pipeline: a.Pipeline}
 	runner := train.Runner{State: st, Config: c, Library: library, Server: a.Server, Eval: a.Eval}
 	a.Train = &train.Service{Runner: runner, Styles: a.Styles, Catalog: a.Catalog, Pipeline: a.Pipeline}

@@ -23,6 +23,8 @@ type Pipeline struct {
 	Config   config.Config
 	Home     string
 	Progress io.Writer // receives progress bars
+	// ReleaseVectors closes the home's vector store, for another process to open.
+	ReleaseVectors func() error
 }
 
 // Up runs the stages, and beside them alongside, until ctx ends. It then drains.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,8 +22,12 @@ type running struct {
 	ctx      context.Context // ends when the command does, or a step fails
 	cancel   context.CancelFunc
 	group    *errgroup.Group
+	worker   bool
 	started  map[string]bool
-	reserved []*flock.Flock
+	locks    []*flock.Flock // of the steps that it has reserved or claimed
+
+	turn       *flock.Flock // to start the steps that share the home's vectors
+	hasVectors bool         // whether it has claimed one of those
 }
 
 // begin first reads the broadcast topics in full, so that no stage acts on half of them.
@@ -30,15 +35,16 @@ func (p *Pipeline) begin(ctx context.Context) (*running, error) {
 	if err := errors.Join(p.State.Styles.Sync(ctx), p.State.Pools.Sync(ctx), p.State.Jobs.Sync(ctx)); err != nil {
 		return nil, err
 	}
-	r := &running{pipeline: p, started: map[string]bool{}}
+	r := &running{pipeline: p, started: map[string]bool{}, turn: p.lockOf("vectors")}
 	ctx, r.cancel = context.WithCancel(ctx)
 	r.group, r.ctx = errgroup.WithContext(ctx)
 	return r, nil
 }
 
 // startAll starts a worker's steps. On a cluster they share the work with other processes. On the embedded broker, a step
-// that a command is filling in for starts when that command lets it go.
+// that a command is filling in for starts when that command lets it go. So do all that share the home's vectors with such a step.
 func (r *running) startAll(steps []Step) error {
+	r.worker = true
 	if err := r.reserve(steps); err != nil {
 		return err
 	}
@@ -72,61 +78,72 @@ func (r *running) reserve(steps []Step) error {
 		} else if !locked {
 			return fmt.Errorf("another worker is already running stage %s on the home %s: stop it, or use another --home", stageOf(s.name), r.pipeline.Home)
 		}
-		r.reserved = append(r.reserved, lock)
+		r.locks = append(r.locks, lock)
 	}
 	return nil
 }
 
-// startFree returns the steps that another process has.
-func (r *running) startFree(steps []Step) (taken []Step, _ error) {
-	for _, s := range steps {
-		if err := r.start(s); err != nil {
+// startFree starts the steps that it can, and returns those that another process has.
+//
+// The steps that share the home's vectors are started in turns. A worker ends its turn once it has all of its own.
+// A command that has got any keeps the turn until it stops, so that it can go on to any other that it needs.
+func (r *running) startFree(steps []Step) (taken []Step, err error) {
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return r.started[s.name] })
+	if slices.ContainsFunc(steps, r.pipeline.sharesVectors) {
+		if _, err := r.turn.TryLock(); err != nil {
 			return nil, err
+		}
+	}
+	for _, s := range steps {
+		if r.turn.Locked() || !r.pipeline.sharesVectors(s) {
+			if err := r.start(s); err != nil {
+				return nil, err
+			}
 		}
 		if !r.started[s.name] {
 			taken = append(taken, s)
 		}
 	}
-	return taken, nil
+	if r.worker && slices.ContainsFunc(taken, r.pipeline.sharesVectors) || !r.worker && r.hasVectors {
+		return taken, nil
+	}
+	return taken, r.turn.Unlock()
 }
 
-// fillIn starts the steps that no process is running.
-func (r *running) fillIn(steps []Step) error {
-	for _, s := range steps {
-		if r.started[s.name] {
-			continue
-		}
-		taken, err := r.pipeline.RunsElsewhere(r.ctx, s.name)
-		if !taken && err == nil {
-			err = r.start(s)
-		}
-		if err != nil {
+// sharesVectors reports whether a step is among those that may open the home's own vector store, which has one process at a time.
+func (p *Pipeline) sharesVectors(step Step) bool {
+	return p.Config.QdrantURL == "" && slices.ContainsFunc(slices.Concat(p.Pairing, p.Synthesis), func(s Step) bool { return s.name == step.name })
+}
+
+// start does nothing if another process on the embedded broker has the step. A command also leaves it to any on a cluster.
+func (r *running) start(s Step) error {
+	if !r.worker {
+		if taken, err := r.pipeline.RunsElsewhere(r.ctx, s.name); taken || err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// start does nothing if another process on the embedded broker has the step.
-func (r *running) start(s Step) error {
 	lock, err := r.pipeline.claim(s.name)
 	if lock == nil || err != nil {
 		return err
 	}
+	r.locks, r.hasVectors = append(r.locks, lock), r.hasVectors || r.pipeline.sharesVectors(s)
 	step, err := s.prepare(r.ctx, r.pipeline)
 	if err != nil {
-		return errors.Join(err, lock.Unlock())
+		return err
 	}
 	r.started[s.name] = true
-	r.group.Go(func() error { return errors.Join(step.run(r.ctx), lock.Unlock()) })
+	r.group.Go(func() error { return step.run(r.ctx) })
 	return nil
 }
 
-// stop drains the steps.
+// stop drains the steps. It lets them go only after the vectors, which the process that takes them over will open.
 func (r *running) stop() error {
 	r.cancel()
 	err := r.group.Wait()
-	for _, lock := range r.reserved {
+	if r.hasVectors {
+		err = errors.Join(err, r.pipeline.ReleaseVectors())
+	}
+	for _, lock := range append(r.locks, r.turn) {
 		err = errors.Join(err, lock.Unlock())
 	}
 	return err

@@ -29,7 +29,8 @@ func (p *Pipeline) Await(ctx context.Context, style string, steps []Step, done f
 		if finished, err := done(listener.advance); finished || err != nil {
 			return err
 		}
-		if err := errors.Join(listener.stuck(), running.fillIn(steps)); err != nil {
+		_, err := running.startFree(steps)
+		if err = errors.Join(listener.stuck(), err); err != nil {
 			return err
 		}
 		select {

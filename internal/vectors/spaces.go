@@ -114,6 +114,14 @@ func (v *Spaces) openStore(ctx context.Context, space vectorstore.Space) (_ vect
 	return vectorstore.OpenQdrant(ctx, qdrant, space)
 }
 
+// Release closes the stores, so that another process can open them. Each opens again when it is next used.
+func (v *Spaces) Release() (err error) {
+	for s := range v.opened.Opened {
+		err = errors.Join(err, s.Store.Close())
+	}
+	return err
+}
+
 // Peek returns a style's space if it is open.
 func (v *Spaces) Peek(style schemas.Style) (Space, bool) {
 	return v.opened.Peek(v.Library.EmbedderName(style))

@@ -21,6 +21,9 @@ type patientStore struct {
 }
 
 func (s *patientStore) use(ctx context.Context, call func(vectorstore.Store) error) (err error) {
+	if ctx.Err() != nil { // a call that has outlived its stage must not open the store again
+		return ctx.Err()
+	}
 	s.mu.Lock()
 	if s.current == nil {
 		s.current, err = s.open(ctx)
@@ -72,11 +75,14 @@ func (s *patientStore) Count(ctx context.Context, filter vectorstore.Filter) (co
 	return count, err
 }
 
-func (s *patientStore) Close() error {
-	if s.current == nil {
-		return nil
+// Close leaves the store to be opened again at its next use.
+func (s *patientStore) Close() (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current != nil {
+		err, s.current = s.current.Close(), nil
 	}
-	return s.current.Close()
+	return err
 }
 
 // refilledStore keeps a stage from acting on the part of a style that a refill has reached.

@@ -45,3 +45,12 @@ func (l *Map[T]) Peek(name string) (value T, opened bool) {
 	}
 	return value, false
 }
+
+// Opened yields the parts that are open.
+func (l *Map[T]) Opened(yield func(T) bool) {
+	for _, part := range l.all.Range {
+		if value, opened := part.(*Value[T]).Peek(); opened && !yield(value) {
+			return
+		}
+	}
+}
