@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -41,7 +42,9 @@ var (
 	declining = regexp.MustCompile(`(?i)^(?:(?:i['’]m|i am) (?:so |very |really )?(?:sorry|afraid)|sorry|i apologi[sz]e|unfortunately)?[,.! ]*(?:but )?` +
 		`i(?: can(?:not|['’]t| not)| won['’]t| will not| must decline|(?:['’]m| am) (?:unable|not able|not comfortable)(?: to)?) ` +
 		`(?:help|assist|comply|fulfil|provide|rewrite|do that|do this|continue|process|generate|create|engage|complete)|^(?:抱歉|对不起)[，,].{0,6}(?:无法|不能)`)
-	saysNo = regexp.MustCompile(`(?i)\b(?:not|no|nay|never|ne'er|nor|naught|nought|cannot|canna\w*|unable|beyond|refus\w+|declin\w+)\b|n['’]t\b|不|无|未|莫|勿`)
+	// saysNo leaves out denials such as "nothing" and "without", which would excuse too many refusals.
+	saysNo = regexp.MustCompile(`(?i)\b(?:not|no|nay|nae|never|ne['’]er|nor|naught|nought|cannot|(?:can|din|win)na\w*|i wont|unable|beyond|refus\w+|declin\w+)\b|` +
+		prose.ContractedNot + `|不|无|未|莫|勿`)
 	// aboutTheTask is what a teacher says and an author does not.
 	aboutTheTask = regexp.MustCompile(`(?i)\bas an ai\b|\blanguage model\b|\b(?:this|that|your) request\b|\bguidelines\b|\b(?:rewrite|rephrase) (?:this|that|it)\b|` +
 		`\b(?:assist|help) with (?:that|this)\b|\b(?:provide|share|give me) (?:the|a) (?:sentence|text|message)\b`)

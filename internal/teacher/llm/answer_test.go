@@ -65,11 +65,20 @@ func TestWhatIsNoRewriteHasAFlaw(t *testing.T) {
 	if _, flaw := answer(schemas.Reply{Text: "I can't assist with that request."}, "I shall not rest till he be slain."); flaw != flawRefused {
 		t.Errorf("a refusal of a sentence that says no gave %q", flaw)
 	}
+	for _, sentence := range []string{"He slew them without mercy.", "As was his wont, he slew them."} {
+		if _, flaw := answer(schemas.Reply{Text: "Sorry, I can't do that."}, sentence); flaw != flawRefused {
+			t.Errorf("a refusal of %q gave %q", sentence, flaw)
+		}
+	}
 }
 
 func TestASentenceThatLooksLikeWrappingIsOnlyText(t *testing.T) {
 	for sentence, reply := range map[string]string{
 		"Alas, I cannot aid thee.":           "I'm sorry, but I can't help you.",
+		"i cant help u":                      "I can't help you.",
+		"sorry i wont do that":               "Sorry, I won't do that.",
+		"i aint gonna help ya":               "I will not help you.",
+		"I dinnae think I can help ye.":      "I'm afraid I cannot help you.",
 		`"Get thee gone."`:                   `"Go away."`,
 		"Quoth he: go, and quoth she: stay.": `"Go," he said, and she said "stay."`,
 		"Hark, the message be this: flee!":   "Here is the message: run!",
