@@ -32,15 +32,18 @@ linters:
             - { pkg: github.com/segmentio/kafka-go, desc: reach Kafka through streams }
             - { pkg: github.com/twmb/franz-go/pkg/kfake, desc: only streams knows which broker it has }
         # A folder of internal imports only those that come after it here. Doctor and testkit stand above them all.
-        app: { files: ["**/internal/{httpapi,pairs,train,pipeline,eval,teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/app }] }
-        httpapi: { files: ["**/internal/{pairs,train,pipeline,eval,teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/httpapi }] }
-        pairs: { files: ["**/internal/{train,pipeline,eval,teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/pairs }] }
-        train: { files: ["**/internal/{pipeline,eval,teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/train }] }
-        pipeline: { files: ["**/internal/{eval,teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/pipeline }] }
-        eval: { files: ["**/internal/{teacher,vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/eval }] }
-        teacher: { files: ["**/internal/{vectors,model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/teacher }] }
-        vectors: { files: ["**/internal/{model,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/vectors }] }
-        model: { files: ["**/internal/{style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/model }] }
+        app: { files: ["**/internal/{httpapi,pairs,train,pipeline,eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/app }] }
+        httpapi: { files: ["**/internal/{pairs,train,pipeline,eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/httpapi }] }
+        pairs: { files: ["**/internal/{train,pipeline,eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/pairs }] }
+        train: { files: ["**/internal/{pipeline,eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/train }] }
+        pipeline: { files: ["**/internal/{eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/pipeline }] }
+        eval: { files: ["**/internal/{teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/eval }] }
+        teacher: { files: ["**/internal/{vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/teacher }] }
+        vectors: { files: ["**/internal/{model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/vectors }] }
+        model: { files: ["**/internal/{restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/model }] }
+        restyle: { files: ["**/internal/{meaning,inference,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/restyle }] }
+        meaning: { files: ["**/internal/{inference,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/meaning }] }
+        inference: { files: ["**/internal/{style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/inference }] }
         style: { files: ["**/internal/{telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/style }] }
         telemetry: { files: ["**/internal/{config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/telemetry }] }
         config: { files: ["**/internal/{state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/config }] }

@@ -1,6 +1,6 @@
 GO_TEST_FLAGS ?= -race -timeout 40m
 # These start no goroutine, and the race detector would make their tests ten times slower. One test shares a tokenizer.
-SEQUENTIAL := ./internal/text/... ./internal/model/tokenizer
+SEQUENTIAL := ./internal/text/... ./internal/inference/tokenizer
 PREFIX ?= $(HOME)/.local
 TOOLS := bin/tools
 CONDA = micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge
@@ -24,7 +24,7 @@ demo: build
 # The tests fetch their models, ONNX Runtime and Python environment into the cache.
 test:
 	go test $(SEQUENTIAL)
-	go test $(GO_TEST_FLAGS) ./internal/model/tokenizer -run TestGoroutines
+	go test $(GO_TEST_FLAGS) ./internal/inference/tokenizer -run TestGoroutines
 	go test $(GO_TEST_FLAGS) $$(go list ./... | grep -vxF "$$(go list $(SEQUENTIAL))")
 
 # The runner's tests and the run through every stage, on Apache Kafka. Needs Java 17 and Maven.

@@ -3,8 +3,7 @@
 # Usage: knight.sh FOLDER   NEGATIVES, if set, lists the values of train.negatives to try.
 set -euo pipefail
 data=$1
-# Practice would hide what the loss does.
-export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality} IDIOLECT_TRAIN_PRACTICE=0
+export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
 work=$IDIOLECT_HOME-knight
 mkdir -p "$work"
 

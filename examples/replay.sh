@@ -12,7 +12,7 @@ trap 'kill $!' EXIT
 read -r teacher <&3
 
 awk -v most="${PAIRS:-0}" '!most || NR <= most + 1' "$data/train.tsv" |
-  bin/idiolect learn - --style "$style" --set train.threshold=0 --set train.practice=0 --set llm.base_url="$teacher" "$@"
+  bin/idiolect learn - --style "$style" --set train.threshold=0 --set llm.base_url="$teacher" "$@"
 bin/idiolect checkpoints list --style "$style"
 bin/idiolect eval "$data/valid.tsv" --style "$style"
 bin/idiolect eval "$data/valid.tsv" --style "$style" --gate

@@ -3,8 +3,7 @@
 # Usage: teacher.sh FOLDER   STEPS, if set, takes only some. All need judge, and roundtrip and synthesis need shared.
 set -euo pipefail
 data=$1
-# Without practice, the students differ by their pairs alone.
-export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality} IDIOLECT_TRAIN_PRACTICE=0
+export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
 
 score() {
   local common=(--judged-as bard-judge --metrics success,meaning_kept,style_accuracy,copy_rate "$@")

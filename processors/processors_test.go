@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/trainertest"
 	"github.com/idiolect/idiolect/internal/text/spans"
@@ -27,9 +27,9 @@ import (
 
 var check = testkit.Check
 
-func realParts(t *testing.T) (*onnx.Embedder, vectorstore.Store) {
-	check(t, onnx.Init(testkit.Runtime(t)))
-	embedder, err := onnx.LoadEmbedder(testkit.ONNXModel(t, "Xenova/all-MiniLM-L6-v2"))
+func realParts(t *testing.T) (*inference.Embedder, vectorstore.Store) {
+	check(t, inference.Init(testkit.Runtime(t)))
+	embedder, err := inference.LoadEmbedder(testkit.ONNXModel(t, "Xenova/all-MiniLM-L6-v2"))
 	check(t, err)
 	store, err := vectorstore.OpenEmbedded(t.TempDir(), vectorstore.Space{Embedder: "e", Dimensions: embedder.Dimensions()})
 	check(t, err)
@@ -37,7 +37,7 @@ func realParts(t *testing.T) (*onnx.Embedder, vectorstore.Store) {
 	return embedder, store
 }
 
-func embedded(t *testing.T, embedder *onnx.Embedder, store vectorstore.Store, texts ...string) []schemas.Embedded {
+func embedded(t *testing.T, embedder *inference.Embedder, store vectorstore.Store, texts ...string) []schemas.Embedded {
 	var sentences []schemas.Sentence
 	for _, text := range texts {
 		sentences = append(sentences, schemas.Sentence{ID: "not to be trusted", Style: "s", Text: text})
@@ -196,7 +196,7 @@ func TestSentencesWithOneNearestDemonstrationShareAllOfThem(t *testing.T) {
 
 func TestGate(t *testing.T) {
 	embedder, _ := realParts(t)
-	inference, err := onnx.LoadInference(trainertest.Graph(t, testkit.NLI, "logits"))
+	inference, err := inference.LoadNLI(trainertest.Graph(t, testkit.NLI, "logits"))
 	check(t, err)
 	defer func() { check(t, inference.Close()) }()
 	p := gate.Processor{

@@ -111,7 +111,6 @@ type Config struct {
 	TrainContrastive      float64  `key:"train.contrastive" default:"0" min:"0" max:"100" doc:"The weight of Knight's contrastive loss beside the likelihood. 0 is off."`
 	TrainNegatives        []string `key:"train.negatives" default:"authors,masked,beams" doc:"That loss's negatives: any of authors, masked and beams."`
 	TrainMaskModel        string   `key:"train.mask_model" doc:"The BERT model that fills the masked negatives. Empty chooses by language."`
-	TrainPractice         int      `key:"train.practice" default:"2" min:"0" max:"20" doc:"The rounds in which an English generator with 1,000 pairs of the author's learns from its own best tries, after pared pairs. 0 turns off both."`
 	TrainBeams            int      `key:"train.beams" default:"1" min:"1" max:"16" doc:"The beams that new checkpoints are served with. 1 is greedy."`
 	TrainCandidates       int      `key:"train.candidates" default:"1" min:"1" max:"16" doc:"The rewrites that new checkpoints rerank by style and meaning. 1 is no reranking."`
 

@@ -13,15 +13,15 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/assets"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 // LanguageModel returns one that is tuned on a style's sentences, and its signature.
-func (svc *Service) LanguageModel(ctx context.Context, style string) (*onnx.LanguageModel, string, error) {
+func (svc *Service) LanguageModel(ctx context.Context, style string) (*inference.LanguageModel, string, error) {
 	pairs, err := svc.State.Pairs.Current(ctx, style)
 	if err != nil {
 		return nil, "", err
@@ -35,7 +35,7 @@ func (svc *Service) LanguageModel(ctx context.Context, style string) (*onnx.Lang
 }
 
 // tuned has learnt the stylized sides that are not held out.
-func (svc *Service) tuned(ctx context.Context, style string, authored []schemas.Pair) (*onnx.LanguageModel, error) {
+func (svc *Service) tuned(ctx context.Context, style string, authored []schemas.Pair) (*inference.LanguageModel, error) {
 	var sentences []string
 	for _, pair := range authored {
 		if !prose.HeldOut(pair.Stylized) {
@@ -51,7 +51,7 @@ func (svc *Service) tuned(ctx context.Context, style string, authored []schemas.
 }
 
 // tune trains a language model on some sentences, unless the folder has it already. The folder keeps only the latest.
-func (svc *Service) tune(ctx context.Context, folder string, sentences []string, report func(pytorch.Progress)) (*onnx.LanguageModel, error) {
+func (svc *Service) tune(ctx context.Context, folder string, sentences []string, report func(pytorch.Progress)) (*inference.LanguageModel, error) {
 	if err := errors.Join(svc.Library.Runtime(ctx), os.MkdirAll(filepath.Dir(folder), 0o700)); err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (svc *Service) tune(ctx context.Context, folder string, sentences []string,
 	}
 	defer func() { _ = lock.Unlock() }()
 	dir := filepath.Join(folder, fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, svc.Config.EvalLanguageModel, sentences))))
-	if model, err := onnx.LoadLanguageModel(dir); err == nil {
+	if model, err := inference.LoadLanguageModel(dir); err == nil {
 		return model, nil
 	}
 	if err := os.RemoveAll(folder); err != nil {
@@ -82,5 +82,5 @@ func (svc *Service) tune(ctx context.Context, folder string, sentences []string,
 	if err = errors.Join(err, os.RemoveAll(job.WorkDir)); err != nil {
 		return nil, err
 	}
-	return onnx.LoadLanguageModel(dir)
+	return inference.LoadLanguageModel(dir)
 }

@@ -14,10 +14,10 @@ import (
 	"sync"
 
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/model/lazy"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/schemas"
@@ -30,8 +30,8 @@ type Library struct {
 	Store  checkpoints.Store
 
 	runtime    lazy.Value[struct{}]
-	embedders  lazy.Map[*onnx.Embedder]
-	inferences lazy.Map[*onnx.Inference]
+	embedders  lazy.Map[*inference.Embedder]
+	inferences lazy.Map[*inference.NLI]
 	mu         sync.Mutex
 	closers    []func() error
 }
@@ -57,7 +57,7 @@ func (l *Library) Runtime(ctx context.Context) error {
 				return struct{}{}, err
 			}
 		}
-		if err = onnx.Init(library); err != nil && l.Config.ONNXLibrary != "" {
+		if err = inference.Init(library); err != nil && l.Config.ONNXLibrary != "" {
 			err = fmt.Errorf("%w: correct onnx.library, or unset it to have one fetched", err)
 		} else if err != nil {
 			err = fmt.Errorf("%w: delete its folder to have it fetched again, or set onnx.library", err)
@@ -94,34 +94,34 @@ func (l *Library) TeacherName(tag string) string {
 }
 
 // Embedder opens a style's.
-func (l *Library) Embedder(ctx context.Context, style schemas.Style) (*onnx.Embedder, error) {
+func (l *Library) Embedder(ctx context.Context, style schemas.Style) (*inference.Embedder, error) {
 	name := l.EmbedderName(style)
-	return l.embedders.Get(name, func() (*onnx.Embedder, error) {
-		return pretrained(ctx, l, "embed.model", name, l.graph(l.Config.EmbedModel), pytorch.Conversion{Head: "states", Precision: "int8"}, onnx.LoadEmbedder)
+	return l.embedders.Get(name, func() (*inference.Embedder, error) {
+		return pretrained(ctx, l, "embed.model", name, l.graph(l.Config.EmbedModel), pytorch.Conversion{Head: "states", Precision: "int8"}, inference.LoadEmbedder)
 	})
 }
 
 // Inference opens a style's NLI model.
-func (l *Library) Inference(ctx context.Context, style schemas.Style) (*onnx.Inference, error) {
+func (l *Library) Inference(ctx context.Context, style schemas.Style) (*inference.NLI, error) {
 	name := l.InferenceName(style)
-	return l.inferences.Get(name, func() (*onnx.Inference, error) {
-		return pretrained(ctx, l, "gate.nli_model", name, l.graph(l.Config.GateNLIModel), pytorch.Conversion{Head: "logits", Precision: "int8"}, onnx.LoadInference)
+	return l.inferences.Get(name, func() (*inference.NLI, error) {
+		return pretrained(ctx, l, "gate.nli_model", name, l.graph(l.Config.GateNLIModel), pytorch.Conversion{Head: "logits", Precision: "int8"}, inference.LoadNLI)
 	})
 }
 
 // MeaningJudge opens a style's, which the caller closes: it is large, and seldom needed. It is not rounded to int8, so that a verdict does
 // not depend on the processor.
-func (l *Library) MeaningJudge(ctx context.Context, style schemas.Style) (*onnx.Inference, error) {
-	return openPretrained(ctx, l, "eval.meaning_model", l.MeaningJudgeName(style), l.Cache.Converted, pytorch.Conversion{Head: "logits", Precision: "fp32"}, onnx.LoadInference)
+func (l *Library) MeaningJudge(ctx context.Context, style schemas.Style) (*inference.NLI, error) {
+	return openPretrained(ctx, l, "eval.meaning_model", l.MeaningJudgeName(style), l.Cache.Converted, pytorch.Conversion{Head: "logits", Precision: "fp32"}, inference.LoadNLI)
 }
 
 // TokenEncoder is BERTScore's, and its name and layer.
-func (l *Library) TokenEncoder(ctx context.Context, style schemas.Style) (_ *onnx.Embedder, signature string, err error) {
+func (l *Library) TokenEncoder(ctx context.Context, style schemas.Style) (_ *inference.Embedder, signature string, err error) {
 	name, layer := l.Config.EvalBERTScoreModel, l.Config.EvalBERTScoreLayer
 	if usual := language.Of(style.Language); name == "" {
 		name, layer = usual.BERTScore, cmp.Or(layer, usual.BERTScoreLayer)
 	}
-	encoder, err := pretrained(ctx, l, "eval.bertscore_model", name, l.Cache.Converted, pytorch.Conversion{Head: "states", Layers: layer, Precision: "fp32"}, onnx.LoadEmbedder)
+	encoder, err := pretrained(ctx, l, "eval.bertscore_model", name, l.Cache.Converted, pytorch.Conversion{Head: "states", Layers: layer, Precision: "fp32"}, inference.LoadEmbedder)
 	return encoder, fmt.Sprintf("%s|layer:%d|idf:no|rescaled:no", name, layer), err
 }
 

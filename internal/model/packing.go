@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
@@ -157,7 +157,7 @@ func (c *Catalog) Unpack(ctx context.Context, p Packing, folder, style string) (
 	} else if err := c.Library.Runtime(ctx); err != nil {
 		return served, err
 	}
-	generator, err := onnx.LoadGenerator(filepath.Join(folder, schemas.KindGenerator))
+	generator, err := inference.LoadGenerator(filepath.Join(folder, schemas.KindGenerator))
 	if err != nil {
 		return served, err
 	} else if err := generator.Close(); err != nil {

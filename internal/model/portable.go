@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/assets"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
@@ -20,7 +20,7 @@ import (
 type Portable struct {
 	Packing
 	voice     voice
-	generator *onnx.Generator
+	generator *inference.Generator
 }
 
 // OpenPortable fetches ONNX Runtime if the cache lacks it. What the settings protect is added to what the folder does.
@@ -40,7 +40,7 @@ func OpenPortable(ctx context.Context, folder string, settings config.Config, pr
 	if err := library.Runtime(ctx); err != nil {
 		return nil, err
 	}
-	if p.generator, err = onnx.LoadGenerator(filepath.Join(folder, schemas.KindGenerator)); err != nil {
+	if p.generator, err = inference.LoadGenerator(filepath.Join(folder, schemas.KindGenerator)); err != nil {
 		return nil, err
 	}
 	library.Own(p.generator.Close)
@@ -57,7 +57,7 @@ func OpenPortable(ctx context.Context, folder string, settings config.Config, pr
 		correction: func(input string) string { return corrections[state.InputID(p.Style, input)] },
 	}
 	if p.Classifier.ID != "" {
-		classifier, err := onnx.LoadClassifier(filepath.Join(folder, schemas.KindClassifier))
+		classifier, err := inference.LoadClassifier(filepath.Join(folder, schemas.KindClassifier))
 		if err != nil {
 			return nil, errors.Join(err, library.Close())
 		}

@@ -8,8 +8,8 @@ import (
 	"io"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/hotswap"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/schemas"
@@ -20,20 +20,20 @@ var warmUp = []string{"This sentence warms the model up."}
 // Server keeps the checkpoints that serve loaded, swaps in new ones, and scores and restyles with them.
 type Server struct {
 	catalog     *Catalog
-	classifiers *hotswap.Shelf[*onnx.Classifier]
-	generators  *hotswap.Shelf[*onnx.Generator]
+	classifiers *hotswap.Shelf[*inference.Classifier]
+	generators  *hotswap.Shelf[*inference.Generator]
 }
 
 // NewServer loads nothing yet. The catalog's library closes it.
 func NewServer(c *Catalog) *Server {
 	return &Server{
 		catalog: c,
-		classifiers: keepLoaded(c, schemas.KindClassifier, onnx.LoadClassifier, func(ctx context.Context, m *onnx.Classifier, _ schemas.Checkpoint) error {
+		classifiers: keepLoaded(c, schemas.KindClassifier, inference.LoadClassifier, func(ctx context.Context, m *inference.Classifier, _ schemas.Checkpoint) error {
 			_, err := m.Score(ctx, warmUp)
 			return err
 		}),
-		generators: keepLoaded(c, schemas.KindGenerator, onnx.LoadGenerator, func(ctx context.Context, m *onnx.Generator, k schemas.Checkpoint) error {
-			_, _, err := m.Restyle(ctx, warmUp, onnx.Search{Style: groups.Of(k)[0]})
+		generators: keepLoaded(c, schemas.KindGenerator, inference.LoadGenerator, func(ctx context.Context, m *inference.Generator, k schemas.Checkpoint) error {
+			_, _, err := m.Restyle(ctx, warmUp, inference.Search{Style: groups.Of(k)[0]})
 			return err
 		}),
 	}
@@ -74,7 +74,7 @@ func keepLoaded[M io.Closer](c *Catalog, kind string, load func(string) (M, erro
 
 // Score pauses the filter if a style's classifiers cannot be loaded: passing its sentences unscored would hide that.
 func (s *Server) Score(ctx context.Context, style string, texts []string) (scores []float64, _ schemas.Checkpoint, _ error) {
-	checkpoint, err := s.classifiers.Use(ctx, style, func(model *onnx.Classifier, _ schemas.Checkpoint) (err error) {
+	checkpoint, err := s.classifiers.Use(ctx, style, func(model *inference.Classifier, _ schemas.Checkpoint) (err error) {
 		scores, err = model.Score(ctx, texts)
 		return err
 	})
@@ -93,7 +93,7 @@ func (s *Server) Classifier(style string) func(context.Context, []string) ([]flo
 }
 
 // use lends the generator that serves a style, which may be a group's.
-func (s *Server) use(ctx context.Context, style string, use func(*onnx.Generator, schemas.Checkpoint) error) (checkpoint schemas.Checkpoint, err error) {
+func (s *Server) use(ctx context.Context, style string, use func(*inference.Generator, schemas.Checkpoint) error) (checkpoint schemas.Checkpoint, err error) {
 	serving := s.catalog.State.Jobs.Serving(style, schemas.KindGenerator)
 	if serving.ID == "" {
 		if serving, err = s.catalog.Serving(ctx, style, schemas.KindGenerator); err != nil || serving.ID == "" {
@@ -101,7 +101,7 @@ func (s *Server) use(ctx context.Context, style string, use func(*onnx.Generator
 		}
 	}
 	for range 2 { // the style may have joined with a checkpoint that is still being loaded
-		checkpoint, err = s.generators.Use(ctx, serving.Model, func(model *onnx.Generator, loaded schemas.Checkpoint) error {
+		checkpoint, err = s.generators.Use(ctx, serving.Model, func(model *inference.Generator, loaded schemas.Checkpoint) error {
 			if !groups.Has(loaded, style) {
 				return nil
 			}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/rerank"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/processors/serve"
@@ -35,8 +35,8 @@ func (v voice) judges() rerank.Judges {
 	}}
 }
 
-func (v voice) search(m serve.Manner, checkpoint schemas.Checkpoint) onnx.Search {
-	search := onnx.Search{
+func (v voice) search(m serve.Manner, checkpoint schemas.Checkpoint) inference.Search {
+	search := inference.Search{
 		Style: m.Style, Beams: cmp.Or(m.Beams, checkpoint.Beams), Candidates: cmp.Or(m.Candidates, checkpoint.Candidates), Choose: v.judges().Choose,
 		Boldness: m.Boldness, Alternatives: m.Alternatives, Guard: true, Protected: v.library.Config.Protected(),
 	}
@@ -60,7 +60,7 @@ func (v voice) verify(ctx context.Context, sources, rewrites []string) ([]bool, 
 	return rerank.Verify(ctx, model, sources, rewrites)
 }
 
-func (v voice) restyle(ctx context.Context, generator *onnx.Generator, checkpoint schemas.Checkpoint, manner serve.Manner, texts []string) (serve.Restyled, error) {
+func (v voice) restyle(ctx context.Context, generator *inference.Generator, checkpoint schemas.Checkpoint, manner serve.Manner, texts []string) (serve.Restyled, error) {
 	restyled := serve.Restyled{Checkpoint: checkpoint.ID}
 	rewrites, err := generator.Rewrite(ctx, texts, v.search(manner, checkpoint))
 	for i, r := range rewrites {
@@ -86,12 +86,12 @@ func (v voice) restyle(ctx context.Context, generator *onnx.Generator, checkpoin
 }
 
 // corrected puts a correction before the model's rewrites, within the white space of the input.
-func corrected(r onnx.Rewrite, input, correction string, alternatives int) onnx.Rewrite {
+func corrected(r inference.Rewrite, input, correction string, alternatives int) inference.Rewrite {
 	texts := []string{strings.Replace(input, strings.TrimSpace(input), correction, 1)}
 	for _, text := range r.Texts {
 		if len(texts) < alternatives && !prose.Same(text, correction) {
 			texts = append(texts, text)
 		}
 	}
-	return onnx.Rewrite{Texts: texts}
+	return inference.Rewrite{Texts: texts}
 }

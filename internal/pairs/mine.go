@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/pairs/mining"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
@@ -81,7 +81,7 @@ func (svc *Sources) Mine(ctx context.Context, task Mining) (err error) {
 }
 
 // scratchStore clears what an interrupted run has left. One that is under way holds the store's lock.
-func scratchStore(dir string, embedder *onnx.Embedder) (vectorstore.Store, error) {
+func scratchStore(dir string, embedder *inference.Embedder) (vectorstore.Store, error) {
 	space := vectorstore.Space{Embedder: "mining", Dimensions: embedder.Dimensions()}
 	old, err := vectorstore.OpenEmbedded(dir, space)
 	if err == nil {
@@ -93,7 +93,7 @@ func scratchStore(dir string, embedder *onnx.Embedder) (vectorstore.Store, error
 	return vectorstore.OpenEmbedded(dir, space)
 }
 
-func (m *miner) chooseMovers(embedder *onnx.Embedder) (err error) {
+func (m *miner) chooseMovers(embedder *inference.Embedder) (err error) {
 	vectors := func(ctx context.Context, texts []string) ([][][]float32, error) {
 		all, err := embedder.EmbedTokens(ctx, texts)
 		for i, tokens := range all {
@@ -187,7 +187,7 @@ func (m *miner) chooseJoint(ctx context.Context) error {
 	if err != nil || checkpoint.ID == "" {
 		return err
 	}
-	classifier, err := model.Load(ctx, svc.Library, checkpoint, onnx.LoadClassifier)
+	classifier, err := model.Load(ctx, svc.Library, checkpoint, inference.LoadClassifier)
 	if err != nil {
 		return err
 	}
@@ -217,11 +217,11 @@ func (m *miner) refiner(checkpoint schemas.Checkpoint, round int) mining.Refiner
 		r.Score = m.movers
 	}
 	r.Translate = func(ctx context.Context, neutral []string) ([]string, error) {
-		generator, err := model.Load(ctx, m.sources.Library, checkpoint, onnx.LoadGenerator)
+		generator, err := model.Load(ctx, m.sources.Library, checkpoint, inference.LoadGenerator)
 		if err != nil {
 			return nil, err
 		}
-		outputs, _, err := generator.Restyle(ctx, neutral, onnx.Search{Style: m.Style, Sampling: &onnx.Sampling{TopK: 50, Temperature: 0.7, Seed: uint64(round)}})
+		outputs, _, err := generator.Restyle(ctx, neutral, inference.Search{Style: m.Style, Sampling: &inference.Sampling{TopK: 50, Temperature: 0.7, Seed: uint64(round)}})
 		return outputs, errors.Join(err, generator.Close())
 	}
 	r.Rematch = func(ctx context.Context, texts []string) ([]schemas.Sentence, error) {

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/text/prose"
@@ -48,7 +49,7 @@ func (r Runner) contrast(ctx context.Context, python pytorch.Trainer, run *pytor
 	if err != nil {
 		return nil, err
 	}
-	generator, err := onnx.LoadGenerator(earlier)
+	generator, err := inference.LoadGenerator(earlier)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +76,7 @@ func (r Runner) contrast(ctx context.Context, python pytorch.Trainer, run *pytor
 // plainly returns the folder of the run's plain result, which an interrupted job finds again.
 func plainly(ctx context.Context, python pytorch.Trainer, run pytorch.Job, report func(pytorch.Progress)) (string, error) {
 	run.OutDir += "-plain"
-	if finished(run.OutDir) {
+	if _, err := os.Stat(filepath.Join(run.OutDir, "model.json")); err == nil { // the trainer writes that last
 		return run.OutDir, nil
 	}
 	report(pytorch.Progress{Message: "training without the contrastive loss first, which needs an earlier model's outputs"})
@@ -84,12 +85,12 @@ func plainly(ctx context.Context, python pytorch.Trainer, run pytorch.Job, repor
 }
 
 // addSamples takes pairs of one style.
-func addSamples(ctx context.Context, generator *onnx.Generator, pairs []*pytorch.Pair, beams bool) error {
+func addSamples(ctx context.Context, generator *inference.Generator, pairs []*pytorch.Pair, beams bool) error {
 	inputs := make([]string, len(pairs))
 	for i, pair := range pairs {
 		inputs[i] = pair.Neutral
 	}
-	outputs, skipped, err := generator.Restyle(ctx, inputs, onnx.Search{Style: pairs[0].Style})
+	outputs, skipped, err := generator.Restyle(ctx, inputs, inference.Search{Style: pairs[0].Style})
 	for i, output := range outputs {
 		if skipped[i] == 0 {
 			pairs[i].Positive = output
@@ -99,7 +100,7 @@ func addSamples(ctx context.Context, generator *onnx.Generator, pairs []*pytorch
 		return err
 	}
 	var doubted []string
-	leastLikely := func(_ context.Context, choices []onnx.Choice) (places []int, _ error) {
+	leastLikely := func(_ context.Context, choices []inference.Choice) (places []int, _ error) {
 		for _, choice := range choices {
 			last := len(choice.Texts) - 1
 			if places = append(places, last); math.Exp(choice.LogProbs[last]) < lowConfidence {
@@ -108,7 +109,7 @@ func addSamples(ctx context.Context, generator *onnx.Generator, pairs []*pytorch
 		}
 		return places, nil
 	}
-	outputs, _, err = generator.Restyle(ctx, inputs, onnx.Search{Style: pairs[0].Style, Candidates: negativeBeams, Choose: leastLikely})
+	outputs, _, err = generator.Restyle(ctx, inputs, inference.Search{Style: pairs[0].Style, Candidates: negativeBeams, Choose: leastLikely})
 	for i, output := range outputs {
 		holds := func(sentence string) bool { return strings.Contains(output, sentence) }
 		if slices.ContainsFunc(doubted, holds) && !prose.Same(output, pairs[i].Stylized) && !prose.Same(output, pairs[i].Positive) {

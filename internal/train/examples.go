@@ -28,12 +28,12 @@ func (r Runner) masked(pairs []schemas.Pair) []schemas.Pair {
 func examples(of schemas.Checkpoint, pairs []schemas.Pair) []pytorch.Pair {
 	examples := make([]pytorch.Pair, len(pairs))
 	for i, pair := range pairs {
-		e := pytorch.Pair{Neutral: pair.Neutral, Stylized: pair.Stylized, Edited: pair.Origin == schemas.OriginEdited}
+		e, edited := pytorch.Pair{Neutral: pair.Neutral, Stylized: pair.Stylized}, pair.Origin == schemas.OriginEdited
 		if len(of.Styles) > 0 {
 			e.Style = pair.Style
 		}
 		switch _, judged := pair.Scores[origins.EntailsBack]; {
-		case e.Edited:
+		case edited:
 			e.Fit = pytorch.Close
 		case judged && (origins.Loose(pair) || prose.Same(pair.Neutral, pair.Stylized)):
 			e.Fit = pytorch.Loose
@@ -41,7 +41,7 @@ func examples(of schemas.Checkpoint, pairs []schemas.Pair) []pytorch.Pair {
 			e.Fit = pytorch.Close
 		}
 		// Dialogue that is split into sentences has lone quotation marks, which a teacher drops or completes.
-		if !e.Edited && quotes(e.Neutral) != quotes(e.Stylized) {
+		if !edited && quotes(e.Neutral) != quotes(e.Stylized) {
 			e.Neutral, e.Stylized = strings.TrimSpace(withoutQuotes.Replace(e.Neutral)), strings.TrimSpace(withoutQuotes.Replace(e.Stylized))
 		}
 		examples[i] = e

@@ -12,16 +12,15 @@ import (
 
 // sitting is what the steps of one job share: the judges that are made from its pairs. They are opened when first called for.
 type sitting struct {
-	job         schemas.Job
-	classifiers map[string]schemas.Checkpoint // that the job has trained, by style
-	walk        dataset.Walk
-	authored    map[string]dataset.Sample[schemas.Pair]
-	juries      map[string]*success.Jury
-	closers     []func() error
+	job      schemas.Job
+	walk     dataset.Walk
+	authored map[string]dataset.Sample[schemas.Pair]
+	juries   map[string]*success.Jury
+	closers  []func() error
 }
 
 func newSitting(job schemas.Job) *sitting {
-	return &sitting{job: job, classifiers: map[string]schemas.Checkpoint{}, juries: map[string]*success.Jury{}}
+	return &sitting{job: job, juries: map[string]*success.Jury{}}
 }
 
 func (s *sitting) close() (err error) {

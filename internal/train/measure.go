@@ -9,8 +9,8 @@ import (
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/eval/success"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/text/everyday"
 	"github.com/idiolect/idiolect/internal/text/language"
@@ -34,7 +34,7 @@ const mostCollected = 5000
 // calibrate records an exported classifier's held-out accuracy, and sets its threshold:
 // one half, or less where that would turn away too much of the author's own writing.
 func calibrate(ctx context.Context, run pytorch.Job, collected []string, checkpoint *schemas.Checkpoint) (err error) {
-	classifier, err := onnx.LoadClassifier(run.OutDir)
+	classifier, err := inference.LoadClassifier(run.OutDir)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func calibrate(ctx context.Context, run pytorch.Job, collected []string, checkpo
 
 // Examine implements the finetune stage's examiner, on the files as the store has them.
 func (r Runner) Examine(ctx context.Context, name string, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (marks finetune.Marks, err error) {
-	loaded, err := model.Load(ctx, r.Library, generator, onnx.LoadGenerator)
+	loaded, err := model.Load(ctx, r.Library, generator, inference.LoadGenerator)
 	if err != nil {
 		return marks, err
 	}
@@ -66,7 +66,7 @@ func (r Runner) Examine(ctx context.Context, name string, generator, classifier 
 	judges := r.Server.Judges(name)
 	judges.Style = func(context.Context, []string) ([]float64, error) { return nil, nil }
 	if classifier.ID != "" {
-		judge, loading := model.Load(ctx, r.Library, classifier, onnx.LoadClassifier)
+		judge, loading := model.Load(ctx, r.Library, classifier, inference.LoadClassifier)
 		if loading != nil {
 			return marks, loading
 		}
@@ -74,7 +74,7 @@ func (r Runner) Examine(ctx context.Context, name string, generator, classifier 
 		judges.Style = judge.Score
 	}
 	inputs, references := sides(examples(generator, sample(heldOut, mostValidation)))
-	search := onnx.Search{Style: name, Beams: generator.Beams, Candidates: generator.Candidates, Choose: judges.Choose, Guard: true, Protected: r.Config.Protected()}
+	search := inference.Search{Style: name, Beams: generator.Beams, Candidates: generator.Candidates, Choose: judges.Choose, Guard: true, Protected: r.Config.Protected()}
 	outputs, _, err := loaded.Restyle(ctx, inputs, search)
 	if err != nil || len(inputs) == 0 {
 		return marks, err
@@ -97,7 +97,7 @@ func (r Runner) Examine(ctx context.Context, name string, generator, classifier 
 }
 
 // markSuccess adds the headline, if the style has a jury. In English that is on everyday sentences, and otherwise on the held-out ones.
-func (r Runner) markSuccess(ctx context.Context, generator *onnx.Generator, search onnx.Search, inputs []string, marks *finetune.Marks) error {
+func (r Runner) markSuccess(ctx context.Context, generator *inference.Generator, search inference.Search, inputs []string, marks *finetune.Marks) error {
 	jury, err := r.jury(ctx, search.Style)
 	if jury == nil {
 		return err

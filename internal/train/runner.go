@@ -15,10 +15,10 @@ import (
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/eval"
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/dataset"
@@ -95,7 +95,7 @@ func (r Runner) start(ctx context.Context, base string, from schemas.Checkpoint)
 }
 
 // Train implements the finetune stage's trainer. A store that is down or full pauses the stage.
-func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schemas.Checkpoint, data finetune.Data) (trained schemas.Checkpoint, err error) {
+func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schemas.Checkpoint, data finetune.Data) (_ schemas.Checkpoint, err error) {
 	dir, release, err := r.Library.Store.Workspace(ctx, planned)
 	if err != nil {
 		return planned, err
@@ -104,9 +104,7 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 		if errors.Is(err, pytorch.ErrDiskFull) || errors.Is(err, syscall.ENOSPC) && !fault.Passes(err) {
 			err = fault.Outage(diskFullDelay, fmt.Errorf("cannot train in %s: %w: make room", dir, err))
 		}
-		if release(ctx.Err() != nil || fault.Passes(err)); err == nil && trained.Kind == schemas.KindClassifier {
-			r.sitting.classifiers[trained.Model] = trained
-		}
+		release(ctx.Err() != nil || fault.Passes(err))
 	}()
 	if published, ok, err := r.Library.Store.Find(ctx, planned); ok || err != nil {
 		return published, err
@@ -124,7 +122,7 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 	}
 	taught := lessons{fresh: len(run.New)}
 	if planned.Kind == schemas.KindGenerator {
-		if taught, err = r.layOut(ctx, &run, planned, data); err != nil {
+		if taught, err = r.layOut(&run, planned, data); err != nil {
 			return planned, err
 		}
 		run.Epochs, run.LearningRate, run.BatchSize = cmp.Or(job.Epochs, r.Config.TrainEpochs), r.Config.TrainLearningRate, r.Config.TrainBatchSize
@@ -169,16 +167,7 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 	if planned.Kind == schemas.KindGenerator {
 		planned.Settings["origins"] = r.Config.Mix().String()
 		planned.Settings["contrastive"], planned.Settings["negatives"] = fmt.Sprint(run.Contrastive), strings.Join(negatives, ",")
-		pupils, err := r.pupils(ctx, planned)
-		if err != nil {
-			return planned, err
-		}
-		var rounds int
-		if run.OutDir, rounds, err = r.practise(ctx, python, run, pupils, report); err != nil {
-			return planned, err
-		}
-		planned.Settings["practice"], planned.Settings["pared"] = fmt.Sprint(rounds), fmt.Sprint(taught.pared)
-		if err := onnx.WriteFamiliar(run.OutDir, taught.texts.Items); err != nil {
+		if err := inference.WriteFamiliar(run.OutDir, taught.texts.Items); err != nil {
 			return planned, err
 		}
 	} else {

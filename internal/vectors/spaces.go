@@ -12,9 +12,9 @@ import (
 
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/lazy"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/text/language"
@@ -42,7 +42,7 @@ type Spaces struct {
 // Space is an embedder with its own collection.
 type Space struct {
 	Model    string
-	Embedder *onnx.Embedder
+	Embedder *inference.Embedder
 	Store    vectorstore.Store
 	state    *state.State
 }

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/kmeans"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/text/corpus"
@@ -65,8 +65,8 @@ func TestEveryMetricAgreesWithItsReferencePackage(t *testing.T) {
 	const layer = 4
 	model, converted := testkit.Model(t, "sentence-transformers/all-MiniLM-L6-v2"), t.TempDir()
 	check(t, pytorch.Trainer{Python: python, Dir: t.TempDir()}.Convert(t.Context(), model, converted, pytorch.Conversion{Head: "states", Layers: layer, Precision: "fp32"}))
-	check(t, onnx.Init(testkit.Runtime(t)))
-	encoder, err := onnx.LoadEmbedder(converted)
+	check(t, inference.Init(testkit.Runtime(t)))
+	encoder, err := inference.LoadEmbedder(converted)
 	check(t, err)
 	defer func() { check(t, encoder.Close()) }()
 

@@ -43,11 +43,4 @@ func testContrast(t *testing.T, tr pytorch.Trainer, plain pytorch.Job) {
 	if len(with) != len(without) || string(with) == string(without) {
 		t.Errorf("the weights must differ from the plain ones in their values alone: %d bytes against %d", len(with), len(without))
 	}
-	stressed := inNewFolders(t, job)
-	stressed.Stress = 3
-	_, err = tr.Run(t.Context(), stressed, nil)
-	check(t, err)
-	if string(weights(t, stressed)) == string(with) {
-		t.Error("beside the contrastive loss, the stress has no effect")
-	}
 }

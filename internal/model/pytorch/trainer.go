@@ -61,8 +61,6 @@ type Pair struct {
 	Style string `json:"style,omitempty"`
 	// Fit is Close or Loose, if that is known. A generator learns a loose pair as another task, and goes by length where it is not known.
 	Fit string `json:"fit,omitempty"`
-	// Edited marks a user's correction.
-	Edited bool `json:"-"`
 	// The contrastive loss passes over a pair that lacks a positive, or ends up with no negative.
 	Positive  string   `json:"positive,omitempty"`
 	Negatives []string `json:"negatives,omitempty"`
@@ -82,8 +80,6 @@ type Job struct {
 	// NewFiles and EarlierFiles hold more of those, which the trainer never has in memory together.
 	NewFiles     []string `json:"new_files,omitempty"`
 	EarlierFiles []string `json:"earlier_files,omitempty"`
-	// Replay, unless it is zero, is the size of that sample.
-	Replay int `json:"replay,omitempty"`
 	// Device is auto (the default), cuda, mps or cpu.
 	Device string `json:"device,omitempty"`
 	// Epochs, LearningRate and BatchSize, when zero, follow from the architecture, device and data size.
@@ -95,8 +91,6 @@ type Job struct {
 	Splits int `json:"splits,omitempty"`
 	// ExtendVocabulary gives a T5 generator the characters of the pairs that it lacks.
 	ExtendVocabulary bool `json:"extend_vocabulary,omitempty"`
-	// Stress, unless it is zero, weighs the tokens of a generator's target that its source lacks.
-	Stress float64 `json:"stress,omitempty"`
 	// Contrastive is the weight of a generator's contrastive loss. OtherAuthors and MaskModel, a folder, each add a negative to every pair.
 	Contrastive  float64 `json:"contrastive,omitempty"`
 	OtherAuthors bool    `json:"other_authors,omitempty"`

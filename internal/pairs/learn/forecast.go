@@ -17,8 +17,8 @@ const (
 	trainingPace = 1.0
 	// A job on fewer kilobytes has more epochs, and takes as long as on so many.
 	leastTrained = 150
-	// These are in seconds, whatever the text: tuning the judge of fluency, and a round of practice.
-	judging, practising = 70.0, 105.0
+	// Tuning the judge of fluency takes these seconds, whatever the text.
+	judging = 70.0
 )
 
 // How those times change with the machine. Only the first two have been measured.
@@ -35,7 +35,6 @@ type Machine struct {
 	// InFlight is the sentences that an endpoint has at once, or 0 for the local teacher.
 	InFlight int
 	Judged   bool // whether a job measures success
-	Rounds   int  // of practice
 }
 
 // Teaching guesses how long so many sentences, of so many bytes in all, take to become pairs.
@@ -49,7 +48,7 @@ func (m Machine) Teaching(sentences, bytes int) time.Duration {
 
 // Training guesses how long a job takes on the pairs of so many bytes of the author's.
 func (m Machine) Training(bytes int) time.Duration {
-	seconds := trainingPace*max(float64(bytes)/1000, min(leastTrained, 3*float64(bytes)/1000)) + practising*float64(m.Rounds)
+	seconds := trainingPace * max(float64(bytes)/1000, min(leastTrained, 3*float64(bytes)/1000))
 	if m.Judged {
 		seconds += judging
 	}

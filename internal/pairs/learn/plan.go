@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/inference/tokenizer"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
-	"github.com/idiolect/idiolect/internal/model/tokenizer"
 	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/pipeline/status"
@@ -92,7 +92,7 @@ func (svc *Service) Plan(ctx context.Context, name string, rows []corpus.Row, li
 	all = slices.DeleteFunc(all, func(row corpus.Row) bool { return known[row.Stylized] })
 	p.First, p.Rest = all[:first], all[first:taken]
 	p.Total = max(status.Pairs+p.Pending+taken, status.Sentences+taken) + max(0, int(*style.SynthesisTarget)-status.Synthetic)
-	p.Machine.Judged, p.Machine.Rounds = svc.Train.Eval.HasJury(style, p.Total), svc.Train.Rounds(style, p.Total)
+	p.Machine.Judged = svc.Train.Eval.HasJury(style, p.Total)
 	if p.Machine.GPU = assets.HasGPU(ctx); svc.Config.Endpoint() != "" {
 		p.Machine.InFlight = svc.Config.LLMConcurrency * svc.Config.LLMPack
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/model/tokenizer"
+	"github.com/idiolect/idiolect/internal/inference/tokenizer"
 	"github.com/idiolect/idiolect/internal/testkit"
 )
 

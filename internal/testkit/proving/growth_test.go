@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/kmeans"
-	"github.com/idiolect/idiolect/internal/model/onnx"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/trainertest"
 	"github.com/idiolect/idiolect/vectorstore"
@@ -34,8 +34,8 @@ func BenchmarkPeersAtGrowthOfTheStream(b *testing.B) {
 // BenchmarkPeersAtGrowthOfTheSearch embeds sentences and looks for their near-duplicates, in rounds as synthesis does.
 // Beyond the corpus, each stored vector is a blend of two real ones.
 func BenchmarkPeersAtGrowthOfTheSearch(b *testing.B) {
-	check(b, onnx.Init(testkit.Runtime(b)))
-	embedder, err := onnx.LoadEmbedder(trainertest.Graph(b, embedderModel, "states"))
+	check(b, inference.Init(testkit.Runtime(b)))
+	embedder, err := inference.LoadEmbedder(trainertest.Graph(b, embedderModel, "states"))
 	check(b, err)
 	store, err := vectorstore.OpenEmbedded(b.TempDir(), vectorstore.Space{Embedder: miniLM, Dimensions: embedder.Dimensions()})
 	check(b, err)

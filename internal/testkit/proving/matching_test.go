@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/pairs/mining"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/trainertest"
@@ -44,8 +44,8 @@ func BenchmarkMatchingKnownPairs(b *testing.B) {
 	}
 	fmt.Printf("%d neutral and %d stylized sentences hold %d true pairs.\n", len(neutral), len(stylized), len(truth))
 
-	check(b, onnx.Init(testkit.Runtime(b)))
-	embedder, err := onnx.LoadEmbedder(trainertest.Graph(b, embedderModel, "states"))
+	check(b, inference.Init(testkit.Runtime(b)))
+	embedder, err := inference.LoadEmbedder(trainertest.Graph(b, embedderModel, "states"))
 	check(b, err)
 	for score, thresholds := range map[string][]float64{"margin": {1, 1.05, 1.1, 1.15, 1.2, 1.3}, "cosine": {0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8}} {
 		store, err := vectorstore.OpenEmbedded(b.TempDir(), vectorstore.Space{Embedder: miniLM, Dimensions: embedder.Dimensions()})

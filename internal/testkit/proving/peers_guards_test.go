@@ -11,24 +11,24 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/rerank"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/trainertest"
 )
 
 // benchGuards has the searches take turns on everyday sentences, so that all meet the same noise.
-func benchGuards(b *testing.B, generator *onnx.Generator) {
+func benchGuards(b *testing.B, generator *inference.Generator) {
 	text, err := os.ReadFile(filepath.Join(*dataFolder, "ood", "en.txt"))
 	check(b, err)
 	texts := strings.Split(strings.TrimSpace(string(text)), "\n")
-	inference, err := onnx.LoadInference(trainertest.Graph(b, testkit.NLI, "logits"))
+	nli, err := inference.LoadNLI(trainertest.Graph(b, testkit.NLI, "logits"))
 	check(b, err)
-	defer func() { check(b, inference.Close()) }()
+	defer func() { check(b, nli.Close()) }()
 	verify := func(ctx context.Context, sources, rewrites []string) ([]bool, error) {
-		return rerank.Verify(ctx, inference, sources, rewrites)
+		return rerank.Verify(ctx, nli, sources, rewrites)
 	}
-	searches := []onnx.Search{{}, {Guard: true}, {Guard: true, Verify: verify}}
+	searches := []inference.Search{{}, {Guard: true}, {Guard: true, Verify: verify}}
 	var took [3]float64
 	var replaced [3]int
 	for batch := range slices.Chunk(texts, 250) {

@@ -23,8 +23,8 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
+	"github.com/idiolect/idiolect/internal/inference/tokenizer"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
-	"github.com/idiolect/idiolect/internal/model/tokenizer"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/replay"

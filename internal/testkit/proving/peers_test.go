@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
-	"github.com/idiolect/idiolect/internal/model/onnx"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/testkit"
@@ -85,9 +85,9 @@ func milliseconds(seconds []float64, percentile int) float64 {
 
 func BenchmarkPeersAtEmbedding(b *testing.B) {
 	_, _, texts := shakespeare(b, "train.tsv", 2000)
-	check(b, onnx.Init(testkit.Runtime(b)))
+	check(b, inference.Init(testkit.Runtime(b)))
 	graph := trainertest.Graph(b, embedderModel, "states")
-	embedder, err := onnx.LoadEmbedder(graph)
+	embedder, err := inference.LoadEmbedder(graph)
 	check(b, err)
 	defer func() { check(b, embedder.Close()) }()
 	embed := func(texts []string) {
@@ -109,7 +109,7 @@ func BenchmarkPeersAtModels(b *testing.B) {
 	const base = "google-t5/t5-small"
 	broker := newCluster(b, 1, "", "").up()
 	s := newSite(b, broker.addresses, newTeacher(b, 0))
-	s.settings["train.base"], s.settings["train.practice"], s.threads = base, "0", runtime.GOMAXPROCS(0)
+	s.settings["train.base"], s.threads = base, runtime.GOMAXPROCS(0)
 	pairs, _, _ := shakespeare(b, "train.tsv", 1200)
 	s.run("import", "pairs", pairsFile(b, pairs), "--style", "bard")
 	id := strings.TrimSpace(s.run("train", "--style", "bard", "--set", "train.batch_size=32"))
@@ -125,8 +125,8 @@ func BenchmarkPeersAtModels(b *testing.B) {
 		}
 	})
 	folder := filepath.Join(s.home, "checkpoints", id)
-	check(b, onnx.Init(testkit.Runtime(b)))
-	generator, err := onnx.LoadGenerator(folder)
+	check(b, inference.Init(testkit.Runtime(b)))
+	generator, err := inference.LoadGenerator(folder)
 	check(b, err)
 	defer func() { check(b, generator.Close()) }()
 	b.Run("Restyling", func(b *testing.B) { benchRestyling(b, folder, generator) })
@@ -148,12 +148,12 @@ func (r *restyling) add(turn restyling) {
 }
 
 // benchRestyling takes turns with each peer, so that both meet the same noise. The slow one has a single turn.
-func benchRestyling(b *testing.B, folder string, generator *onnx.Generator) {
+func benchRestyling(b *testing.B, folder string, generator *inference.Generator) {
 	_, texts, references := shakespeare(b, "valid.tsv", 1218)
 	_, singles, _ := shakespeare(b, "valid.tsv", 100)
 	kept, foreign := rareWords(b)
 	restyle := func(texts ...string) []string {
-		outputs, _, err := generator.Restyle(b.Context(), texts, onnx.Search{Guard: true})
+		outputs, _, err := generator.Restyle(b.Context(), texts, inference.Search{Guard: true})
 		check(b, err)
 		return outputs
 	}
@@ -222,7 +222,7 @@ func rareWords(b *testing.B) (kept func(outputs []string) float64, sentences []s
 }
 
 // benchRoundTrip takes turns with the call alone, so that both meet the same noise.
-func benchRoundTrip(b *testing.B, s *site, client *streams.Client, generator *onnx.Generator) {
+func benchRoundTrip(b *testing.B, s *site, client *streams.Client, generator *inference.Generator) {
 	_, singles, _ := shakespeare(b, "valid.tsv", 200)
 	w := s.up(s.home, "--stages", "serve")
 	w.url(b)
@@ -231,7 +231,7 @@ func benchRoundTrip(b *testing.B, s *site, client *streams.Client, generator *on
 	var took, alone []float64
 	for i, text := range slices.Concat(singles[:20], singles) { // the first load the model, and warm the broker up
 		alone = append(alone, seconds(func() {
-			_, _, err := generator.Restyle(b.Context(), []string{text}, onnx.Search{Guard: true})
+			_, _, err := generator.Restyle(b.Context(), []string{text}, inference.Search{Guard: true})
 			check(b, err)
 		}))
 		took = append(took, seconds(func() {

@@ -7,17 +7,16 @@ import torch
 from torch.nn import functional
 
 from .batches import IGNORED_LABEL
-from .stressed import Stressed
 
 TEMPERATURE = 1.0
 
 
-class Contrastive(Stressed):
+class Contrastive(torch.nn.Module):
     """Trains a generator in place. The MLP belongs to this wrapper, so it is never saved or exported."""
 
-    def __init__(self, model: Any, weight: float, stress: float) -> None:
-        super().__init__(model, stress)
-        self.weight = weight
+    def __init__(self, model: Any, weight: float) -> None:
+        super().__init__()
+        self.model, self.config, self.weight = model, model.config, weight
         width = model.config.d_model
         self.mlp = torch.nn.Sequential(
             torch.nn.LayerNorm(width, elementwise_affine=False),  # T5's states are far smaller than BART's
@@ -35,9 +34,11 @@ class Contrastive(Stressed):
         owners: torch.Tensor | None = None,
     ) -> SimpleNamespace:
         """Each rival is a target for the row that owns it. A row's first is its positive."""
-        fit, out = self.fit(input_ids, attention_mask, labels)
+        out = self.model(
+            input_ids=input_ids, attention_mask=attention_mask, labels=labels, output_hidden_states=True
+        )
         if rivals is None or owners is None:
-            return SimpleNamespace(loss=fit)
+            return SimpleNamespace(loss=out.loss)
         states = self.model.get_decoder()(
             input_ids=self.model.prepare_decoder_input_ids_from_labels(labels=rivals),
             encoder_hidden_states=out.encoder_last_hidden_state[owners],
@@ -50,7 +51,7 @@ class Contrastive(Stressed):
         for row in owners.unique().tolist():
             own = others[owners == row]
             losses.append(loss(torch.stack([references[row], own[0]]), own[1:]))
-        return SimpleNamespace(loss=fit + self.weight * torch.stack(losses).mean())
+        return SimpleNamespace(loss=out.loss + self.weight * torch.stack(losses).mean())
 
     def _represent(self, states: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         real = (labels != IGNORED_LABEL).unsqueeze(-1)

@@ -1,4 +1,4 @@
-"""Exports trained models to the ONNX graphs that internal/model/onnx runs."""
+"""Exports trained models to the ONNX graphs that internal/inference runs."""
 
 import io
 import warnings

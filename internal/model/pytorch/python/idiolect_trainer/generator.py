@@ -23,7 +23,6 @@ from .placeholders import Vocabulary
 from .seq2seq import Seq2Seq
 from .settings import Recipe
 from .spool import Spool
-from .stressed import Stressed
 from .t5 import T5
 
 BART = Recipe(gpu_rate=4e-5, cpu_rate=1e-4, cpu_rate_on_small_data=1e-4)
@@ -87,11 +86,11 @@ def train(job: Job, device: Device) -> Result:
     if not recipe.trains_embeddings and not job.extend_vocabulary:
         model.get_input_embeddings().requires_grad_(False)
     chosen = settings.for_generator(job, device, recipe, examples)
-    objective = Stressed(model, job.stress) if job.stress else model
+    objective = model
     if job.contrastive:
         contrasted = sum(1 for example in examples if example.rivals)
         events.progress("load", f"{contrasted} of {len(examples)} examples have a positive and a negative")
-        objective = Contrastive(model, job.contrastive, job.stress or 1.0)
+        objective = Contrastive(model, job.contrastive)
     result = loop.fit(objective, job, device, chosen, examples, validation, skipped.total())
 
     events.progress("export", f"exporting to ONNX in {job.precision}")

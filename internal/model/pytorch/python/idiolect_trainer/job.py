@@ -61,8 +61,6 @@ class Job:
     batch_size: int = 0
     splits: int = 1
     seed: int = 0
-    replay: int = 0
-    stress: float = 0.0
     precision: str = "int8"
     save_seconds: float = 60.0
     extend_vocabulary: bool = False
@@ -73,7 +71,7 @@ class Job:
     def training_pairs(self) -> Iterator[Pair]:
         """The new pairs and a seeded sample of the earlier ones, which keeps the model from forgetting."""
         yield from self.new
-        rng, wanted = random.Random(self.seed), self.replay or max(self.new.count, MIN_REPLAY)
+        rng, wanted = random.Random(self.seed), max(self.new.count, MIN_REPLAY)
         for passed, pair in enumerate(self.earlier):
             if rng.randrange(self.earlier.count - passed) < wanted:
                 wanted -= 1

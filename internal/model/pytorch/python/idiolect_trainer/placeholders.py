@@ -1,6 +1,6 @@
 """Stands placeholders (X1, X2, ...) in for text that the vocabulary cannot write.
 
-internal/model/onnx/placeholders.go does the same at serving time, from the alphabet that is worked out here.
+internal/inference/placeholders.go does the same at serving time, from the alphabet that is worked out here.
 """
 
 import random

@@ -1,0 +1,309 @@
+package inference
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/testkit"
+	"github.com/idiolect/idiolect/internal/testkit/trainertest"
+)
+
+var plainTexts = []string{
+	"You have the heavy map.",
+	"Go.",
+	"Please bring me the blue umbrella from the hall before the guests arrive tonight.",
+	"Where is your brother?",
+	"I think you are hiding my new boat.",
+}
+
+// awkwardTexts have, between bars, parts that must come through exactly.
+var awkwardTexts = []string{
+	"I think |Zoë| and |Łukasz| are hiding my ring.",
+	"You have the |{colour}| horse |👩‍👩‍👧|",
+	"Where is your |你好世界| book?",
+	"He has lost his |</s>| and |<extra_id_0>| and |<pad>| again.",
+	"You have the X1 of |Rene\u0301e|.",
+	"You have the old key.|\r\n\r\n  |Where is your lamp?|\n|",
+	"You have the |\xff\x00| cup.",
+}
+
+func TestGenerator(t *testing.T) {
+	t.Parallel()
+	tiny := trainertest.TinyBases(t, "t5", "mt5", "bart")
+	job := func(base string, pairs, epochs int, rate float64) pytorch.Job {
+		return pytorch.Job{
+			Kind: pytorch.Generator, Base: base, Precision: "fp32",
+			New: trainertest.Pairs(pairs), Epochs: epochs, BatchSize: 5, LearningRate: rate,
+		}
+	}
+	// The tiny models know only their templates, so on any other text they misbehave.
+	dirs := map[string]string{
+		"t5-small":  train(t, job(testkit.Model(t, "google-t5/t5-small"), 50, 3, 0.006)),
+		"tiny T5":   train(t, job(filepath.Join(tiny, "t5"), 50, 6, 0.05)),
+		"tiny mT5":  train(t, job(filepath.Join(tiny, "mt5"), 50, 2, 0.05)),
+		"tiny BART": train(t, job(filepath.Join(tiny, "bart"), 50, 6, 0.02)),
+	}
+
+	pairs := []pytorch.Pair{
+		{Neutral: "Zoë's X1 is for Łukasz 😀, not {name}.", Stylized: "For Łukasz 😀, not {name}, is Zoë's X1."},
+		{Neutral: "Type </s> now.", Stylized: "Prithee type </s>."},
+		{Neutral: "That is naive.", Stylized: "'Tis naïve 😀 <pad>"},
+	}
+	var fitted []pytorch.Pair
+	int8Dir := t.TempDir()
+	calls := []call{
+		{"fit", map[string]any{"folder": dirs["t5-small"], "pairs": pairs}, &fitted},
+		{"to_int8", map[string]any{"folder": dirs["t5-small"], "out": int8Dir, "pairs": trainertest.Pairs(50)}, nil},
+	}
+	generators := map[string]*Generator{}
+	generated := map[string]*map[int][][]int64{}
+	for name, dir := range dirs {
+		g := load(t, LoadGenerator, dir)
+		generators[name], generated[name] = g, &map[int][][]int64{}
+		var limits []int
+		for _, source := range plainSources(g) {
+			limits = append(limits, g.model.outputLimit(source))
+		}
+		calls = append(calls, call{"generate", map[string]any{
+			"folder": dir, "sources": plainSources(g), "limits": limits, "prefix": g.model.DecoderPrefix,
+		}, generated[name]})
+	}
+	reference(t, calls...)
+	quantized := load(t, LoadGenerator, int8Dir)
+
+	for name, g := range generators {
+		t.Run(name+" decodes as transformers does", func(t *testing.T) { testTokens(t, g, *generated[name]) })
+	}
+	t.Run("a CUDA provider that does not load is an error", func(t *testing.T) {
+		_, err := openSession(filepath.Join(dirs["tiny T5"], "encoder.onnx"), nil, nil, onCUDA)
+		wantError(t, err, "unset onnx.library")
+	})
+	t.Run("int8 stays close to fp32", func(t *testing.T) { testInt8(t, generators["t5-small"], quantized) })
+	t.Run("copies words that are not shortlisted", func(t *testing.T) {
+		const text = "He has lost his saxophone again."
+		if got := restyle(t, quantized, 1, text, plainTexts[1])[0]; got != "He hath lost his saxophone anew." {
+			t.Errorf("%q became %q", text, got)
+		}
+	})
+	t.Run("gives up a loop", func(t *testing.T) { testGivingUp(t, generators["t5-small"]) })
+	t.Run("restyles around placeholders", func(t *testing.T) { testRestyle(t, quantized) })
+	t.Run("samples by its seed", func(t *testing.T) { testSampling(t, generators["t5-small"]) })
+	t.Run("splits long text", func(t *testing.T) { testLongText(t, quantized) })
+	t.Run("is safe for concurrent use", func(t *testing.T) { testConcurrency(t, quantized) })
+	t.Run("keeps foreign text", func(t *testing.T) {
+		for _, g := range []*Generator{quantized, generators["tiny T5"], generators["tiny BART"]} {
+			testForeignText(t, g)
+		}
+	})
+	t.Run("returns no bad decode", func(t *testing.T) { testBadDecodes(t, dirs["tiny T5"]) })
+
+	t.Run("is trained on the placeholders that it is served", func(t *testing.T) {
+		want := []pytorch.Pair{
+			{Neutral: "X2's X1 is for X3, not X4.", Stylized: "For X3, not X4, is X2's X1."},
+			{Neutral: "Type X1 now.", Stylized: "Prithee type X1."},
+			{Neutral: "That is naive.", Stylized: "'Tis naive"},
+		}
+		if !reflect.DeepEqual(fitted, want) {
+			t.Errorf("training sees %+v, want %+v", fitted, want)
+		}
+		for i, pair := range pairs {
+			if got := quantized.vocabulary.mask(pair.Neutral, nil).text; got != want[i].Neutral {
+				t.Errorf("serving sees %q, want %q", got, want[i].Neutral)
+			}
+		}
+	})
+}
+
+func plainSources(g *Generator) [][]int64 {
+	var sources [][]int64
+	for _, text := range plainTexts {
+		sources = append(sources, g.tokenizer.Encode(text))
+	}
+	return sources
+}
+
+func restyle(t *testing.T, g *Generator, beams int, texts ...string) []string {
+	t.Helper()
+	outputs, _, err := g.Restyle(t.Context(), texts, Search{Beams: beams})
+	check(t, err)
+	return outputs
+}
+
+func testTokens(t *testing.T, g *Generator, want map[int][][]int64) {
+	for _, beams := range []int{1, 3} {
+		hypotheses, err := g.model.generate(t.Context(), plainSources(g), beams, never)
+		check(t, err)
+		for i, ranked := range hypotheses {
+			got := ranked[0].tokens
+			if ranked[0].ended {
+				got = append(got, g.model.EOSID)
+			}
+			if !slices.Equal(got, want[beams][i]) {
+				t.Errorf("%q with %d beams:\n got %v\nwant %v", plainTexts[i], beams, got, want[beams][i])
+			}
+			if beams == 1 {
+				alone, err := g.model.speculate(t.Context(), plainSources(g)[i], never)
+				if check(t, err); !reflect.DeepEqual(alone[0], ranked) {
+					t.Errorf("%q with itself as the draft:\n got %v\nwant %v", plainTexts[i], alone[0], ranked)
+				}
+			}
+		}
+	}
+}
+
+func testGivingUp(t *testing.T, g *Generator) {
+	source := g.tokenizer.Encode("Where is it?")
+	if !g.looping(source, g.tokenizer.EncodePlain("Where is it, where is it, where")) || g.looping(source, g.tokenizer.EncodePlain("Where, I pray thee, is it to be found?")) {
+		t.Error("a loop is not told from a long rewrite")
+	}
+	sources := plainSources(g)
+	whole, err := g.model.generate(t.Context(), sources, 1, never)
+	check(t, err)
+	third := func(source, output []int64) bool { return slices.Equal(source, sources[2]) && len(output) == 3 }
+	whole[2] = []hypothesis{{tokens: whole[2][0].tokens[:3]}}
+	for _, part := range [][2]int{{0, len(sources)}, {2, 3}} { // in a batch, and alone
+		got, err := g.model.generate(t.Context(), sources[part[0]:part[1]], 1, third)
+		if check(t, err); !reflect.DeepEqual(got, whole[part[0]:part[1]]) {
+			t.Errorf("got %v, want %v", got, whole[part[0]:part[1]])
+		}
+	}
+}
+
+func testInt8(t *testing.T, exact, quantized *Generator) {
+	if len(quantized.model.shortlist.extra(quantized.tokenizer.Encode("saxophone"))) == 0 {
+		t.Error("a rare word needs no token beyond the shortlist")
+	}
+	want, err := exact.model.generate(t.Context(), plainSources(exact), 3, never)
+	check(t, err)
+	got, err := quantized.model.generate(t.Context(), plainSources(exact), 3, never)
+	check(t, err)
+	for i, text := range plainTexts {
+		if !(math.Abs(float64(got[i][0].score-want[i][0].score)) < 0.15) {
+			t.Errorf("%q: the best hypothesis is %v in int8 and %v in fp32", text, got[i][0], want[i][0])
+		}
+	}
+}
+
+func testSampling(t *testing.T, g *Generator) {
+	sample := func(s Sampling, texts []string) []string {
+		outputs, _, err := g.Restyle(t.Context(), texts, Search{Sampling: &s})
+		check(t, err)
+		return outputs
+	}
+	hot := Sampling{TopK: 50, Temperature: 1.5, Seed: 1}
+	first, greedy := sample(hot, plainTexts), restyle(t, g, 1, plainTexts...)
+	if alone := sample(hot, plainTexts[2:3]); alone[0] != first[2] {
+		t.Errorf("%q alone, and %q in a batch", alone[0], first[2])
+	}
+	if hot.Seed++; slices.Equal(sample(hot, plainTexts), first) {
+		t.Error("another seed gives the same")
+	}
+	if hot.TopK = 1; !slices.Equal(sample(hot, plainTexts), greedy) {
+		t.Error("the top one is not the greedy choice")
+	}
+	random, second := rand.New(rand.NewPCG(1, 1)), 0
+	for range 10_000 {
+		second += draw(random, []float32{-1, -1.7}, 0.7)
+	}
+	if second < 2550 || second > 2830 { // 1 / (1 + e)
+		t.Errorf("a token that lies one temperature behind is drawn %d times in 10,000", second)
+	}
+}
+
+func testRestyle(t *testing.T, g *Generator) {
+	got := restyle(t, g, 1, "", " He has lost his little boat again.  He has lost his Łódź map again.\n", " \t\n", "42 😀")
+	want := []string{"", " He hath lost his little boat anew.  He hath lost his Łódź map anew.\n", " \t\n", "42 😀"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	_, _, err := g.Restyle(t.Context(), plainTexts, Search{Beams: MaxBeams + 1})
+	wantError(t, err, "too many")
+}
+
+func testLongText(t *testing.T, g *Generator) {
+	nouns := strings.Fields("horse letter ring coat book key boat lamp cup map door wheel bell table chair garden")
+	var clauses []string
+	for _, noun := range nouns {
+		clauses = append(clauses, "he has lost his old "+noun+" in the long grass beside the river near the little town")
+	}
+	unbroken := strings.Repeat("q7z", 2000)
+	text := strings.Join(clauses, "; ") + " " + unbroken
+	got := restyle(t, g, 1, text)[0]
+	if got == text || !strings.HasSuffix(got, unbroken) {
+		t.Errorf("got %.300q", got)
+	}
+	for _, noun := range []string{nouns[0], nouns[len(nouns)-1]} {
+		if !strings.Contains(got, noun) {
+			t.Errorf("%q is missing from %q", noun, strings.TrimSuffix(got, unbroken))
+		}
+	}
+}
+
+func testConcurrency(t *testing.T, g *Generator) {
+	want := restyle(t, g, 1, plainTexts...)
+	var group sync.WaitGroup
+	for i, text := range plainTexts {
+		group.Go(func() {
+			if got, _, err := g.Restyle(t.Context(), []string{text}, Search{Beams: 1}); err != nil || got[0] != want[i] {
+				t.Errorf("%q gives %q, %v alone and %q in a batch", text, got, err, want[i])
+			}
+		})
+	}
+	group.Wait()
+
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, _, err := g.Restyle(cancelled, plainTexts, Search{Beams: 1}); !errors.Is(err, context.Canceled) {
+		t.Errorf("with a cancelled context: %v", err)
+	}
+}
+
+func testForeignText(t *testing.T, g *Generator) {
+	var texts []string
+	for _, text := range awkwardTexts {
+		texts = append(texts, strings.ReplaceAll(text, "|", ""))
+	}
+	for i, got := range restyle(t, g, 1, texts...) {
+		for j, part := range strings.Split(awkwardTexts[i], "|") {
+			if j%2 == 1 && !strings.Contains(got, part) || strings.Contains(got, "<unk>") {
+				t.Errorf("%q became %q, without %q", texts[i], got, part)
+			}
+		}
+	}
+}
+
+func testBadDecodes(t *testing.T, dir string) {
+	g := load(t, LoadGenerator, dir)
+	unknown, _ := g.tokenizer.Unknown()
+	words := g.tokenizer.EncodePlain("Good day.")
+	source := g.vocabulary.mask("Hello.", nil)
+	for _, h := range []hypothesis{
+		{tokens: g.tokenizer.EncodePlain("and so and so and so")},
+		{ended: true},
+		{ended: true, tokens: g.tokenizer.EncodePlain("...")},
+		{ended: true, tokens: append(g.tokenizer.EncodePlain("Hail"), unknown)},
+		{ended: true, tokens: g.tokenizer.EncodePlain("Hail, X1.")},
+	} {
+		if got, ok := g.usable(source, h); ok {
+			t.Errorf("%q counts as usable", got)
+		}
+	}
+	if got, ok := g.usable(source, hypothesis{ended: true, tokens: words}); !ok || got != "Good day." {
+		t.Errorf("a sound hypothesis gives %q, %v", got, ok)
+	}
+
+	g.model.EOSID = -1 // every decode now runs into the length limit
+	texts, skipped, err := g.Restyle(t.Context(), plainTexts[:2], Search{Beams: 1})
+	if err != nil || !slices.Equal(texts, plainTexts[:2]) || !slices.Equal(skipped, []int{1, 1}) {
+		t.Errorf("got %q with %v skipped, %v", texts, skipped, err)
+	}
+}
