@@ -8,9 +8,10 @@ import (
 )
 
 // bpe starts from single bytes and keeps joining the neighbours whose merge has
-// the lowest rank, leftmost first.
+// the lowest rank, leftmost first. Like the library, it drops a byte that the
+// vocabulary lacks.
 type bpe struct {
-	byteIDs [256]int64
+	byteIDs map[rune]int64 // by the byte's spelling
 	merges  map[[2]int64]merge
 }
 
@@ -40,6 +41,8 @@ func newBPE(c *component) (model, vocabulary, error) {
 		Dropout      float64          `json:"dropout"`
 		Prefix       string           `json:"continuing_subword_prefix"`
 		Suffix       string           `json:"end_of_word_suffix"`
+		Unknown      *string          `json:"unk_token"`
+		ByteFallback bool             `json:"byte_fallback"`
 		IgnoreMerges bool             `json:"ignore_merges"`
 	}
 	switch err := c.into(&settings); {
@@ -52,13 +55,13 @@ func newBPE(c *component) (model, vocabulary, error) {
 	case settings.IgnoreMerges:
 		return nil, vocabulary{}, unsupported("BPE with ignore_merges")
 	}
-	m := &bpe{merges: make(map[[2]int64]merge, len(settings.Merges))}
+	m := &bpe{byteIDs: map[rune]int64{}, merges: make(map[[2]int64]merge, len(settings.Merges))}
 	for b, r := range runeOfByte {
-		id, ok := settings.Vocab[string(r)]
-		if !ok {
-			return nil, vocabulary{}, unsupported(fmt.Sprintf("a BPE vocabulary without the byte %#02x", b))
+		if id, ok := settings.Vocab[string(r)]; ok {
+			m.byteIDs[r] = id
+		} else if settings.Unknown != nil || settings.ByteFallback {
+			return nil, vocabulary{}, unsupported(fmt.Sprintf("unk_token or byte_fallback in a BPE vocabulary without the byte %#02x", b))
 		}
-		m.byteIDs[b] = id
 	}
 	for rank, rule := range settings.Merges {
 		if len(rule) != 2 {
@@ -90,7 +93,9 @@ const absorbed = -1
 func (m *bpe) appendIDs(ids []int64, word string) []int64 {
 	symbols := make([]symbol, 0, len(word))
 	for _, r := range word {
-		symbols = append(symbols, symbol{m.byteIDs[byteOfRune[r]], len(symbols) - 1, len(symbols) + 1})
+		if id, ok := m.byteIDs[r]; ok {
+			symbols = append(symbols, symbol{id, len(symbols) - 1, len(symbols) + 1})
+		}
 	}
 	mergeAt := func(at int) (merge, bool) {
 		if at < 0 || symbols[at].next == len(symbols) {

@@ -29,6 +29,9 @@ func isLetter(r rune) bool { return unicode.IsLetter(r) || unicode16Letters.has(
 
 func isNumber(r rune) bool { return unicode.IsNumber(r) || unicode16Numbers.has(r) }
 
+// isDigit is Rust's idea of a number, which is newer than the regular expressions'.
+func isDigit(r rune) bool { return isNumber(r) || unicode17Numbers.has(r) }
+
 // ranges holds the first and last code point of each range, in order.
 type ranges [][2]rune
 
@@ -80,6 +83,8 @@ var unicode16Letters = ranges{
 	{0x13460, 0x143FA}, {0x16100, 0x1611D}, {0x16D40, 0x16D6C}, {0x18CFF, 0x18CFF}, {0x1E5D0, 0x1E5ED},
 	{0x1E5F0, 0x1E5F0}, {0x2EBF0, 0x2EE5D},
 }
+
+var unicode17Numbers = ranges{{0x11DE0, 0x11DE9}, {0x16FF4, 0x16FF6}}
 
 var unicode16Numbers = ranges{
 	{0x10D40, 0x10D49}, {0x116D0, 0x116E3}, {0x11BF0, 0x11BF9}, {0x16130, 0x16139}, {0x16D70, 0x16D79},

@@ -43,7 +43,7 @@ func parse(data []byte) (*Tokenizer, error) {
 	if t.split, err = newPreTokenizer(file.PreTokenizer); err != nil {
 		return nil, fmt.Errorf("pre_tokenizer: %w", err)
 	}
-	if t.model, t.vocabulary, err = newModel(file.Model, file.PreTokenizer.is("ByteLevel")); err != nil {
+	if t.model, t.vocabulary, err = newModel(file.Model, endsInByteLevel(file.PreTokenizer)); err != nil {
 		return nil, fmt.Errorf("model: %w", err)
 	}
 	if t.frame, err = newFrame(file.PostProcessor); err != nil {
@@ -115,5 +115,5 @@ func (c *component) into(settings any) error { return json.Unmarshal(c.raw, sett
 func (c *component) unsupported() error { return unsupported(fmt.Sprintf("type %q", c.kind)) }
 
 func unsupported(what string) error {
-	return fmt.Errorf("%s is not supported; choose a model whose tokenizer is like BERT's, BART's or T5's", what)
+	return fmt.Errorf("%s is not supported; choose a model whose tokenizer is like BERT's, BART's, T5's, SmolLM2's, Qwen's or Llama 3's", what)
 }

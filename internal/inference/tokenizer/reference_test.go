@@ -19,6 +19,7 @@ const (
 	bert   = "google-bert/bert-base-cased"
 	bart   = testkit.BART
 	t5     = "google-t5/t5-small"
+	smolLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 )
 
 var awkward = []string{
@@ -32,6 +33,7 @@ var awkward = []string{
 	"[CLS] a [SEP][MASK]b [mask] [UNK] [PAD", "<s>a</s> <pad>  <mask> b\t<mask><mask> <unk> </s",
 	"x<extra_id_0>y <extra_id_10> <extra_id_100> ＜/s＞", "▁already ▁▁marked▁ Ġ ##ing ## #",
 	"{braces} <angle> \\back ^hat ~tilde `tick` $5 a+b=c|d", "'s 'S ''ll 'tis o'er ' ' ' n't", "3.14159 1,000,000 00000 ٣٤",
+	"<|im_start|>user\nIn 1884,  42 of\x04 th\x06em<|im_end|>\n", "\x04", "I'M HE'S we'LL it'ſ 'Really' ?!\r\n\r\n x \n \n  y\t(z) 1234567",
 	strings.Repeat("a", 100), strings.Repeat("a", 101), strings.Repeat("é", 100), strings.Repeat("pneumono", 400),
 	"z" + strings.Repeat("\u0301\u0323", 40), strings.Repeat(" ", 300) + "x",
 }
@@ -77,7 +79,7 @@ func randomSequences(random *rand.Rand, n int) [][]int64 {
 func TestMatchesHuggingFace(t *testing.T) {
 	folders := map[string]string{"Xenova": testkit.ONNXModel(t, "Xenova/all-MiniLM-L6-v2")}
 	resave := []string{"resave"}
-	for _, name := range []string{miniLM, bert, bart, t5} {
+	for _, name := range []string{miniLM, bert, bart, t5, smolLM} {
 		hub, saved := testkit.Model(t, name), t.TempDir()
 		folders[filepath.Base(name)], folders[filepath.Base(name)+" saved by transformers"] = hub, saved
 		resave = append(resave, hub, saved)
@@ -107,7 +109,7 @@ func TestEveryCharacter(t *testing.T) {
 			texts = append(texts, text.String())
 		}
 	}
-	for _, name := range []string{miniLM, bart, t5} {
+	for _, name := range []string{miniLM, bart, t5, smolLM} {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			compare(t, filepath.Join(testkit.Model(t, name), "tokenizer.json"), texts, nil)
 		})

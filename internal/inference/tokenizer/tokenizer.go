@@ -1,10 +1,10 @@
 // Package tokenizer reads Hugging Face tokenizer.json files and gives the same
 // ids and decoded text as the tokenizers library.
 //
-// It covers three families: WordPiece (BERT), byte-level BPE (BART) and Unigram
-// with a precompiled character map (T5). Load refuses every other component,
-// since a skipped one would feed a model wrong ids without any sign of it.
-// There are no offsets or padding.
+// It covers three families: WordPiece (BERT), byte-level BPE (BART, SmolLM2)
+// and Unigram with a precompiled character map (T5). Load refuses every other
+// component, since a skipped one would feed a model wrong ids without any sign
+// of it. There are no offsets or padding.
 package tokenizer
 
 import (
@@ -85,7 +85,7 @@ func (t *Tokenizer) ID(token string) (int64, bool) {
 }
 
 // Unknown returns the id that stands for text the vocabulary lacks. It reports
-// false for byte-level BPE, which can spell everything.
+// false for byte-level BPE, which has none.
 func (t *Tokenizer) Unknown() (int64, bool) {
 	return t.model.unknown()
 }
