@@ -13,6 +13,7 @@ import (
 type bpe struct {
 	byteIDs map[rune]int64 // by the byte's spelling
 	merges  map[[2]int64]merge
+	whole   map[string]int64 // with ignore_merges, the words that are taken as they are
 }
 
 type merge struct {
@@ -52,10 +53,11 @@ func newBPE(c *component) (model, vocabulary, error) {
 		return nil, vocabulary{}, unsupported("BPE with dropout")
 	case settings.Prefix != "" || settings.Suffix != "":
 		return nil, vocabulary{}, unsupported("BPE with a subword prefix or suffix")
-	case settings.IgnoreMerges:
-		return nil, vocabulary{}, unsupported("BPE with ignore_merges")
 	}
 	m := &bpe{byteIDs: map[rune]int64{}, merges: make(map[[2]int64]merge, len(settings.Merges))}
+	if settings.IgnoreMerges {
+		m.whole = settings.Vocab
+	}
 	for b, r := range runeOfByte {
 		if id, ok := settings.Vocab[string(r)]; ok {
 			m.byteIDs[r] = id
@@ -91,6 +93,9 @@ const absorbed = -1
 // appendIDs keeps the possible merges in a heap, so that a word of n bytes
 // takes O(n log n).
 func (m *bpe) appendIDs(ids []int64, word string) []int64 {
+	if id, ok := m.whole[word]; ok {
+		return append(ids, id)
+	}
 	symbols := make([]symbol, 0, len(word))
 	for _, r := range word {
 		if id, ok := m.byteIDs[r]; ok {

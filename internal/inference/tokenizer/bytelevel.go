@@ -71,18 +71,19 @@ func firstWordLength(text string) int {
 	}
 	first, _ := utf8.DecodeRuneInString(text[start:])
 	class := classOf(first)
-	run := strings.IndexFunc(text[start:], func(r rune) bool { return classOf(r) != class })
-	if run < 0 {
-		return len(text)
-	}
-	end := start + run
-	if class == spaceClass {
+	end := skipClass(text, start, class)
+	if class == spaceClass && end < len(text) {
 		// The last of several spaces is left for the word that follows.
 		if _, last := utf8.DecodeLastRuneInString(text[:end]); last < end {
 			return end - last
 		}
 	}
 	return end
+}
+
+// skipClass returns the end of the run of class that begins at start.
+func skipClass(text string, start int, class runeClass) int {
+	return len(text) - len(strings.TrimLeftFunc(text[start:], func(r rune) bool { return classOf(r) == class }))
 }
 
 type runeClass int

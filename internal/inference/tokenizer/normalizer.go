@@ -18,6 +18,8 @@ func newNormalizer(c *component) (normalizer, error) {
 		return newBertNormalizer(c)
 	case c.is("Precompiled"):
 		return newCharsmap(c)
+	case c.is("NFC"):
+		return composeNFC, nil
 	case c.is("Strip"):
 		return newStrip(c)
 	case c.is("Replace"):

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // A frame holds the special tokens that the post-processor puts around a text.
@@ -21,8 +22,26 @@ func newFrame(c *component) (frame, error) {
 		return newFixedFrame(c)
 	case c.is("TemplateProcessing"):
 		return newTemplateFrame(c)
+	case c.is("Sequence"):
+		return newSequenceFrame(c)
 	}
 	return frame{}, c.unsupported()
+}
+
+func newSequenceFrame(c *component) (frame, error) {
+	var settings struct {
+		Steps []*component `json:"processors"`
+	}
+	if err := c.into(&settings); err != nil {
+		return frame{}, err
+	}
+	switch steps := slices.DeleteFunc(settings.Steps, func(step *component) bool { return step.is("ByteLevel") }); len(steps) {
+	case 0:
+		return frame{}, nil
+	case 1:
+		return newFrame(steps[0])
+	}
+	return frame{}, unsupported("a Sequence that adds special tokens twice")
 }
 
 func newFixedFrame(c *component) (frame, error) {

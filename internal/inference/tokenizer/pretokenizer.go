@@ -18,6 +18,8 @@ func newPreTokenizer(c *component) (preTokenizer, error) {
 		return splitAtSpace, nil
 	case c.is("ByteLevel"):
 		return newByteLevelSplitter(c)
+	case c.is("Split"):
+		return newPatternSplitter(c)
 	case c.is("Digits"):
 		return newDigitSplitter(c)
 	case c.is("Metaspace"):

@@ -3,6 +3,7 @@ package tokenizer
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -10,6 +11,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/idiolect/idiolect/internal/testkit"
 )
@@ -74,6 +78,68 @@ func randomSequences(random *rand.Rand, n int) [][]int64 {
 		}
 	}
 	return sequences
+}
+
+const (
+	qwenPattern  = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+	llamaPattern = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+)
+
+func splitting(pattern, behavior string) string {
+	return fmt.Sprintf(`"pre_tokenizer": {"type": "Sequence", "pretokenizers": [
+		{"type": "Split", "pattern": {"Regex": %q}, "behavior": %q, "invert": false},
+		{"type": "ByteLevel", "add_prefix_space": false, "trim_offsets": false, "use_regex": false}]}`, pattern, behavior)
+}
+
+// TestQwenAndLlama puts these families' components around SmolLM2's vocabulary.
+// Merges across digits and line ends are added, so that the ids show where words end.
+func TestQwenAndLlama(t *testing.T) {
+	base, err := os.ReadFile(filepath.Join(testkit.Model(t, smolLM), "tokenizer.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var file struct{ Model map[string]any }
+	if err := json.Unmarshal(base, &file); err != nil {
+		t.Fatal(err)
+	}
+	vocab := file.Model["vocab"].(map[string]any)
+	addWord := func(word string) {
+		if vocab[word] == nil {
+			vocab[word] = len(vocab)
+		}
+	}
+	for _, rule := range []string{"0 0", "00 0", "3 4", "! č", "č Ċ", "Ċ t", "ĉ a", "S w", "¿ x"} {
+		addWord(strings.ReplaceAll(rule, " ", ""))
+		file.Model["merges"] = append(file.Model["merges"].([]any), rule)
+	}
+	addWord("123") // no merge makes it
+	model := func(ignoreMerges bool) string {
+		file.Model["ignore_merges"] = ignoreMerges
+		data, err := json.Marshal(file.Model)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return `, "model": ` + string(data)
+	}
+	const (
+		offsets = `{"type": "ByteLevel", "add_prefix_space": true, "trim_offsets": false, "use_regex": true}`
+		start   = `{"SpecialToken": {"id": "<|im_start|>", "type_id": 0}}, {"Sequence": {"id": "A", "type_id": 0}}`
+	)
+	texts := slices.Concat(awkward, randomTexts(rand.New(rand.NewPCG(5, 6)), 3000),
+		[]string{"he'Swas it'ſx", "\U00011935\U00011930 \U00011938"})
+	for r := rune(0x300); r < 0x1F000; r++ {
+		if unicode.IsMark(r) || !norm.NFD.IsNormalString(string(r)) && !unicode.Is(unicode.Hangul, r) {
+			texts = append(texts, "a\u0345"+string(r)+"\u0334\u0301 "+norm.NFD.String(string(r)))
+		}
+	}
+	for name, patch := range map[string]string{
+		"Qwen": splitting(qwenPattern, "Isolated") + model(false) + `, "normalizer": {"type": "NFC"}, "post_processor": ` + offsets,
+		"Llama 3": splitting(llamaPattern, "Isolated") + model(true) + `, "post_processor": {"type": "Sequence", "processors": [` + offsets + `,
+			{"type": "TemplateProcessing", "single": [` + start + `], "pair": [` + start + `, {"Sequence": {"id": "B", "type_id": 1}}],
+			"special_tokens": {"<|im_start|>": {"id": "<|im_start|>", "ids": [1], "tokens": ["<|im_start|>"]}}}]}`,
+	} {
+		t.Run(name, func(t *testing.T) { compare(t, writePatched(t, string(base), "{"+patch+"}"), texts, nil) })
+	}
 }
 
 func TestMatchesHuggingFace(t *testing.T) {

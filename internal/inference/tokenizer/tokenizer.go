@@ -1,10 +1,10 @@
 // Package tokenizer reads Hugging Face tokenizer.json files and gives the same
 // ids and decoded text as the tokenizers library.
 //
-// It covers three families: WordPiece (BERT), byte-level BPE (BART, SmolLM2)
-// and Unigram with a precompiled character map (T5). Load refuses every other
-// component, since a skipped one would feed a model wrong ids without any sign
-// of it. There are no offsets or padding.
+// It covers three families: WordPiece (BERT), byte-level BPE (BART, SmolLM2,
+// Qwen, Llama 3) and Unigram with a precompiled character map (T5). Load refuses
+// every other component, since a skipped one would feed a model wrong ids without
+// any sign of it. There are no offsets or padding.
 package tokenizer
 
 import (
