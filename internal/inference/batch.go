@@ -36,7 +36,10 @@ func forDecoding(beams int) packing {
 
 // cores is the budget that all models share, first come first served. A batch runs on one core, which wastes less
 // than dividing each product among threads. Go's count follows a container's CPU quota.
-var cores = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+var (
+	allCores = runtime.GOMAXPROCS(0)
+	cores    = semaphore.NewWeighted(int64(allCores))
+)
 
 // inBatches calls run on groups of sequences of similar length, the longest first and several at once,
 // and returns the results in the order of the sequences.
@@ -49,13 +52,7 @@ func inGroups[R any](ctx context.Context, sequences [][]int64, how packing, run 
 	if len(sequences) == 1 { // someone is probably waiting for it, so it does not queue behind batches
 		return run([]int{0})
 	}
-	order := make([]int, len(sequences))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(sequences[b]), len(sequences[a])) })
-
-	results := make([]R, len(sequences))
+	order, results := longestFirst(sequences), make([]R, len(sequences))
 	rows := min(how.rows, (len(order)-1)/runtime.GOMAXPROCS(0)+1) // so that every core has a batch
 	group, running := errgroup.WithContext(ctx)
 	for len(order) > 0 && cores.Acquire(running, 1) == nil {
@@ -86,6 +83,16 @@ func inGroups[R any](ctx context.Context, sequences [][]int64, how packing, run 
 		return nil, err
 	}
 	return results, nil
+}
+
+// longestFirst returns the sequences' indexes.
+func longestFirst(sequences [][]int64) []int {
+	order := make([]int, len(sequences))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(sequences[b]), len(sequences[a])) })
+	return order
 }
 
 func pick(sequences [][]int64, members []int) [][]int64 {

@@ -8,15 +8,16 @@ import (
 
 // beamSearch returns up to width hypotheses for each source, by falling mean log probability. It follows
 // transformers' generate() with its defaults: a length penalty of 1 and early_stopping off.
-func (m *seq2seq) beamSearch(ctx context.Context, sources [][]int64, width int) ([][]hypothesis, error) {
+func beamSearch(ctx context.Context, m decoder, sources [][]int64, how Decoding) ([][]Hypothesis, error) {
 	// Each beam can end in one way only, so twice the width leaves enough candidates that go on.
-	d, err := m.encode(ctx, sources, 2*width)
+	d, err := m.start(ctx, sources, how.Beams, how.top(2*how.Beams))
 	if err != nil {
 		return nil, err
 	}
+	defer d.close()
 	searches := make([]*search, len(sources))
 	for i, source := range sources {
-		searches[i] = &search{width: width, limit: m.outputLimit(source), eos: m.EOSID, running: []hypothesis{{}}}
+		searches[i] = &search{source: source, width: how.Beams, limit: m.outputLimit(source), eos: m.end(), running: []Hypothesis{{}}}
 	}
 	for live := slices.Clone(searches); len(live) > 0; {
 		if err := d.step(ctx); err != nil {
@@ -26,7 +27,7 @@ func (m *seq2seq) beamSearch(ctx context.Context, sources [][]int64, width int) 
 		var tokens []int64
 		beams := len(live[0].running)
 		for i, s := range live {
-			chosen := s.extend(s.candidates(d, i*beams))
+			chosen := s.extend(s.candidates(d, how, i*beams))
 			if len(chosen) == 0 {
 				continue
 			}
@@ -39,7 +40,7 @@ func (m *seq2seq) beamSearch(ctx context.Context, sources [][]int64, width int) 
 		live = live[:len(sentences)]
 		d.advance(sentences, rows, tokens)
 	}
-	results := make([][]hypothesis, len(sources))
+	results := make([][]Hypothesis, len(sources))
 	for i, s := range searches {
 		results[i] = s.finished
 	}
@@ -48,10 +49,11 @@ func (m *seq2seq) beamSearch(ctx context.Context, sources [][]int64, width int) 
 
 // search is the beam search of one sentence.
 type search struct {
+	source       []int64
 	width, limit int
 	eos          int64
-	running      []hypothesis // scored by total log probability
-	finished     []hypothesis // scored by mean log probability, best first
+	running      []Hypothesis // scored by total log probability
+	finished     []Hypothesis // scored by mean log probability, best first
 }
 
 // candidate is a running beam with one more token.
@@ -62,12 +64,12 @@ type candidate struct {
 }
 
 // candidates ranks the continuations of the running beams, whose rows start at firstRow.
-func (s *search) candidates(d *decoding, firstRow int) []candidate {
+func (s *search) candidates(d batch, how Decoding, firstRow int) []candidate {
 	var all []candidate
 	for beam, h := range s.running {
-		tokens, logProbs := d.next(firstRow + beam)
+		tokens, scores := how.next(d, firstRow+beam, s.source, h.Tokens)
 		for i, token := range tokens {
-			all = append(all, candidate{beam, token, h.score + logProbs[i]})
+			all = append(all, candidate{beam, token, h.Score + scores[i]})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
@@ -76,32 +78,32 @@ func (s *search) candidates(d *decoding, firstRow int) []candidate {
 
 // extend takes one step and returns the candidates that go on, or none when the search is over.
 func (s *search) extend(ranked []candidate) []candidate {
-	length := len(s.running[0].tokens) + 1
+	length := len(s.running[0].Tokens) + 1
 	var chosen []candidate
-	var running []hypothesis
+	var running []Hypothesis
 	for rank, c := range ranked {
-		h := hypothesis{tokens: s.running[c.beam].tokens, score: c.score, ended: c.token == s.eos}
-		if !h.ended {
-			h.tokens = append(slices.Clip(h.tokens), c.token)
+		h := Hypothesis{Tokens: s.running[c.beam].Tokens, Score: c.score, Ended: c.token == s.eos}
+		if !h.Ended {
+			h.Tokens = append(slices.Clip(h.Tokens), c.token)
 		}
 		switch {
-		case !h.ended && length < s.limit:
+		case !h.Ended && length < s.limit:
 			chosen, running = append(chosen, c), append(running, h)
 		case rank < s.width:
-			h.score /= float32(length)
+			h.Score /= float32(length)
 			s.finished = append(s.finished, h)
 		}
 		if len(running) == s.width {
 			break
 		}
 	}
-	slices.SortStableFunc(s.finished, func(a, b hypothesis) int { return cmp.Compare(b.score, a.score) })
+	slices.SortStableFunc(s.finished, func(a, b Hypothesis) int { return cmp.Compare(b.Score, a.Score) })
 	s.finished, s.running = s.finished[:min(len(s.finished), s.width)], running
 
 	if len(running) == 0 {
 		return nil
 	}
-	if len(s.finished) == s.width && running[0].score/float32(length) <= s.finished[s.width-1].score {
+	if len(s.finished) == s.width && running[0].Score/float32(length) <= s.finished[s.width-1].Score {
 		return nil
 	}
 	return chosen

@@ -10,14 +10,14 @@ import (
 
 // Classifier tells one style from neutral text.
 type Classifier struct {
-	manifest  manifest
+	manifest  Manifest
 	tokenizer *tokenizer.Tokenizer
 	session   *session
 }
 
 // LoadClassifier loads the folder that a classifier job wrote.
 func LoadClassifier(dir string) (*Classifier, error) {
-	m, tok, err := readFolder(dir, "classifier")
+	m, tok, err := ReadFolder(dir, "classifier")
 	if err != nil {
 		return nil, err
 	}

@@ -11,14 +11,14 @@ import (
 
 // LanguageModel says how likely a sentence is.
 type LanguageModel struct {
-	manifest  manifest
+	manifest  Manifest
 	tokenizer *tokenizer.Tokenizer
 	session   *session
 }
 
 // LoadLanguageModel loads the folder that a language model's job wrote.
 func LoadLanguageModel(dir string) (*LanguageModel, error) {
-	m, tok, err := readFolder(dir, "language_model")
+	m, tok, err := ReadFolder(dir, "language_model")
 	if err != nil {
 		return nil, err
 	}

@@ -1,22 +1,24 @@
 package inference
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
-// greedy takes the likeliest token at each step, and returns one hypothesis for each source.
-func (m *seq2seq) greedy(ctx context.Context, sources [][]int64, lost hopeless) ([][]hypothesis, error) {
-	return m.stepwise(ctx, sources, 1, lost, func(int, []float32) int { return 0 })
-}
+// best is the choice of greedy decoding.
+func best(_ int, scores []float32) int { return max(0, slices.Index(scores, slices.Max(scores))) }
 
-// stepwise follows one hypothesis for each source. Choose picks among the top next tokens, by their log probabilities.
-func (m *seq2seq) stepwise(ctx context.Context, sources [][]int64, top int, lost hopeless, choose func(source int, logProbs []float32) int) ([][]hypothesis, error) {
-	d, err := m.encode(ctx, sources, top)
+// stepwise follows one hypothesis for each source. Choose picks among the top next tokens, by their scores.
+func stepwise(ctx context.Context, m decoder, sources [][]int64, how Decoding, top int, choose func(source int, scores []float32) int) ([][]Hypothesis, error) {
+	d, err := m.start(ctx, sources, 1, how.top(top))
 	if err != nil {
 		return nil, err
 	}
-	results := make([][]hypothesis, len(sources))
+	defer d.close()
+	results := make([][]Hypothesis, len(sources))
 	live := make([]int, len(sources)) // the source of each row
 	for i := range sources {
-		results[i], live[i] = make([]hypothesis, 1), i
+		results[i], live[i] = make([]Hypothesis, 1), i
 	}
 	for {
 		if err := d.step(ctx); err != nil {
@@ -26,12 +28,12 @@ func (m *seq2seq) stepwise(ctx context.Context, sources [][]int64, top int, lost
 		var tokens []int64
 		for row, source := range live {
 			h := &results[source][0]
-			best, logProbs := d.next(row)
-			token := best[choose(source, logProbs)]
-			if h.ended = token == m.EOSID; h.ended {
+			likeliest, scores := how.next(d, row, sources[source], h.Tokens)
+			token := likeliest[choose(source, scores)]
+			if h.Ended = token == m.end(); h.Ended {
 				continue
 			}
-			if h.tokens = append(h.tokens, token); len(h.tokens) < m.outputLimit(sources[source]) && !lost(sources[source], h.tokens) {
+			if h.Tokens = append(h.Tokens, token); len(h.Tokens) < m.outputLimit(sources[source]) && !how.lost(sources[source], h.Tokens) {
 				live[len(rows)] = source
 				rows, tokens = append(rows, row), append(tokens, token)
 			}

@@ -5,15 +5,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/idiolect/idiolect/internal/inference/tokenizer"
 )
 
-// manifestFormat is the version of model.json, and so of the graphs' inputs and outputs.
-const manifestFormat = 1
+// The versions of model.json. The first also fixes the inputs and outputs of the folder's graphs, and the second is an adapter's, which has none.
+const graphsFormat, adapterFormat = 1, 2
 
-// manifest is the model.json that the trainer writes. A classifier has only the first three fields, and a language model four.
-type manifest struct {
+var sha256Sum = regexp.MustCompile(`^[0-9a-f]{64}$`)
+
+// Manifest is the model.json that the trainer writes. A classifier has only the first three fields, and a language model four.
+type Manifest struct {
 	Kind            string `json:"kind"`
 	PadID           int64  `json:"pad_id"`
 	MaxSourceTokens int    `json:"max_source_tokens"`
@@ -31,10 +34,17 @@ type manifest struct {
 	Precision       string   `json:"precision"`
 
 	Prefixes map[string][]int64 `json:"prefixes"` // by style, for a group's generator: the tokens that its input starts with
+
+	// These are an adapter's.
+	BaseSHA256 string                       `json:"base_sha256"` // of its base's weights
+	Opening    []int64                      `json:"opening"`     // the tokens before its input
+	Closing    []int64                      `json:"closing"`     // and after
+	Odds       map[string]map[int64]float32 `json:"odds"`        // by style: each token's log odds between the stylized and the neutral sides
 }
 
-func readFolder(dir, kind string) (manifest, *tokenizer.Tokenizer, error) {
-	m, err := readManifest(dir, kind)
+// ReadFolder reads what every checkpoint's folder has.
+func ReadFolder(dir, kind string) (Manifest, *tokenizer.Tokenizer, error) {
+	m, err := ReadManifest(dir, kind)
 	if err != nil {
 		return m, nil, err
 	}
@@ -42,33 +52,39 @@ func readFolder(dir, kind string) (manifest, *tokenizer.Tokenizer, error) {
 	return m, tok, err
 }
 
-func readManifest(dir, kind string) (manifest, error) {
+// ReadManifest reads a model.json of a kind.
+func ReadManifest(dir, kind string) (Manifest, error) {
 	path := filepath.Join(dir, "model.json")
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return manifest{}, fmt.Errorf("%s is not a checkpoint: %w", dir, err)
+		return Manifest{}, fmt.Errorf("%s is not a checkpoint: %w", dir, err)
 	}
 	// The version is read alone, because another format may give the other fields other types.
 	var version struct {
 		Format int `json:"format"`
 	}
 	if err := json.Unmarshal(data, &version); err != nil {
-		return manifest{}, fmt.Errorf("read %s: %w", path, err)
+		return Manifest{}, fmt.Errorf("read %s: %w", path, err)
 	}
-	if version.Format != manifestFormat {
-		return manifest{}, fmt.Errorf("%s has format %d, and this build reads format %d: upgrade idiolect or train again",
-			path, version.Format, manifestFormat)
+	if version.Format != graphsFormat && version.Format != adapterFormat {
+		return Manifest{}, fmt.Errorf("%s has format %d, and this build reads formats %d and %d: upgrade idiolect or train again",
+			path, version.Format, graphsFormat, adapterFormat)
 	}
-	var m manifest
+	var m Manifest
 	if err := json.Unmarshal(data, &m); err != nil {
-		return manifest{}, fmt.Errorf("read %s: %w", path, err)
+		return Manifest{}, fmt.Errorf("read %s: %w", path, err)
 	}
 	if m.Kind != kind {
-		return manifest{}, fmt.Errorf("%s holds a %s, not a %s", dir, m.Kind, kind)
+		return Manifest{}, fmt.Errorf("%s holds a %s, not a %s", dir, m.Kind, kind)
 	}
 	decodable := min(m.Layers, m.Heads, m.HeadSize, m.MaxOutputTokens, len(m.DecoderPrefix), len(m.Alphabet)) > 0
+	if version.Format == adapterFormat {
+		decodable = sha256Sum.MatchString(m.BaseSHA256) && min(m.MaxOutputTokens, len(m.Opening), len(m.Closing), len(m.Alphabet)) > 0 && m.MaxSourceTokens < mostPositions
+	} else {
+		m.BaseSHA256 = ""
+	}
 	if m.MaxSourceTokens < 2 || kind == "generator" && !decodable {
-		return manifest{}, fmt.Errorf("%s is incomplete: train again", path)
+		return Manifest{}, fmt.Errorf("%s is incomplete: train again", path)
 	}
 	return m, nil
 }

@@ -1,7 +1,6 @@
 package inference
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 )
@@ -13,18 +12,17 @@ type Sampling struct {
 	Seed        uint64
 }
 
-func (m *seq2seq) sample(ctx context.Context, sources [][]int64, s Sampling) ([][]hypothesis, error) {
-	return inBatches(ctx, sources, forDecoding(1), func(batch [][]int64) ([][]hypothesis, error) {
-		random := make([]*rand.Rand, len(batch))
-		for i, source := range batch {
-			var hash uint64
-			for _, token := range source {
-				hash = hash*1_000_003 + uint64(token)
-			}
-			random[i] = rand.New(rand.NewPCG(s.Seed, hash))
+// draws gives each source its own random numbers.
+func (s Sampling) draws(sources [][]int64) func(source int, scores []float32) int {
+	random := make([]*rand.Rand, len(sources))
+	for i, source := range sources {
+		var hash uint64
+		for _, token := range source {
+			hash = hash*1_000_003 + uint64(token)
 		}
-		return m.stepwise(ctx, batch, s.TopK, never, func(source int, logProbs []float32) int { return draw(random[source], logProbs, s.Temperature) })
-	})
+		random[i] = rand.New(rand.NewPCG(s.Seed, hash))
+	}
+	return func(source int, scores []float32) int { return draw(random[source], scores, s.Temperature) }
 }
 
 // draw takes the largest after Gumbel noise, which needs no normalising.

@@ -8,23 +8,19 @@ import (
 	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
+
+	"github.com/idiolect/idiolect/internal/inference/tokenizer"
 )
 
-// seq2seq is a generator's two graphs. It works on tokens and knows nothing of text.
-type seq2seq struct {
-	manifest
+// Seq2Seq is a compact generator: a BART, T5 or mT5 model in two graphs. It works on tokens and knows nothing of text.
+type Seq2Seq struct {
+	Manifest
 	encoder, decoder *session
 	shortlist        shortlist
 }
 
-// hypothesis is a decoded sequence, without the decoder's prefix and the end token.
-type hypothesis struct {
-	tokens []int64
-	score  float32 // log probability; set by beam search only
-	ended  bool    // false if it ran into the length limit, or was hopeless
-}
-
-func openSeq2Seq(dir string, m manifest) (*seq2seq, error) {
+// LoadSeq2Seq loads the folder that a generator job wrote. It does not need the weights subfolder.
+func LoadSeq2Seq(dir string, m Manifest, tok *tokenizer.Tokenizer) (*Seq2Seq, error) {
 	var device []func(*ort.SessionOptions) error
 	if hasCUDA && m.Precision == "fp32" { // CUDA has no kernels for the int8 products
 		device = append(device, onCUDA)
@@ -40,37 +36,34 @@ func openSeq2Seq(dir string, m manifest) (*seq2seq, error) {
 	if err != nil {
 		return nil, errors.Join(err, encoder.close())
 	}
-	return &seq2seq{manifest: m, encoder: encoder, decoder: decoder}, nil
+	return &Seq2Seq{Manifest: m, encoder: encoder, decoder: decoder, shortlist: newShortlist(m.Shortlist, tok)}, nil
 }
 
-func (m *seq2seq) close() error { return errors.Join(m.encoder.close(), m.decoder.close()) }
+// Close frees the model.
+func (m *Seq2Seq) Close() error { return errors.Join(m.encoder.close(), m.decoder.close()) }
 
-// hopeless reports whether no ending could make an output fit to serve. Greedy decoding then leaves it unended.
-type hopeless func(source, output []int64) bool
-
-func never(_, _ []int64) bool { return false }
-
-// generate returns the hypotheses for each source, best first.
-func (m *seq2seq) generate(ctx context.Context, sources [][]int64, beams int, lost hopeless) ([][]hypothesis, error) {
-	return inBatches(ctx, sources, forDecoding(beams), func(batch [][]int64) ([][]hypothesis, error) {
-		if beams <= 1 && len(batch) == 1 { // the rows of a batch share one position, so they cannot each run ahead
-			return m.speculate(ctx, batch[0], lost)
+// Generate returns the hypotheses for each source, best first. They do not depend on the other sources.
+func (m *Seq2Seq) Generate(ctx context.Context, sources [][]int64, how Decoding) ([][]Hypothesis, error) {
+	return inBatches(ctx, sources, forDecoding(how.Beams), func(batch [][]int64) ([][]Hypothesis, error) {
+		// The rows of a batch share one position, so they cannot each run ahead.
+		if len(batch) == 1 && how.Beams <= 1 && how.Sampling == nil && how.Bias == nil {
+			return m.speculate(ctx, batch[0], how)
 		}
-		if beams <= 1 {
-			return m.greedy(ctx, batch, lost)
-		}
-		return m.beamSearch(ctx, batch, beams)
+		return decode(ctx, m, batch, how)
 	})
 }
 
-// outputLimit is the most tokens decoded for a source, counting the end token. A rewrite that needs
-// more is taken to be a loop.
-func (m *seq2seq) outputLimit(source []int64) int { return min(m.MaxOutputTokens, 3*len(source)+24) }
+func (m *Seq2Seq) end() int64 { return m.EOSID }
 
-// decoding is the state of one batch between decoder steps. Each sentence that is left has the same
-// number of consecutive rows, one for each of its beams.
-type decoding struct {
-	model         *seq2seq
+func (m *Seq2Seq) outputLimit(source []int64) int { return min(m.MaxOutputTokens, 3*len(source)+24) }
+
+func (m *Seq2Seq) start(ctx context.Context, sources [][]int64, _, top int) (batch, error) {
+	return m.encode(ctx, sources, top)
+}
+
+// seq2seqBatch is the state of one batch between decoder steps.
+type seq2seqBatch struct {
+	model         *Seq2Seq
 	mask, extra   *tensor[int64]     // by sentence
 	cross         []*tensor[float32] // by sentence
 	past, present []*tensor[float32] // by row
@@ -82,10 +75,10 @@ type decoding struct {
 	tokenIDs *tensor[int64]
 }
 
-// encode starts a decoding with one row for each source. Its steps yield the top best next tokens.
-func (m *seq2seq) encode(ctx context.Context, sources [][]int64, top int) (*decoding, error) {
+// encode starts a batch with one row for each source. Its steps yield the top best next tokens.
+func (m *Seq2Seq) encode(ctx context.Context, sources [][]int64, top int) (*seq2seqBatch, error) {
 	ids, mask := pad(sources, m.PadID)
-	d := &decoding{
+	d := &seq2seqBatch{
 		model:    m,
 		mask:     mask,
 		top:      newTensor[int64](1),
@@ -110,8 +103,7 @@ func (m *seq2seq) encode(ctx context.Context, sources [][]int64, top int) (*deco
 	return d, nil
 }
 
-// step runs the decoder on every row. Read the outcome with next, then call advance.
-func (d *decoding) step(ctx context.Context) error {
+func (d *seq2seqBatch) step(ctx context.Context) error {
 	rows, tokens, top := int(d.input.shape[0]), int(d.input.shape[1]), int(d.top.data[0])
 	d.seen += tokens
 	d.logProbs.resize(rows, tokens, top)
@@ -126,15 +118,13 @@ func (d *decoding) step(ctx context.Context) error {
 	return nil
 }
 
-// next returns the likeliest next tokens of a row, best first, and their log probabilities.
-func (d *decoding) next(row int) ([]int64, []float32) {
+func (d *seq2seqBatch) next(row int) ([]int64, []float32) {
 	ids := d.tokenIDs.row(row)
 	last := len(ids) - int(d.top.data[0])
 	return ids[last:], d.logProbs.row(row)[last:]
 }
 
-// advance keeps the given sentences, in increasing order. New row i continues old row rows[i] with tokens[i].
-func (d *decoding) advance(sentences, rows []int, tokens []int64) {
+func (d *seq2seqBatch) advance(sentences, rows []int, tokens []int64) {
 	if len(sentences) < int(d.mask.shape[0]) {
 		d.mask.gather(d.mask, sentences)
 		d.extra.gather(d.extra, sentences)
@@ -152,6 +142,8 @@ func (d *decoding) advance(sentences, rows []int, tokens []int64) {
 	d.input.resize(len(tokens), 1)
 	copy(d.input.data, tokens)
 }
+
+func (d *seq2seqBatch) close() {}
 
 func isIdentity(rows []int, count int) bool {
 	for i, row := range rows {

@@ -10,27 +10,27 @@ const draftTokens = 4
 
 // speculate is greedy decoding of one source, which it takes as the draft: a rewrite mostly repeats its input.
 // Only guesses that the model itself would have made are kept.
-func (m *seq2seq) speculate(ctx context.Context, source []int64, lost hopeless) ([][]hypothesis, error) {
+func (m *Seq2Seq) speculate(ctx context.Context, source []int64, how Decoding) ([][]Hypothesis, error) {
 	d, err := m.encode(ctx, [][]int64{source}, 1)
 	if err != nil {
 		return nil, err
 	}
-	var h hypothesis
+	var h Hypothesis
 	limit := m.outputLimit(source)
 	text := source[len(m.DecoderPrefix)-1 : len(source)-1] // without its special tokens
-	for certain, cursor := m.DecoderPrefix, 0; ; certain = h.tokens[len(h.tokens)-1:] {
-		draft := text[cursor:min(len(text), cursor+draftTokens, cursor+limit-len(h.tokens)-1)]
+	for certain, cursor := m.DecoderPrefix, 0; ; certain = h.Tokens[len(h.Tokens)-1:] {
+		draft := text[cursor:min(len(text), cursor+draftTokens, cursor+limit-len(h.Tokens)-1)]
 		d.input.resize(1, len(certain)+len(draft))
 		copy(d.input.data, slices.Concat(certain, draft))
 		if err := d.step(ctx); err != nil {
 			return nil, err
 		}
 		for i, token := range d.tokenIDs.data[len(certain)-1:] {
-			if h.ended = token == m.EOSID; !h.ended {
-				h.tokens = append(h.tokens, token)
+			if h.Ended = token == m.EOSID; !h.Ended {
+				h.Tokens = append(h.Tokens, token)
 			}
-			if h.ended || len(h.tokens) == limit || lost(source, h.tokens) {
-				return [][]hypothesis{{h}}, nil
+			if h.Ended || len(h.Tokens) == limit || how.lost(source, h.Tokens) {
+				return [][]Hypothesis{{h}}, nil
 			}
 			if i == len(draft) || token != draft[i] {
 				d.rewind(len(draft) - i)
@@ -56,7 +56,7 @@ func realign(text []int64, at int, token int64) int {
 }
 
 // rewind follows a step of one row. It keeps the cache, but for its last tokens.
-func (d *decoding) rewind(tokens int) {
+func (d *seq2seqBatch) rewind(tokens int) {
 	had := d.seen * d.model.HeadSize
 	d.seen -= tokens
 	keep := d.seen * d.model.HeadSize

@@ -12,14 +12,23 @@ type operand interface {
 	lend() (ort.Value, error)
 }
 
+type element interface{ int8 | int32 | int64 | float32 }
+
 // tensor lives in Go memory and is lent to the runtime for one run at a time, so it needs no freeing.
-type tensor[T int64 | float32] struct {
+type tensor[T element] struct {
 	shape ort.Shape
 	data  []T
 }
 
-func newTensor[T int64 | float32](shape ...int) *tensor[T] {
+func newTensor[T element](shape ...int) *tensor[T] {
 	t := &tensor[T]{}
+	t.resize(shape...)
+	return t
+}
+
+// tensorOf wraps data.
+func tensorOf[T element](data []T, shape ...int) *tensor[T] {
+	t := &tensor[T]{data: data}
 	t.resize(shape...)
 	return t
 }

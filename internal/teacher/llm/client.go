@@ -45,6 +45,7 @@ type Config struct {
 	Reasoning       string         // on, off, or else by the model's name
 	ReasoningTokens int            // the allowance of a model that thinks
 	Extra           map[string]any // further fields of each request; nil removes one
+	CopyPenalty     float64        // for the local teacher: what it takes off the logit of a word that a paraphrase would go on copying
 
 	InputPrice, CachedPrice, OutputPrice float64 // of a million tokens
 }
@@ -176,6 +177,9 @@ func (c *Client) complete(ctx context.Context, model string, q Question) (reply 
 		call.fields["max_completion_tokens"] = limit
 	} else if call.fields["max_tokens"] = limit; !c.ownTemperature.Load() {
 		call.fields["temperature"] = q.temperature
+	}
+	if q.recast && c.config.CopyPenalty > 0 {
+		call.fields["copy_penalty"] = c.config.CopyPenalty
 	}
 	response, err := c.api.CreateChatCompletion(call.in(ctx, c.config.Extra), openai.ChatCompletionRequest{Model: model, Messages: messages})
 	if err == nil && (len(response.Choices) == 0 || response.Choices[0].FinishReason == "error") {

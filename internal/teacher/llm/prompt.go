@@ -27,6 +27,7 @@ type Question struct {
 	shown             []schemas.Demonstration // asked by their stylized side, and answered by the neutral
 	text              string
 	temperature       float64
+	recast            bool // whether its answer should be in other words than its text
 	packable          bool // whether it may share a request with others
 	pack              bool // whether it is such a request
 	room              int  // the bytes that the answer should be about; 0 takes those of the text
@@ -98,7 +99,7 @@ func rewriting(language string, sentence schemas.Sentence, objection string, sho
 	if q.packable = len(shown) > 0 && objection == ""; len(shown) == 0 {
 		q.shown = w.starters
 	}
-	if objection != "" {
+	if q.recast = objection == "" || objection == "still_stylized"; objection != "" {
 		q.attempt, q.temperature, q.instruction = 1, retryTemperature, w.rewrite+" "+w.closer
 	}
 	if objection == "still_stylized" {

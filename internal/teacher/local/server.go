@@ -22,6 +22,9 @@ const (
 	// One that is given up is still worked on, so on a busy machine early deadlines would pile up work.
 	SharedTimeouts = 4
 
+	// copyPenalty has a small model recast a sentence. Left alone, it keeps so much of the author's wording that the pair teaches little.
+	copyPenalty = 1.5
+
 	// idleLimit gives the model's several gigabytes back between bursts of sentences.
 	idleLimit = 5 * time.Minute
 )
@@ -113,7 +116,7 @@ func (s *Server) start(ctx context.Context) error {
 	}
 	s.process, s.client = p, llm.New(llm.Config{
 		BaseURL: fmt.Sprintf("http://127.0.0.1:%d/v1", p.Port), Model: model, Name: s.Name, Concurrency: concurrency,
-		Timeout: timeout, Grace: s.Grace, Reasoning: "off", ReasoningTokens: 1024,
+		Timeout: timeout, Grace: s.Grace, Reasoning: "off", ReasoningTokens: 1024, CopyPenalty: copyPenalty,
 	})
 	return nil
 }

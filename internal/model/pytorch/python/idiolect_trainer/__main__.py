@@ -114,11 +114,16 @@ def run(task: job.Job) -> None:
     device = choose(task.device)
     events.progress("load", f"training on {device}" + (device.unusable and f", because {device.unusable}"))
 
-    from . import classifier, fluency, generator
+    from . import folders
+
+    module = {"language_model": "fluency"}.get(task.kind, task.kind)
+    if module == "generator" and folders.architecture(task.base) in folders.CAUSAL:
+        require_libraries(("peft",))
+        module = "adapter"
+    train = importlib.import_module(f".{module}", __package__).train
 
     gc.enable()
     torch.manual_seed(task.seed)
-    train = {"generator": generator, "classifier": classifier, "language_model": fluency}[task.kind].train
     try:
         result = train(task, device)
     except torch.OutOfMemoryError as error:

@@ -1,7 +1,9 @@
 """Reads a base model's folder and writes a checkpoint's."""
 
+import hashlib
 import json
 import shutil
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,10 @@ from tokenizers import BertWordPieceTokenizer, Tokenizer
 from .events import TrainerError
 from .job import Job
 
-FORMAT = 1
+# An adapter has a format of its own, so that a release which cannot serve one says so.
+FORMAT, ADAPTER_FORMAT = 1, 2
+
+CAUSAL = ("llama", "qwen2", "qwen3")  # the architectures that take an adapter
 
 
 def architecture(base: Path) -> str:
@@ -22,12 +27,29 @@ def architecture(base: Path) -> str:
         raise TrainerError(f"{base / 'config.json'} is not a transformers configuration: {error}") from error
 
 
-def load_model(auto_class: Any, base: Path, new_layers: tuple[str, ...] = (), **options: object) -> Any:
-    """Loads the base in fp32. Only the named layers may be absent from it and start at random."""
+@cache
+def digest(folder: Path) -> str:
+    """The SHA-256 sum of a folder's weights, one file after another."""
+    total = hashlib.sha256()
+    for path in sorted(folder.glob("*.safetensors")):
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                total.update(block)
+    return total.hexdigest()
+
+
+def load_model(
+    auto_class: Any,
+    base: Path,
+    new_layers: tuple[str, ...] = (),
+    dtype: torch.dtype = torch.float32,
+    **options: object,
+) -> Any:
+    """Only the named layers may be absent from the base and start at random."""
     try:
         model, report = auto_class.from_pretrained(
             base,
-            dtype=torch.float32,
+            dtype=dtype,
             local_files_only=True,
             trust_remote_code=False,
             use_safetensors=True,

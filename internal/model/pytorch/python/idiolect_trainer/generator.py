@@ -1,14 +1,11 @@
-"""Trains the sequence-to-sequence model that turns neutral text into the style."""
+"""Trains a compact generator: a sequence-to-sequence model, all of whose weights change."""
 
-import random
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import chain
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
 from transformers import AutoModelForSeq2SeqLM, GenerationConfig
 
 from . import events, export, folders, loop, negatives, settings, shortlist
@@ -16,10 +13,10 @@ from .bart import Bart
 from .batches import Example
 from .contrastive import Contrastive
 from .device import Device
+from .encoding import Encoder
 from .events import TrainerError
 from .extend import extended
 from .job import Job, Pair, Result
-from .placeholders import Vocabulary
 from .seq2seq import Seq2Seq
 from .settings import Recipe
 from .spool import Spool
@@ -53,9 +50,8 @@ LOOSEN = "paraphrase: "
 def train(job: Job, device: Device) -> Result:
     architecture = folders.architecture(job.base)
     if architecture not in ARCHITECTURES:
-        raise TrainerError(
-            f"{job.base} holds a {architecture} model: set train.base to one of {', '.join(ARCHITECTURES)}"
-        )
+        known = ", ".join([*folders.CAUSAL, *ARCHITECTURES])
+        raise TrainerError(f"{job.base} holds a {architecture} model: set train.base to one of {known}")
     exportable, recipe = ARCHITECTURES[architecture]
     # On a CPU, the fused attention's backward pass is the slower for sentences.
     attention = {"attn_implementation": "eager"} if device.kind == "cpu" else {}
@@ -67,21 +63,24 @@ def train(job: Job, device: Device) -> Result:
     tokenizer = folders.load_tokenizer(job.base)
     if job.extend_vocabulary:
         tokenizer = extended(tokenizer, job.new + job.earlier)
-    vocabulary = Vocabulary(tokenizer, job.new + job.earlier)
+    encoder = Encoder(job, tokenizer)
+    opening = tokenizer.encode("").ids[:-1]  # BART's <s>; T5 has none
+
+    def encode(pair: Pair, fitted: Pair) -> Example:
+        source, target = (tokenizer.encode(side).ids for side in fitted.sides)
+        source[len(opening) : len(opening)] = encoder.prefixes.get(pair.style, [])
+        # A placeholder in the reference alone would give it away.
+        contrasts = pair.positive and pair.negatives and fitted.stylized == pair.stylized
+        rivals = (pair.positive, *pair.negatives) if contrasts else ()
+        return Example(source, target, tuple(tokenizer.encode(text).ids[:limit] for text in rivals))
+
     pairs: Iterable[Pair] = job.training_pairs()
     if job.contrastive:
         pairs = negatives.added(job, device, list(pairs))
-    prefixes = _prefixes(tokenizer, chain(job.new, job.earlier, job.validation))
     usual = _usual_ratios(job.training_pairs())
-    examples, rng = Spool(job.work_dir), random.Random(job.seed)
-    validation: list[Example] = []
-    skipped = _encode(_marked(pairs, usual), vocabulary, prefixes, limit, rng, examples.append)
-    _encode(_marked(job.validation, usual), vocabulary, prefixes, limit, None, validation.append)
-    reasons = ", ".join(f"{count} {reason}" for reason, count in skipped.items())
-    if not examples:
-        raise TrainerError(f"no pair can be trained on ({reasons}): check the data and train.base")
-    if skipped:
-        events.progress("load", f"skipped pairs: {reasons}")
+    examples, validation, skipped = encoder.examples(
+        _marked(pairs, usual), _marked(job.validation, usual), encode, limit
+    )
 
     if not recipe.trains_embeddings and not job.extend_vocabulary:
         model.get_input_embeddings().requires_grad_(False)
@@ -91,7 +90,7 @@ def train(job: Job, device: Device) -> Result:
         contrasted = sum(1 for example in examples if example.rivals)
         events.progress("load", f"{contrasted} of {len(examples)} examples have a positive and a negative")
         objective = Contrastive(model, job.contrastive)
-    result = loop.fit(objective, job, device, chosen, examples, validation, skipped.total())
+    result = loop.fit(objective, job, device, chosen, examples, validation, skipped)
 
     events.progress("export", f"exporting to ONNX in {job.precision}")
     config = model.config
@@ -107,7 +106,6 @@ def train(job: Job, device: Device) -> Result:
     network = exportable(model)
     listed = shortlist.choose(tokenizer, job.new + job.earlier) if job.precision == "int8" else []
     export.generator(network, listed, job.out_dir, job.precision)
-    opening = tokenizer.encode("").ids[:-1]  # BART's <s>; T5 has none
     folders.finish(
         job,
         model,
@@ -118,24 +116,10 @@ def train(job: Job, device: Device) -> Result:
         head_size=network.head_size,
         max_source_tokens=min(limit, _source_limit(examples)),
         max_output_tokens=min(MAX_OUTPUT_TOKENS, positions - 2),
-        alphabet="".join(sorted(vocabulary.alphabet)),
-        reserved=vocabulary.reserved,
-        spaces_chinese=vocabulary.spaces_chinese,
         shortlist=listed,
-        prefixes=prefixes,
+        **encoder.description(),
     )
     return result
-
-
-def _prefixes(tokenizer: Tokenizer, pairs: Iterable[Pair]) -> dict[str, list[int]]:
-    """The tokens that ask a group's model for each style. A model of one style has none."""
-    styles = sorted({pair.style for pair in pairs if pair.style})
-    prefixes = {style: tokenizer.encode(f"{style} style:", add_special_tokens=False).ids for style in styles}
-    if len({tuple(ids) for ids in prefixes.values()}) < len(styles):
-        raise TrainerError(
-            f"the base's tokenizer cannot tell the names {', '.join(styles)} apart: use other style names"
-        )
-    return prefixes
 
 
 def _usual_ratios(pairs: Iterable[Pair]) -> dict[str, float]:
@@ -158,38 +142,6 @@ def _marked(pairs: Iterable[Pair], usual: dict[str, float]) -> Iterable[Pair]:
         return SHORTEN if 0 < _length_ratio(pair) < usual.get(pair.style, 1) else ""
 
     return (pair._replace(neutral=task(pair) + pair.neutral) for pair in pairs)
-
-
-def _encode(
-    pairs: Iterable[Pair],
-    vocabulary: Vocabulary,
-    prefixes: dict[str, list[int]],
-    limit: int,
-    rng: random.Random | None,
-    keep: Callable[[Example], None],
-) -> Counter[str]:
-    """Returns how many pairs it has skipped, by reason."""
-    encode = vocabulary.tokenizer.encode
-    opening = len(encode("").ids) - 1
-    skipped: Counter[str] = Counter()
-    for number, pair in enumerate(pairs, 1):
-        if number % 10_000 == 0:  # a job that is silent for long counts as hung
-            events.progress("load")
-        fitted = vocabulary.fit(pair, rng)
-        if fitted is None:
-            skipped["blank or with letters outside the model's vocabulary"] += 1
-            continue
-        source, target = (encode(side).ids for side in fitted.sides)
-        source[opening:opening] = prefixes.get(pair.style, [])
-        if max(len(source), len(target)) > limit:
-            skipped[f"longer than {limit} tokens"] += 1
-            continue
-        rivals: tuple[list[int], ...] = ()
-        # A placeholder in the reference alone would give it away.
-        if pair.positive and pair.negatives and fitted.stylized == pair.stylized:
-            rivals = tuple(encode(text).ids[:limit] for text in (pair.positive, *pair.negatives))
-        keep(Example(source, target, rivals))
-    return skipped
 
 
 def _source_limit(examples: Spool) -> int:

@@ -52,6 +52,7 @@ class Job:
     base: Path
     work_dir: Path
     out_dir: Path
+    parent: Path | None = None  # the folder of the adapter to continue
     new: Pairs = Pairs()
     earlier: Pairs = Pairs()
     validation: list[Pair] = field(default_factory=list)
@@ -104,8 +105,9 @@ def load(path: Path) -> Job:
             if not fields.get(name):
                 raise TrainerError(f"the job names no {name}")
             fields[name] = Path(fields[name])
-        if fields.get("mask_model"):
-            fields["mask_model"] = Path(fields["mask_model"])
+        for name in ("parent", "mask_model"):
+            if fields.get(name):
+                fields[name] = Path(fields[name])
         fields["validation"] = [Pair(**pair) for pair in fields.get("validation", [])]
         for name in ("new", "earlier"):
             listed = tuple(Pair(**pair) for pair in fields.get(name, []))

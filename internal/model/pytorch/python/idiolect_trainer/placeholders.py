@@ -1,6 +1,6 @@
 """Stands placeholders (X1, X2, ...) in for text that the vocabulary cannot write.
 
-internal/inference/placeholders.go does the same at serving time, from the alphabet that is worked out here.
+internal/restyle/placeholders.go does the same at serving time, from the alphabet that is worked out here.
 """
 
 import random
@@ -32,7 +32,8 @@ PRACTISED = re.compile(rf"{HAN}|\b[^\W\d]{{4,}}\b")
 class Vocabulary:
     """What a tokenizer can write, and how to make a pair fit it."""
 
-    def __init__(self, tokenizer: Tokenizer, pairs: Iterable[Pair]) -> None:
+    def __init__(self, tokenizer: Tokenizer, pairs: Iterable[Pair], han: bool = False) -> None:
+        """With han, a model that is trained on Chinese is trusted with every Chinese character."""
         self.tokenizer = tokenizer
         added = tokenizer.get_added_tokens_decoder()
         self.reserved = sorted(token.content for token in added.values())
@@ -42,6 +43,8 @@ class Vocabulary:
         counts = Counter(chain.from_iterable(pair.neutral + pair.stylized for pair in pairs))
         candidates = {*COMMON, *(char for char, count in counts.items() if count >= FREQUENT)}
         candidates |= {token for token in tokenizer.get_vocab() if re.fullmatch(HAN, token)}
+        if han and any(re.fullmatch(HAN, char) for char in candidates & counts.keys()):
+            candidates |= set(re.findall(HAN, "".join(map(chr, range(0xA000)))))
         # BERT's tokenizer makes each Chinese character and each mark a word, and decodes them with spaces.
         self.spaces_chinese = isinstance(tokenizer.model, WordPiece)
         self.alphabet = {c for c in candidates if c.isprintable() and c != "\ufffd" and self._survives(c)}

@@ -10,7 +10,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
-from . import events
+from . import events, folders
 from .batches import Examples
 from .job import Job
 from .settings import Settings
@@ -75,8 +75,6 @@ def _fingerprint(job: Job, settings: Settings, examples: Examples, names: list[s
     digest = hashlib.sha256(json.dumps([job.seed, asdict(settings), names]).encode())
     for example in examples:
         digest.update(repr(example).encode())
-    for path in sorted(job.base.glob("*.safetensors")):
-        with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
+    for folder in filter(None, (job.base, job.parent)):
+        digest.update(folders.digest(folder).encode())
     return digest.hexdigest()

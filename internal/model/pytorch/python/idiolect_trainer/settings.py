@@ -10,6 +10,7 @@ from .job import Job
 # on a fast machine and a slow one. Two cores take about three minutes and one minute over these.
 CPU_GENERATOR_TOKENS = 85_000
 CPU_CLASSIFIER_TOKENS = 70_000
+CPU_ADAPTER_TOKENS = 25_000
 CPU_FLUENCY_TOKENS = 50_000  # each is counted twice, as input and as label
 
 # Below this many examples, smaller batches are needed to get enough optimiser steps.
@@ -48,6 +49,11 @@ def for_generator(job: Job, device: Device, recipe: Recipe, examples: Examples) 
         rate = recipe.gpu_rate
     chosen = _with_overrides(job, device, epochs, rate, batch_size)
     return replace(chosen, relative_rate=recipe.relative_rate)
+
+
+def for_adapter(job: Job, device: Device, examples: Examples) -> Settings:
+    epochs = _epochs_within(CPU_ADAPTER_TOKENS, examples, most=2) if device.kind == "cpu" else 2
+    return _with_overrides(job, device, epochs, 5e-4, 12)
 
 
 def for_classifier(job: Job, device: Device, width: int, examples: Examples) -> Settings:

@@ -16,6 +16,7 @@ from typing import Any
 import transformers
 
 from . import engine
+from .copying import Penalty
 
 
 class Server(ThreadingHTTPServer):
@@ -43,7 +44,9 @@ class Server(ThreadingHTTPServer):
         if limit < 1:
             message = f"{len(prompt)} tokens are past the context length of {self.context}"
             return HTTPStatus.BAD_REQUEST, {"error": {"message": message}}
-        tokens = self.generate(prompt, limit, request["temperature"])
+        weight, sentence = request.get("copy_penalty"), request["messages"][-1]["content"]
+        penalty = Penalty(self.tokenizer, sentence, weight) if weight else None
+        tokens = self.generate(prompt, limit, request["temperature"], penalty)
         answer = {"role": "assistant", "content": self.tokenizer.decode(tokens, skip_special_tokens=True)}
         return HTTPStatus.OK, {
             "choices": [

@@ -12,9 +12,11 @@ import torch
 import transformers
 
 from . import int8, sharing
+from .copying import Penalty
 
-# A prompt's tokens, the most new ones and the temperature give the new tokens. Many threads may call it.
-Generate = Callable[[list[int], int, float], list[int]]
+# A prompt's tokens, the most new ones, the temperature and a penalty give the new tokens.
+# Many threads may call it.
+Generate = Callable[[list[int], int, float, Penalty | None], list[int]]
 
 # The cache of keys and values is most of the memory beside the weights. Its tokens also bound the batch.
 CACHE_BYTES = 1_620_000_000
@@ -71,11 +73,18 @@ def start(model: Any, ends: list[int]) -> tuple[Generate, int]:
         say(f"this model cannot be run in batches, so it takes one sentence at a time: {error}")
     turn = threading.Lock()
 
-    def singly(prompt: list[int], limit: int, temperature: float) -> list[int]:
+    def singly(prompt: list[int], limit: int, temperature: float, penalty: Penalty | None) -> list[int]:
+        def penalised(tokens: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+            if penalty:
+                penalty.apply(tokens[0, len(prompt) :].tolist(), logits[0])
+            return logits
+
         sampling = {"do_sample": True, "temperature": temperature} if temperature else {"do_sample": False}
         with turn:
             tokens = torch.tensor([prompt], device=model.device)
-            out = model.generate(tokens, max_new_tokens=limit, eos_token_id=ends, **sampling)
+            out = model.generate(
+                tokens, max_new_tokens=limit, eos_token_id=ends, logits_processor=[penalised], **sampling
+            )
         return out[0, len(prompt) :].tolist()
 
     return singly, positions
@@ -97,8 +106,10 @@ class Batching:
         self.capacity = tokens // lanes
         self.lanes = [Lane(model, ends, self.capacity) for _ in range(lanes)]
 
-    def __call__(self, prompt: list[int], limit: int, temperature: float) -> list[int]:
-        return min(self.lanes, key=lambda lane: len(lane.waiting))(prompt, limit, temperature)
+    def __call__(
+        self, prompt: list[int], limit: int, temperature: float, penalty: Penalty | None = None
+    ) -> list[int]:
+        return min(self.lanes, key=lambda lane: len(lane.waiting))(prompt, limit, temperature, penalty)
 
 
 class Lane:
@@ -119,11 +130,16 @@ class Lane:
         self.waiting: dict[str, Future[Any]] = {}
         self.sampled: set[str] = set()
         model.register_forward_pre_hook(self._choose_decoding, with_kwargs=True)
+        self.penalties: dict[str, Penalty | None] = {}
+        model.register_forward_hook(self._penalise, with_kwargs=True)
         self.manager.start()
         threading.Thread(target=self._deliver, daemon=True).start()
 
-    def __call__(self, prompt: list[int], limit: int, temperature: float) -> list[int]:
+    def __call__(
+        self, prompt: list[int], limit: int, temperature: float, penalty: Penalty | None
+    ) -> list[int]:
         name = uuid.uuid4().hex
+        self.penalties[name] = penalty
         answer = self.waiting[name] = Future()
         if temperature:
             self.sampled.add(name)
@@ -138,10 +154,19 @@ class Lane:
         if (engine := self.manager.batch_processor) and engine.cache is step.get("cache"):
             engine.model_runner.do_sample = bool(self.sampled)
 
+    def _penalise(self, _: Any, __: Any, step: dict[str, Any], out: Any) -> None:
+        if (engine := self.manager.batch_processor) and engine.cache is step.get("cache"):
+            writing = [r.state for r in engine.inputs_and_outputs.requests_in_batch if r.has_new_token]
+            rows = range(len(writing)) if "logits_to_keep" in step else step["logits_indices"]
+            for row, request in zip(rows, writing, strict=False):
+                if penalty := self.penalties.get(request.request_id):
+                    penalty.apply(request.generated_tokens, out.logits[0, row])
+
     def _deliver(self) -> None:
         while (output := self.manager.get_result(timeout=1)) or self.manager.is_running():
             if output:
                 self.sampled.discard(output.request_id)
+                self.penalties.pop(output.request_id)
                 self.waiting.pop(output.request_id).set_result(output)
 
 

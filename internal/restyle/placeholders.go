@@ -1,4 +1,4 @@
-package inference
+package restyle
 
 import (
 	"regexp"
@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/internal/text/spans"
 )
@@ -28,7 +29,7 @@ type vocabulary struct {
 	reserved []string // text that the tokenizer would take for a special token
 }
 
-func newVocabulary(m manifest) vocabulary {
+func newVocabulary(m inference.Manifest) vocabulary {
 	v := vocabulary{alphabet: map[rune]bool{}, reserved: m.Reserved}
 	for _, r := range m.Alphabet {
 		v.alphabet[r] = true

@@ -1,0 +1,134 @@
+package inference
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	ort "github.com/yalue/onnxruntime_go"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/idiolect/idiolect/internal/inference/safetensors"
+)
+
+const (
+	// cacheBytes bounds a batch's attention cache, and so its rows.
+	cacheBytes = 800 << 20
+	mostRows   = 64
+	// batchesAtOnce lets a lone sentence take turns with a long batch, step by step.
+	batchesAtOnce = 2
+)
+
+// Base is a causal language model. One in memory serves any number of adapters.
+type Base struct {
+	architecture
+	session *session
+	threads int
+	batches *semaphore.Weighted
+}
+
+// LoadBase loads the folder that ConvertBase wrote.
+func LoadBase(dir string) (_ *Base, err error) {
+	// Every step reads all the weights, so the cores share one batch.
+	b := &Base{threads: allCores, batches: semaphore.NewWeighted(batchesAtOnce)}
+	if b.architecture, err = readArchitecture(dir); err != nil {
+		return nil, err
+	}
+	inputs := slices.Concat([]string{"tokens", "spread", "flat", "last", "longest", "read", "top"}, cacheNames("past", b.Layers))
+	for layer := range b.Layers {
+		for _, p := range b.projections(layer) {
+			inputs = append(inputs, p.inputs()...)
+		}
+	}
+	outputs := slices.Concat([]string{"log_probs", "token_ids"}, cacheNames("present", b.Layers))
+	b.session, err = openSession(filepath.Join(dir, baseGraph), inputs, outputs, func(options *ort.SessionOptions) error {
+		return errors.Join(options.SetIntraOpNumThreads(b.threads), options.AddSessionConfigEntry("session.force_spinning_stop", "1"))
+	})
+	return b, err
+}
+
+// Close frees the model.
+func (b *Base) Close() error { return b.session.close() }
+
+// Adapter is a base with a LoRA adapter. It needs no closing, and works while the base is open.
+type Adapter struct {
+	manifest Manifest
+	base     *Base
+	weights  []operand
+}
+
+// LoadAdapter reads an adapter in PEFT's layout.
+func LoadAdapter(dir string, m Manifest, base *Base) (_ *Adapter, err error) {
+	var config struct {
+		Rank  int     `json:"r"`
+		Alpha float32 `json:"lora_alpha"`
+	}
+	data, err := os.ReadFile(filepath.Join(dir, "adapter_config.json"))
+	if err == nil {
+		err = json.Unmarshal(data, &config)
+	}
+	if err != nil || config.Rank < 1 {
+		return nil, fmt.Errorf("read the adapter's configuration in %s: %w", dir, cmp.Or(err, errors.New("it has no rank")))
+	}
+	weights, err := safetensors.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, weights.Close()) }()
+	a, rank := &Adapter{manifest: m, base: base}, config.Rank
+	for layer := range base.Layers {
+		for _, p := range base.projections(layer) {
+			down, errDown := weights.Read("base_model.model."+p.name+".lora_A.weight", rank, p.in)
+			up, errUp := weights.Read("base_model.model."+p.name+".lora_B.weight", p.out, rank)
+			if err := cmp.Or(errDown, errUp); err != nil {
+				return nil, fmt.Errorf("the adapter in %s does not fit its base: %w", dir, err)
+			}
+			for i := range up {
+				up[i] *= config.Alpha / float32(rank) / adapterFactor
+			}
+			columns, scales := quantize(down, p.in)
+			a.weights = append(a.weights, tensorOf(columns, p.in, rank), tensorOf(scales, rank), tensorOf(transposed(up, rank), rank, p.out))
+		}
+	}
+	return a, nil
+}
+
+// Generate returns the hypotheses for each source, best first. They do not depend on the other sources.
+func (a *Adapter) Generate(ctx context.Context, sources [][]int64, how Decoding) ([][]Hypothesis, error) {
+	room := cacheBytes / (2 * a.base.Layers * a.base.KeyHeads * a.base.HeadSize * 4) // in tokens
+	results := make([][]Hypothesis, len(sources))
+	for order := longestFirst(sources); len(order) > 0; {
+		rows := min(mostRows, max(1, room/a.span(sources[order[0]])))
+		narrowed, size := how, rows/max(1, how.Beams)
+		if size == 0 { // a very long sentence has fewer beams
+			narrowed.Beams, size = rows, 1
+		}
+		members := order[:min(size, len(order))]
+		if order = order[len(members):]; a.base.batches.Acquire(ctx, 1) != nil {
+			return nil, ctx.Err()
+		}
+		found, err := decode(ctx, a, pick(sources, members), narrowed)
+		if a.base.batches.Release(1); err != nil {
+			return nil, err
+		}
+		for i, member := range members {
+			results[member] = found[i]
+		}
+	}
+	return results, nil
+}
+
+func (a *Adapter) end() int64 { return a.manifest.EOSID }
+
+// outputLimit is tighter than a compact model's, because every row's cache is set aside for it.
+func (a *Adapter) outputLimit(source []int64) int {
+	return min(a.manifest.MaxOutputTokens, 3*len(source)/2+12, mostPositions-len(source))
+}
+
+// span is the most tokens that a source and its output have.
+func (a *Adapter) span(source []int64) int { return len(source) + a.outputLimit(source) }

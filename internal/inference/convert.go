@@ -1,0 +1,179 @@
+package inference
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	onnx "github.com/idiolect/idiolect/internal/inference/onnxfile"
+	"github.com/idiolect/idiolect/internal/inference/safetensors"
+)
+
+const (
+	// BaseVersion changes with the graph that ConvertBase writes. The graph is only ever in a cache.
+	BaseVersion = "int8-1"
+
+	baseGraph = "base.onnx"
+
+	// adapterFactor multiplies every adapter's product, and is divided out of its weights. At a factor of 1, ONNX Runtime
+	// multiplies a single row in another order than several, and a sentence's rewrite would depend on its batch.
+	adapterFactor = 2
+)
+
+// ErrOtherBase is wrapped by the error for weights that do not have the sum which an adapter names.
+var ErrOtherBase = errors.New("are not those that the adapter was trained on")
+
+// ConvertBase writes the graph of the causal language model in a folder, whose weights must have a SHA-256 sum. It multiplies in int8,
+// with a scale for each token and each output, and takes an adapter as inputs.
+//
+// The graph reads a flat list of tokens, so that no time goes to padding. Only attention sees them by sentence: "spread" has
+// the place in the list of each sentence's tokens, and "flat" the way back. It gives the likeliest tokens after those in "read".
+func ConvertBase(ctx context.Context, from, sum, to string) (err error) {
+	c := converter{}
+	if c.architecture, err = readArchitecture(from); err != nil {
+		return err
+	} else if c.weights, err = safetensors.Open(from); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, c.weights.Close()) }()
+	if found, err := c.weights.Sum(); err != nil || found != sum {
+		return cmp.Or(err, fmt.Errorf("the weights in %s %w (SHA-256 %.12s, not %.12s)", from, ErrOtherBase, found, sum))
+	}
+	c.Graph = onnx.Create(filepath.Join(to, baseGraph))
+	c.begin()
+	states := c.embed(c.Input("tokens", onnx.Int64, 1))
+	for layer := 0; layer < c.Layers && cmp.Or(c.err, ctx.Err()) == nil; layer++ {
+		states = c.layer(layer, states)
+	}
+	c.head(c.Op("Gather", states, c.Input("read", onnx.Int64, 1)))
+	config, err := os.ReadFile(filepath.Join(from, "config.json"))
+	return errors.Join(err, c.err, ctx.Err(), c.Close(), os.WriteFile(filepath.Join(to, "config.json"), config, 0o644))
+}
+
+type converter struct {
+	architecture
+	*onnx.Graph
+	weights *safetensors.Folder
+	err     error
+
+	hadamard, step, zero, tiny, cosines, sines string // constants that the layers share
+}
+
+// read gives zeros once something has failed.
+func (c *converter) read(name string, shape ...int) []float32 {
+	values, err := c.weights.Read(name, shape...)
+	if c.err = cmp.Or(c.err, err); err != nil {
+		return make([]float32, shape[len(shape)-1])
+	}
+	return values
+}
+
+func (c *converter) begin() {
+	cosines, sines := c.angles()
+	c.cosines, c.sines = c.Constant(onnx.Float, cosines, mostPositions, c.HeadSize/2), c.Constant(onnx.Float, sines, mostPositions, c.HeadSize/2)
+	c.hadamard = c.Constant(onnx.Float, hadamard(), rotated, rotated)
+	c.step, c.zero, c.tiny = c.Constant(onnx.Float, float32(1.0/127)), c.Constant(onnx.Uint8, uint8(128)), c.Constant(onnx.Float, float32(1e-12))
+	c.Input("spread", onnx.Int64, 2)
+	c.Input("flat", onnx.Int64, 1)
+	c.Input("last", onnx.Int32, 1)    // each sentence's last position
+	c.Input("longest", onnx.Int32, 1) // the most tokens that any has
+}
+
+// embed keeps the table in bf16, as the trainer does.
+func (c *converter) embed(tokens string) string {
+	table := c.read("model.embed_tokens.weight", c.Vocabulary, c.Width)
+	halves := make([]uint16, len(table))
+	for i, value := range table {
+		halves[i] = uint16((math.Float32bits(value) + 0x8000) >> 16)
+	}
+	return c.With("Cast", []string{c.Op("Gather", c.Constant(onnx.BFloat16, halves, c.Vocabulary, c.Width), tokens)}, onnx.Int("to", int(onnx.Float)))
+}
+
+func (c *converter) layer(layer int, states string) string {
+	p, name := c.projections(layer), fmt.Sprintf("model.layers.%d.", layer)
+	in := c.round(c.normalize(states, name+"input_layernorm", c.Width), c.Width)
+	var parts []string
+	for _, part := range p[:3] {
+		heads := c.project(in, part)
+		if norm := strings.Replace(part.name, "_proj", "_norm", 1); c.weights.Has(norm + ".weight") { // Qwen3's
+			heads = c.reshape(c.normalize(c.reshape(heads, c.HeadSize), norm, c.HeadSize), part.out)
+		}
+		parts = append(parts, c.Op("Gather", heads, "spread"))
+	}
+	past, present := cacheNames("past", c.Layers)[2*layer:], cacheNames("present", c.Layers)[2*layer:]
+	attended := c.Node("com.microsoft:GroupQueryAttention",
+		append(parts, c.Input(past[0], onnx.Float, 4), c.Input(past[1], onnx.Float, 4), "last", "longest", c.cosines, c.sines),
+		[]string{"", c.Output(present[0], onnx.Float, 4), c.Output(present[1], onnx.Float, 4)},
+		onnx.Int("num_heads", c.Heads), onnx.Int("kv_num_heads", c.KeyHeads), onnx.Int("do_rotary", 1))
+	states = c.Op("Add", states, c.project(c.round(c.Op("Gather", c.reshape(attended, p[3].in), "flat"), p[3].in), p[3]))
+
+	in = c.round(c.normalize(states, name+"post_attention_layernorm", c.Width), c.Width)
+	gate := c.With("com.microsoft:QuickGelu", []string{c.project(in, p[4])}, onnx.Real("alpha", 1)) // which is SiLU
+	return c.Op("Add", states, c.project(c.round(c.Op("Mul", gate, c.project(in, p[5])), c.Inner), p[6]))
+}
+
+func (c *converter) head(states string) {
+	name := "lm_head.weight"
+	if !c.weights.Has(name) {
+		name = "model.embed_tokens.weight"
+	}
+	// What all tokens' vectors share changes no probability, and would only coarsen the rounding.
+	weights, mean := c.read(name, c.Vocabulary, c.Width), make([]float32, c.Width)
+	for row := range slices.Chunk(weights, c.Width) {
+		for i, w := range row {
+			mean[i] += w / float32(c.Vocabulary)
+		}
+	}
+	for row := range slices.Chunk(weights, c.Width) {
+		for i := range row {
+			row[i] -= mean[i]
+		}
+	}
+	in := c.round(c.normalize(states, "model.norm", c.Width), c.Width)
+	logProbs := c.Op("LogSoftmax", c.Op("Mul", c.multiply(in, weights, c.Width), in.peaks))
+	c.Node("TopK", []string{logProbs, c.Input("top", onnx.Int64, 1)}, []string{c.Output("log_probs", onnx.Float, 2), c.Output("token_ids", onnx.Int64, 2)})
+}
+
+func (c *converter) normalize(states, name string, width int) string {
+	return c.With("SimplifiedLayerNormalization", []string{states, c.Constant(onnx.Float, c.read(name+".weight", width), width)}, onnx.Real("epsilon", c.Epsilon))
+}
+
+func (c *converter) reshape(states string, width int) string {
+	return c.Op("Reshape", states, c.Constant(onnx.Int64, []int64{-1, int64(width)}, 2))
+}
+
+// rounded is states as bytes, with the peak magnitude of each token's. ONNX Runtime's own rounding has one scale for a whole batch.
+type rounded struct{ bytes, peaks string }
+
+func (c *converter) round(states string, width int) rounded {
+	mixed := c.reshape(c.Op("MatMul", c.reshape(states, rotated), c.hadamard), width)
+	peaks := c.Op("Add", c.With("ReduceMax", []string{c.Op("Abs", mixed)}, onnx.Ints("axes", 1)), c.tiny)
+	return rounded{c.Op("QuantizeLinear", c.Op("Div", mixed, peaks), c.step, c.zero), peaks}
+}
+
+// multiply leaves the product to be scaled by the peaks.
+func (c *converter) multiply(in rounded, weights []float32, width int) string {
+	columns, scales := quantize(weights, width)
+	return c.product(in, c.Constant(onnx.Int8, columns, width, len(scales)), c.Constant(onnx.Float, scales, len(scales)))
+}
+
+func (c *converter) product(in rounded, columns, scales string) string {
+	return c.Op("com.microsoft:MatMulIntegerToFloat", in.bytes, columns, c.step, scales, c.zero)
+}
+
+func (c *converter) project(in rounded, p projection) string {
+	names := p.inputs()
+	narrow := c.product(in, c.Input(names[0], onnx.Int8, 2), c.Input(names[1], onnx.Float, 1))
+	whole := c.multiply(in, c.read(p.name+".weight", p.out, p.in), p.in)
+	out := c.Op("Mul", c.With("Gemm", []string{narrow, c.Input(names[2], onnx.Float, 2), whole}, onnx.Real("alpha", adapterFactor)), in.peaks)
+	if c.weights.Has(p.name + ".bias") {
+		return c.Op("Add", out, c.Constant(onnx.Float, c.read(p.name+".bias", p.out), p.out))
+	}
+	return out
+}
