@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/idiolect/idiolect/internal/meaning"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/internal/text/spans"
 )
@@ -48,7 +49,7 @@ func (g *Generator) sound(ctx context.Context, sentences []*sentence, hypotheses
 		choices[i].Source = s.unmasked
 		for rank, h := range hypotheses[i] {
 			text, ok := g.usable(s.masked, h)
-			if !ok || slices.Contains(choices[i].Texts, text) || !s.whole(text, search.Protected) || search.Guard && prose.Betrays(s.unmasked, text, g.common) != "" {
+			if !ok || slices.Contains(choices[i].Texts, text) || !s.whole(text, search.Protected) || search.Guard && (meaning.Judge{Common: g.common}).Screen(s.unmasked, text) != "" {
 				continue
 			} else if rank == 0 {
 				likeliest[i] = text
@@ -85,7 +86,7 @@ func (s *sentence) whole(rewrite string, protected spans.Finder) bool {
 
 // looping reports whether an output that has outgrown its source already has a loop that the guard would refuse.
 func (g *Generator) looping(source, output []int64) bool {
-	return len(output) > len(source) && prose.StartsLooping(g.tokenizer.Decode(source), g.tokenizer.Decode(output))
+	return len(output) > len(source) && meaning.StartsLooping(g.tokenizer.Decode(source), g.tokenizer.Decode(output))
 }
 
 // common reports whether a word in lower case is one token, as names seldom are.

@@ -47,7 +47,7 @@ type Search struct {
 	Alternatives int     // how many different rewrites of a text to list
 
 	Protected spans.Finder
-	Guard     bool // whether to refuse a rewrite that plainly says something else: see prose.Betrays
+	Guard     bool // whether to refuse a rewrite that plainly says something else: see meaning.Judge
 	// Verify, if set, refuses more.
 	Verify func(ctx context.Context, sources, rewrites []string) (passed []bool, err error)
 }

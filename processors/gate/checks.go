@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode"
 
+	"github.com/idiolect/idiolect/internal/meaning"
 	"github.com/idiolect/idiolect/internal/model/kmeans"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/text/language"
@@ -59,9 +60,9 @@ func (p Processor) facts(_ context.Context, trials []*trial) error {
 		common = p.Inference.Common
 	}
 	for _, t := range trials {
-		if p.Numbers && !prose.SameNumbers(t.Text, t.Neutral) {
+		if p.Numbers && !meaning.SameNumbers(t.Text, t.Neutral) {
 			t.objection = "number_changed"
-		} else if p.Names && !prose.SameNames(t.Text, t.Neutral, common) {
+		} else if p.Names && !meaning.SameNames(t.Text, t.Neutral, common) {
 			t.objection = "name_changed"
 		} else if p.SameSpans != nil && !p.SameSpans(t.Text, t.Neutral) {
 			t.objection = "span_changed"
@@ -93,7 +94,7 @@ func (p Processor) inference(ctx context.Context, trials []*trial) error {
 	entailment, contradiction, err := p.Inference.Infer(ctx, slices.Concat(stylized, neutral), slices.Concat(neutral, stylized))
 	for i := 0; err == nil && i < len(trials); i++ {
 		t, most := trials[i], p.MaxContradiction
-		if prose.Negations(t.Text) != prose.Negations(t.Neutral) {
+		if meaning.Negations(t.Text) != meaning.Negations(t.Neutral) {
 			most = p.MaxNegated
 		}
 		t.scores[origins.EntailsBack] = entailment[len(trials)+i]

@@ -1,4 +1,4 @@
-package prose
+package meaning
 
 import (
 	"fmt"
@@ -12,7 +12,7 @@ func TestNumbers(t *testing.T) {
 		"two hundred thousand":                         "[{200000 false}]",
 		"年三十五，得钱二万三千，又１２文":                             "[{35 false} {23000 false} {12 true}]",
 	} {
-		if got := fmt.Sprint(Numbers(text)); got != want {
+		if got := fmt.Sprint(numbers(text)); got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}

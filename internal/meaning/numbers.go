@@ -1,4 +1,4 @@
-package prose
+package meaning
 
 import (
 	"regexp"
@@ -9,10 +9,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Number is a number that a text states.
-type Number struct {
-	Value  float64
-	Digits bool // whether it is written in figures
+// number is a number that a text states.
+type number struct {
+	value  float64
+	digits bool // whether it is written in figures
 }
 
 var (
@@ -37,16 +37,16 @@ func numbered(spellings map[float64]string) map[string]float64 {
 	return values
 }
 
-// Numbers reads figures, and English and Chinese number words.
-func Numbers(text string) (numbers []Number) {
-	var current Number // its Value is the groups that a multiplier has closed
+// numbers reads figures, and English and Chinese number words.
+func numbers(text string) (found []number) {
+	var current number // its value is the groups that a multiplier has closed
 	var open float64   // what the next multiplier applies to
 	var started bool
 	finish := func() {
 		if started {
-			numbers = append(numbers, Number{current.Value + open, current.Digits})
+			found = append(found, number{current.value + open, current.digits})
 		}
-		current, open, started = Number{}, 0, false
+		current, open, started = number{}, 0, false
 	}
 	for _, token := range numberToken.FindAllString(strings.ToLower(norm.NFKC.String(text)), -1) {
 		value, small := smallNumbers[token]
@@ -54,37 +54,48 @@ func Numbers(text string) (numbers []Number) {
 		case token[0] >= '0' && token[0] <= '9':
 			finish()
 			open, _ = strconv.ParseFloat(strings.ReplaceAll(token, ",", ""), 64)
-			current.Digits, started = true, true
+			current.digits, started = true, true
 		case small:
-			if tens := !current.Digits && open >= 20 && int(open)%10 == 0 && value < 10; open > 0 && !tens {
+			if tens := !current.digits && open >= 20 && int(open)%10 == 0 && value < 10; open > 0 && !tens {
 				finish()
 			}
 			open, started = open+value, true
 		case multiplies:
-			if factor > current.Value { // as in two hundred thousand
-				open, current.Value = open+current.Value, 0
+			if factor > current.value { // as in two hundred thousand
+				open, current.value = open+current.value, 0
 			}
 			if open == 0 {
 				open = 1
 			}
-			current.Value, open, started = current.Value+open*factor, 0, true
-		case token != "and" || open > 0 || current.Digits:
+			current.value, open, started = current.value+open*factor, 0, true
+		case token != "and" || open > 0 || current.digits:
 			finish()
 		}
 	}
 	finish()
-	return numbers
+	return found
 }
 
 // SameNumbers reports whether two texts agree in their numbers. One in figures must be on both sides, though it may
 // be spelled out. One in words may be idiom, and may go missing as long as no other takes its place.
 func SameNumbers(a, b string) bool {
-	inA, inB := Numbers(a), Numbers(b)
-	only := func(these, others []Number) []Number {
-		return slices.DeleteFunc(slices.Clone(these), func(n Number) bool {
-			return n.Value == 1 && !n.Digits || slices.ContainsFunc(others, func(other Number) bool { return other.Value == n.Value })
+	inA, inB := numbers(a), numbers(b)
+	only := func(these, others []number) []number {
+		return slices.DeleteFunc(slices.Clone(these), func(n number) bool {
+			return n.value == 1 && !n.digits || slices.ContainsFunc(others, func(other number) bool { return other.value == n.value })
 		})
 	}
 	lost, gained := only(inA, inB), only(inB, inA)
-	return (len(lost) == 0 || len(gained) == 0) && !slices.ContainsFunc(slices.Concat(lost, gained), func(n Number) bool { return n.Digits })
+	return (len(lost) == 0 || len(gained) == 0) && !slices.ContainsFunc(slices.Concat(lost, gained), func(n number) bool { return n.digits })
+}
+
+// changesNumber holds English to every number but one. Many Chinese words hold a numeral.
+func changesNumber(p pair) bool {
+	lacks := func(from, in string) bool {
+		kept := numbers(in)
+		return slices.ContainsFunc(numbers(from), func(n number) bool {
+			return n.value != 1 && !slices.ContainsFunc(kept, func(k number) bool { return k.value == n.value })
+		})
+	}
+	return !SameNumbers(p.source.text, p.rewrite.text) || !p.chinese && (lacks(p.source.text, p.rewrite.text) || lacks(p.rewrite.text, p.source.text) && !p.source.has("both couple pair"))
 }

@@ -1,8 +1,7 @@
-package prose
+package meaning
 
 import (
 	"math/rand/v2"
-	"slices"
 	"testing"
 )
 
@@ -51,18 +50,9 @@ func TestARewriteThatSaysSomethingElseIsNamed(t *testing.T) {
 		{"I go home now.", "I go home, I go home now.", "loop"},
 		{"Run, run, run!", "Fly, fly, fly!", ""},
 	} {
-		if got := Betrays(c[0], c[1], common); got != c[2] {
+		if got := (Judge{Common: common}).Screen(c[0], c[1]); got != c[2] {
 			t.Errorf("%q as %q: %q, want %q", c[0], c[1], got, c[2])
 		}
-	}
-}
-
-func TestWhatARewriteGainsAndChanges(t *testing.T) {
-	if got := Gained("And it’s good.", "Well, well, and it's good, and 好"); !slices.Equal(got, []string{"well", "and", "好"}) {
-		t.Errorf("gained %q", got)
-	}
-	if copied, swapped, other := Change("I see you.", "i see you!"), Change("I see you.", "I see thee."), Change("I see you.", "Go home"); copied != 0 || swapped != 0.5 || other != 1 {
-		t.Errorf("changes: %v, %v, %v", copied, swapped, other)
 	}
 }
 
@@ -92,7 +82,7 @@ func TestAStartLoopsOnlyIfEveryEndingDoes(t *testing.T) {
 	for range 2000 {
 		if source, start := text(4), text(10); StartsLooping(source, start) {
 			looped++
-			if whole := start + text(3); Betrays(source, whole, func(string) bool { return true }) == "" {
+			if whole := start + text(3); (Judge{}).Screen(source, whole) == "" {
 				t.Errorf("%q is given up for %q, but %q passes", start, source, whole)
 			}
 		}

@@ -1,0 +1,120 @@
+package meaning
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/idiolect/idiolect/internal/text/prose"
+)
+
+// respellings has the standard form of archaic and dialect words. An underscore stands for a space.
+var respellings = func() map[string]string {
+	standard := map[string]string{}
+	for entry := range strings.FieldsSeq(`you:thou,thee,ye,ya,y'all,u your:thy,yer,yo',ur yourself:thyself,yerself,yo'self myself:meself,mysef himself:hisself
+		yours:yourn,yers them:'em,em,dem the:de,th' that:dat,yon this:dis they:dey there:dah,thar where:whar,whah with:wid,wi' of:o' and:an',en for:fer
+		to:unto,ter it:'t it_is:'tis,tis it_was:'twas,twas it_will:'twill,twill it_would:'twould it_were:'twere is_it:is't I'm:i's you're:thou'rt,ye're you'll:thou'lt,ye'll
+		you've:ye've you'd:ye'd has:hath have:hast had:hadst does:doth do:dost did:didst are:art will:wilt shall:shalt can:canst could:couldst
+		would:wouldst should:shouldst may:mayst,mayest were:wert,wast was:wuz wasn't:warn't,warnt haven't:hain't isn't:'tain't,tain't let's:le's
+		before:ere,afore,befo',b'fore never:ne'er,neva,nevah ever:e'er over:o'er even:e'en often:oft,ofttimes,oftentimes until:till,til,'til
+		between:betwixt,'twixt,atween among:amongst while:whilst against:'gainst,agin because:'cause,becuz,cuz,bekase about:'bout,bout along:'long
+		except:'cept unless:'less,onless anything:aught nothing:naught,nought,nuthin,nuttin,nuffin perhaps:perchance,mayhap,haply,belike maybe:mebbe
+		please:prithee,pray_thee I_think:methinks I_thought:methought yes:aye,yea,ay no:nay,nah,naw why:wherefore here:hither soon:anon
+		going_to:gonna,gwyne want_to:wanna got_to:gotta kind_of:kinda get:git just:jest,jist,jes' tomorrow:to-morrow today:to-day tonight:to-night
+		knew:knowed guess:reckon guessed:reckoned guesses:reckons`) {
+		word, spellings, _ := strings.Cut(strings.ReplaceAll(entry, "_", " "), ":")
+		for spelling := range strings.SplitSeq(spellings, ",") {
+			standard[spelling] = word
+		}
+	}
+	return standard
+}()
+
+// ambiguous are respellings that are standard words too. They are undone only where the other text has what they would stand for.
+var ambiguous = set(`art wilt till bout en de dis u em jest git ay`)
+
+// interjections say nothing that could be false.
+var interjections = set(`well why oh o ah aye arr arrr yarr ahoy avast blimey matey mateys hearty hearties scallywag landlubber savvy alas alack lo hark marry forsooth
+	verily sooth faith fie zounds sirrah sir lord god heaven thunder blast shiver timbers lad lads mate honey yo lol`)
+
+var (
+	spelling = regexp.MustCompile(`['’]?\pL+(?:['’]\pL+)*['’]?`)
+	// prefixed is a participle as in "a-going".
+	prefixed = regexp.MustCompile(`\b[Aa]-(\pL+in(?:g\b|['’]))`)
+	// phrases are the respellings that take more than a word.
+	phrases = strings.NewReplacer("to-morrow", "tomorrow", "to-day", "today", "to-night", "tonight", "on the morrow", "tomorrow",
+		"I pray thee", "please", "I pray you", "please", "this here ", "this ", "that there ", "that ")
+)
+
+// Standardize undoes a rewrite's dialect, which a model of inference would take for a change of meaning. Words that its source has too stay.
+func Standardize(rewrite, source string) string { return respell(rewrite, source, true) }
+
+func respell(text, other string, keepShared bool) string {
+	others := prose.Words(other)
+	text = phrases.Replace(prefixed.ReplaceAllString(text, "$1"))
+	var out strings.Builder
+	end := 0
+	for _, at := range spelling.FindAllStringIndex(text, -1) {
+		word := text[at[0]:at[1]]
+		lower := strings.ToLower(strings.ReplaceAll(word, "’", "'"))
+		next := prose.Words(spelling.FindString(text[at[1]:]))
+		if standard := standardWord(lower, strings.Join(next, ""), others); standard != "" && (!keepShared || !slices.Contains(others, strings.Trim(lower, "'"))) {
+			if unicode.IsUpper([]rune(strings.TrimLeft(word, "'’"))[0]) {
+				standard = strings.ToUpper(standard[:1]) + standard[1:]
+			}
+			word = standard
+		}
+		out.WriteString(text[end:at[0]] + word)
+		end = at[1]
+	}
+	return out.String() + text[end:]
+}
+
+// standardWord is empty for a word that needs no respelling. The other text's words tell what a doubtful one stands for.
+func standardWord(word, next string, others []string) string {
+	bare := strings.Trim(word, "'")
+	switch standard := respellings[word]; {
+	case ambiguous[word] && !slices.Contains(others, standard) && (word != "art" || slices.Contains(others, word)):
+		return ""
+	case standard != "":
+		return standard
+	case word == "thine" && slices.Contains(others, "yours"):
+		return "yours"
+	case word == "thine":
+		return "your"
+	case (word == "me" || word == "mine") && next != "" && !functionWords[next] && !follows(others, word, next) &&
+		(follows(others, "my", next) || slices.Contains(others, "my") && !slices.Contains(others, word)):
+		return "my"
+	case strings.HasSuffix(word, "in'") && len(bare) > 3 || strings.HasSuffix(word, "in") && slices.Contains(others, word+"g") && !slices.Contains(others, word):
+		return bare + "g"
+	case slices.Contains(others, bare) || functionWords[bare]:
+		return ""
+	}
+	for _, ending := range []string{"eth", "est", "'st", "st", "'d"} {
+		if root, ok := strings.CutSuffix(word, ending); ok && len(root) > 1 && !functionWords[root] {
+			if i := slices.IndexFunc(others, func(o string) bool { return stem(o) == stem(root+"s") && !strings.HasSuffix(o, "er") }); i >= 0 && (ending != "est" || slices.Contains(others, "you")) {
+				return others[i]
+			}
+		}
+	}
+	return ""
+}
+
+func follows(words []string, first, second string) bool {
+	return strings.Contains(" "+strings.Join(words, " ")+" ", " "+first+" "+second+" ")
+}
+
+// coinsWord finds a word that is neither the source's, in any regular spelling, nor known.
+func coinsWord(p pair) bool {
+	if p.Known == nil || p.chinese {
+		return false
+	}
+	own := slices.Concat(p.source.words, prose.Words(p.source.text))
+	written := prose.Words(p.rewrite.text)
+	return slices.ContainsFunc(p.rewrite.words, func(w string) bool {
+		spoken := strings.TrimSuffix(w, "g")
+		return !slices.Contains(own, w) && !functionWords[w] && unicode.IsLetter([]rune(w)[0]) && !p.Known(w) && !(slices.Contains(written, spoken) && p.Known(spoken)) &&
+			!slices.ContainsFunc(written, func(x string) bool { return respellings[x] == w || strings.HasPrefix(x, w+"'") && p.Known(x) })
+	})
+}

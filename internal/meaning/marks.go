@@ -1,0 +1,37 @@
+package meaning
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// unnumbered placeholders are filled in the order in which they stand.
+	unnumbered = regexp.MustCompile(`%%|%[-+0#]*\d*(?:\.\d+)?(?:ll?|h|z)?[sdifuxXoegcpqvr@]|\{(?:[:!][^{}]*)?\}`)
+	// A single quotation mark is told from an apostrophe by standing beside punctuation, or alone.
+	loneQuote = regexp.MustCompile(`[.,;:!?]['’](?:\s|$)|(?:^|\s)['‘’](?:\s|$)|‘`)
+	quotes    = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "«", `"`, "»", `"`, "「", `"`, "」", `"`, "『", `"`, "』", `"`, "（", "(", "）", ")")
+)
+
+func reordersPlaceholders(p pair) bool {
+	return !slices.Equal(unnumbered.FindAllString(p.source.text, -1), unnumbered.FindAllString(p.rewrite.text, -1))
+}
+
+// straysMark wants the source's quotation marks and brackets in their order, and no others. Chinese editions quote speech that the source only reports.
+func straysMark(p pair) bool {
+	marks := func(text string) string {
+		return strings.Map(func(r rune) rune {
+			if strings.ContainsRune(`"()[]{}`+"\uFFFD", r) {
+				return r
+			}
+			return -1
+		}, quotes.Replace(text))
+	}
+	before, after := marks(p.source.text), marks(p.rewrite.text)
+	if p.chinese {
+		return strings.ReplaceAll(before, `""`, "") != strings.ReplaceAll(after, `""`, "")
+	}
+	return before != after || !strings.ContainsAny(p.source.text, "‘") && !strings.Contains(" "+p.source.text, " '") &&
+		len(loneQuote.FindAllString(p.rewrite.text, -1)) > len(loneQuote.FindAllString(p.source.text, -1))
+}
