@@ -97,14 +97,14 @@ type Config struct {
 	GateRetry            bool     `key:"gate.retry" default:"true" doc:"Whether a rewrite that fails is asked for once more."`
 
 	TrainThreshold        int      `key:"train.threshold" default:"2000" min:"0" doc:"New pairs that start a job. 0 turns automatic training off."`
-	TrainBase             string   `key:"train.base" doc:"A BART, T5 or mT5 model, by name or folder. Empty chooses by language and device."`
+	TrainBase             string   `key:"train.base" doc:"A Llama or Qwen model, which gets an adapter, or a BART, T5 or mT5 one, by name or folder. Empty takes the language's local teacher."`
 	TrainExtendVocabulary bool     `key:"train.extend_vocabulary" default:"false" doc:"Whether to give a T5 base the characters of the corpus that it lacks."`
 	TrainClassifier       string   `key:"train.classifier" doc:"The encoder that style classifiers start from. Empty chooses by language."`
 	TrainEpochs           int      `key:"train.epochs" default:"0" min:"0" doc:"The generator's epochs. 0 chooses by device and data size."`
 	TrainLearningRate     float64  `key:"train.learning_rate" default:"0" min:"0" max:"1" doc:"The generator's peak learning rate; for T5, relative to each tensor's size. 0 chooses by architecture."`
 	TrainBatchSize        int      `key:"train.batch_size" default:"0" min:"0" doc:"The generator's batch size, in examples of average length. 0 chooses by device."`
 	TrainDevice           string   `key:"train.device" default:"auto" match:"auto|cuda|mps|cpu" doc:"auto, cuda, mps or cpu. Only auto falls back to the CPU."`
-	TrainPrecision        string   `key:"train.precision" default:"int8" match:"int8|fp32" doc:"Of new generators' graphs. int8 is fastest on a CPU; fp32 is exact, and can be served on a GPU."`
+	TrainPrecision        string   `key:"train.precision" default:"int8" match:"int8|fp32" doc:"Of new BART and T5 generators' graphs. int8 is fastest on a CPU; fp32 is exact, and can be served on a GPU."`
 	TrainWeights          []string `key:"train.weights" doc:"How often an epoch sees the pairs of each origin, such as teacher=2,synthetic=0.5. The default is once."`
 	TrainCaps             []string `key:"train.caps" doc:"The most pairs of each origin to train on, such as synthetic=5000."`
 	TrainGroup            string   `key:"train.group" match:"([A-Za-z0-9][A-Za-z0-9_-]{0,63})?" doc:"Puts the command's style in the group of this name, whose styles share one model. The style's own name takes it out."`
@@ -121,7 +121,7 @@ type Config struct {
 	ProtectTerms    string `key:"protect.terms" doc:"Words and phrases that no rewrite may change, separated by commas."`
 	MaskContacts    bool   `key:"mask.contacts" default:"true" doc:"Whether e-mail addresses, keys and the numbers of phones, cards and accounts are kept from the teacher and from training."`
 
-	ServeMemory int `key:"serve.memory_mb" default:"2048" min:"1" doc:"The megabytes of generators that stay loaded, and as many of classifiers, by their files. The least recently used go first."`
+	ServeMemory int `key:"serve.memory_mb" default:"2048" min:"1" doc:"The megabytes of generators that stay loaded, and as many of classifiers, by their files. Adapters share their base, which is not counted. The least recently used go first."`
 
 	SynthesizeTarget        int      `key:"synthesize.target" default:"0" min:"0" doc:"The synthetic sentences to write for a style, in all. 0 is off."`
 	SynthesizeMinStyle      float64  `key:"synthesize.min_style" default:"0.5" min:"0" max:"1" doc:"The least style score that passes a synthetic sentence."`

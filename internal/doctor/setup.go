@@ -8,7 +8,6 @@ import (
 	"io"
 
 	"github.com/idiolect/idiolect/internal/config"
-	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/schemas"
@@ -25,7 +24,7 @@ type need struct {
 func (d *examiner) needs() []need {
 	c, style := d.Config, d.newStyle()
 	usual := language.Of(style.Language)
-	base := cmp.Or(c.TrainBase, usual.Base)
+	base := cmp.Or(c.TrainBase, usual.Teacher)
 	weights := func(name string) func(context.Context) (string, error) {
 		return func(ctx context.Context) (string, error) {
 			_, err := d.Library.Cache.Model(ctx, name, assets.Safetensors)
@@ -38,17 +37,9 @@ func (d *examiner) needs() []need {
 		}},
 		{"trainer", false, func(ctx context.Context) (string, error) {
 			device, err := d.runner.Device(ctx)
-			if err == nil {
-				base = cmp.Or(base, model.DefaultBase(device))
-			}
 			return fmt.Sprintf("PyTorch on %s (%s)", device.Kind, device.Name), err
 		}},
-		{"base", false, func(ctx context.Context) (string, error) {
-			if base == "" {
-				return "", errors.New("it depends on the trainer's device: mend the trainer first")
-			}
-			return weights(base)(ctx)
-		}},
+		{"base", false, weights(base)},
 		{"classifier", false, weights(cmp.Or(c.TrainClassifier, usual.Classifier))},
 		{"embedder", false, func(ctx context.Context) (string, error) {
 			_, err := d.Library.Embedder(ctx, style)

@@ -24,6 +24,9 @@ const (
 	batchesAtOnce = 2
 )
 
+// AdapterFile has an adapter's weights.
+const AdapterFile = "adapter_model.safetensors"
+
 // Base is a causal language model. One in memory serves any number of adapters.
 type Base struct {
 	architecture

@@ -29,6 +29,19 @@ const (
 // ErrOtherBase is wrapped by the error for weights that do not have the sum which an adapter names.
 var ErrOtherBase = errors.New("are not those that the adapter was trained on")
 
+// CheckBase reports whether the weights in a folder have a SHA-256 sum.
+func CheckBase(dir, sum string) error {
+	weights, err := safetensors.Open(dir)
+	if err != nil {
+		return err
+	}
+	found, err := weights.Sum()
+	if err == nil && found != sum {
+		err = fmt.Errorf("the weights in %s %w (SHA-256 %.12s, not %.12s)", dir, ErrOtherBase, found, sum)
+	}
+	return errors.Join(err, weights.Close())
+}
+
 // ConvertBase writes the graph of the causal language model in a folder, whose weights must have a SHA-256 sum. It multiplies in int8,
 // with a scale for each token and each output, and takes an adapter as inputs.
 //
@@ -38,13 +51,12 @@ func ConvertBase(ctx context.Context, from, sum, to string) (err error) {
 	c := converter{}
 	if c.architecture, err = readArchitecture(from); err != nil {
 		return err
+	} else if err := CheckBase(from, sum); err != nil {
+		return err
 	} else if c.weights, err = safetensors.Open(from); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, c.weights.Close()) }()
-	if found, err := c.weights.Sum(); err != nil || found != sum {
-		return cmp.Or(err, fmt.Errorf("the weights in %s %w (SHA-256 %.12s, not %.12s)", from, ErrOtherBase, found, sum))
-	}
 	c.Graph = onnx.Create(filepath.Join(to, baseGraph))
 	c.begin()
 	states := c.embed(c.Input("tokens", onnx.Int64, 1))

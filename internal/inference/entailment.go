@@ -16,7 +16,8 @@ const pairTokens = 250
 // NLI judges whether one sentence follows from another, with a model trained on natural language inference.
 type NLI struct {
 	encoder
-	entailment, contradiction int // their places among the logits
+	Dir                       string // that it was loaded from
+	entailment, contradiction int    // their places among the logits
 }
 
 // LoadNLI loads a folder with onnx/model.onnx.
@@ -29,7 +30,7 @@ func LoadNLI(dir string) (*NLI, error) {
 	for i := range labels {
 		labels[i] = strings.ToLower(e.config.Labels[strconv.Itoa(i)])
 	}
-	n := &NLI{e, slices.Index(labels, "entailment"), slices.Index(labels, "contradiction")}
+	n := &NLI{e, dir, slices.Index(labels, "entailment"), slices.Index(labels, "contradiction")}
 	if n.entailment < 0 || n.contradiction < 0 {
 		return nil, errors.Join(fmt.Errorf("the model's labels are %q, and entailment and contradiction are needed", labels), e.Close())
 	}

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/inference/tokenizer"
 	"github.com/idiolect/idiolect/internal/model/assets"
-	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -22,22 +21,9 @@ const (
 	mostTokens  = 1.8 // for each letter; a vocabulary that needs more spells the script in bytes
 )
 
-const (
-	gpuBase = "facebook/bart-base"
-	cpuBase = "google-t5/t5-small"
-)
-
-// DefaultBase is for a style that names none.
-func DefaultBase(device pytorch.Device) string {
-	if device.Kind == "cpu" {
-		return cpuBase
-	}
-	return gpuBase
-}
-
 // Unfit says why a style's base cannot learn to write some of its text, or nothing if it can. It needs no Python.
 func (l *Library) Unfit(ctx context.Context, style schemas.Style, texts []string) (string, error) {
-	base := cmp.Or(style.Base, cpuBase)
+	base := groups.NextBase(schemas.Checkpoint{}, style)
 	dir, err := l.Cache.Model(ctx, base, assets.Vocabulary)
 	if err != nil {
 		return "", err

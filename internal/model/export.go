@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/template"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/text/language"
@@ -25,10 +27,12 @@ var card = template.Must(template.New("card").Funcs(template.FuncMap{"join": str
 
 type facts struct {
 	schemas.Checkpoint
-	StyleNames        []string
-	Language, Example string
-	Published         bool
-	Portable          bool // whether it is for idiolect, and not for transformers
+	StyleNames         []string
+	Language, Example  string
+	Published, Adapter bool
+	Opening, Closing   string // the ids of the tokens around an adapter's input, as a list
+	End                int64
+	Portable           bool // whether it is for idiolect, and not for transformers
 }
 
 // Export writes a generator to a folder that transformers loads, with a card that describes it, and returns its id.
@@ -37,13 +41,17 @@ func (c *Catalog) Export(ctx context.Context, style, id, folder string) (string,
 	if err != nil {
 		return "", err
 	}
-	dir, err := c.Library.Store.Verify(ctx, checkpoint, true)
+	dir, err := c.Library.Store.Verify(ctx, checkpoint, !IsAdapter(checkpoint))
 	if err != nil {
 		return "", err
 	}
 	settings, err := c.State.Styles.Get(ctx, style)
 	if err != nil {
 		return "", err
+	}
+	f := factsOf(checkpoint, settings.Language)
+	if f.Adapter {
+		return checkpoint.ID, exportAdapter(dir, folder, f)
 	}
 	var config struct {
 		Type string `json:"model_type"`
@@ -56,13 +64,26 @@ func (c *Catalog) Export(ctx context.Context, style, id, folder string) (string,
 	if err != nil {
 		return "", err
 	}
-	f := factsOf(checkpoint, settings.Language)
 	if len(checkpoint.Styles) > 0 && config.Type == "bart" { // for which a space would change the first word's token
 		f.Example = checkpoint.Styles[0] + " style:" + f.Example
 	} else if len(checkpoint.Styles) > 0 {
 		f.Example = checkpoint.Styles[0] + " style: " + f.Example
 	}
 	return checkpoint.ID, export(folder, f, func(partial string) error { return os.CopyFS(partial, os.DirFS(weights)) })
+}
+
+// exportAdapter writes PEFT's own files, and the tokenizer.
+func exportAdapter(dir, folder string, f facts) error {
+	m, err := inference.ReadManifest(dir, schemas.KindGenerator)
+	if err != nil {
+		return err
+	}
+	list := func(ids []int64) string { return strings.ReplaceAll(fmt.Sprint(ids), " ", ", ") }
+	f.Opening, f.Closing, f.End = list(slices.Concat(m.Opening, m.Prefixes[f.StyleNames[0]])), list(m.Closing), m.EOSID
+	return export(folder, f, func(partial string) error {
+		_, err := copyMatching(dir, partial, "adapter_*", "tokenizer.json")
+		return err
+	})
 }
 
 // export fills a folder that is new or empty, whole or not at all, and adds the card.
@@ -96,11 +117,11 @@ func export(folder string, f facts, fill func(partial string) error) error {
 }
 
 func factsOf(checkpoint schemas.Checkpoint, tag string) facts {
-	f := facts{Checkpoint: checkpoint, StyleNames: groups.Of(checkpoint), Language: language.Primary(tag), Example: "Where are you going?", Published: !filepath.IsAbs(checkpoint.Base)}
+	f := facts{Checkpoint: checkpoint, StyleNames: groups.Of(checkpoint), Language: language.Primary(tag), Example: "Where are you going?", Published: filepath.IsLocal(checkpoint.Base), Adapter: IsAdapter(checkpoint)}
 	if f.Language == language.Chinese {
 		f.Example = "你要去哪里？"
 	}
-	if !f.Published { // the folders of this machine are nobody else's business
+	if filepath.IsAbs(f.Base) { // the folders of this machine are nobody else's business
 		f.Base, f.Settings = filepath.Base(f.Base), map[string]string{}
 		for name, value := range checkpoint.Settings {
 			f.Settings[name] = strings.ReplaceAll(value, checkpoint.Base, f.Base)

@@ -32,6 +32,8 @@ type Library struct {
 	runtime    lazy.Value[struct{}]
 	embedders  lazy.Map[*inference.Embedder]
 	inferences lazy.Map[*inference.NLI]
+	shared     sync.Map // a *sharedBase by the sum of its weights
+	unjudged   sync.Map // the styles that have been said to have no NLI model
 	mu         sync.Mutex
 	closers    []func() error
 }
@@ -74,7 +76,7 @@ func (l *Library) EmbedderName(style schemas.Style) string {
 
 // InferenceName is empty if there is none.
 func (l *Library) InferenceName(style schemas.Style) string {
-	if l.Config.GateNLIModel == "none" {
+	if l.Config.GateNLIModel == noModel {
 		return ""
 	}
 	return cmp.Or(l.Config.GateNLIModel, language.Of(style.Language).Entailment)
@@ -103,7 +105,10 @@ func (l *Library) Embedder(ctx context.Context, style schemas.Style) (*inference
 
 // Inference opens a style's NLI model.
 func (l *Library) Inference(ctx context.Context, style schemas.Style) (*inference.NLI, error) {
-	name := l.InferenceName(style)
+	return l.inference(ctx, l.InferenceName(style))
+}
+
+func (l *Library) inference(ctx context.Context, name string) (*inference.NLI, error) {
 	return l.inferences.Get(name, func() (*inference.NLI, error) {
 		return pretrained(ctx, l, "gate.nli_model", name, l.graph(l.Config.GateNLIModel), pytorch.Conversion{Head: "logits", Precision: "int8"}, inference.LoadNLI)
 	})

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
@@ -36,6 +35,8 @@ type Packing struct {
 	Corrections     []schemas.Correction `json:"corrections"`
 	ProtectPatterns string               `json:"protect_patterns"`
 	ProtectTerms    string               `json:"protect_terms"`
+	Base            []schemas.File       `json:"base,omitempty"`  // in the subfolder base: an adapter's, as it was published
+	Judge           []schemas.File       `json:"judge,omitempty"` // in the subfolder judge: the NLI model that checks the rewrites
 }
 
 func (p Packing) checkpoints() []schemas.Checkpoint {
@@ -74,7 +75,12 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p Packing
 	slices.SortFunc(p.Corrections, func(a, b schemas.Correction) int { return cmp.Compare(a.Input, b.Input) })
 	f := factsOf(generator, settings.Language)
 	f.Portable, f.StyleNames = true, []string{style}
-	return p, export(folder, f, func(partial string) error { return c.fill(ctx, p, partial) })
+	return p, export(folder, f, func(partial string) (err error) {
+		if p.Base, p.Judge, err = c.Library.packPretrained(ctx, settings, generator, partial); err != nil {
+			return err
+		}
+		return c.fill(ctx, p, partial)
+	})
 }
 
 func (c *Catalog) fill(ctx context.Context, p Packing, folder string) error {
@@ -140,10 +146,14 @@ func ReadPacking(folder string) (p Packing, _ error) {
 		return p, fmt.Errorf("%s has format %d, and this build reads format %d: upgrade idiolect", folder, p.Format, packingFormat)
 	}
 	p.Generator.Kind, p.Classifier.Kind = schemas.KindGenerator, schemas.KindClassifier
-	for _, k := range p.checkpoints() {
-		for _, want := range k.Files {
-			if got, _ := checkpoints.Describe(filepath.Join(folder, k.Kind), want.Path); got != want || !filepath.IsLocal(want.Path) {
-				return p, damaged(k.Kind + "/" + want.Path)
+	// A base's weights are checked against the adapter when they are converted, which spares reading gigabytes at every start.
+	config := slices.DeleteFunc(slices.Clone(p.Base), func(file schemas.File) bool { return filepath.Ext(file.Path) == ".safetensors" })
+	for part, files := range map[string][]schemas.File{
+		schemas.KindGenerator: p.Generator.Files, schemas.KindClassifier: p.Classifier.Files, judgeFolder: p.Judge, baseFolder: config,
+	} {
+		for _, want := range files {
+			if got, _ := checkpoints.Describe(filepath.Join(folder, part), want.Path); got != want || !filepath.IsLocal(want.Path) {
+				return p, damaged(part + "/" + want.Path)
 			}
 		}
 	}
@@ -157,10 +167,10 @@ func (c *Catalog) Unpack(ctx context.Context, p Packing, folder, style string) (
 	} else if err := c.Library.Runtime(ctx); err != nil {
 		return served, err
 	}
-	generator, err := inference.LoadGenerator(filepath.Join(folder, schemas.KindGenerator))
+	generator, err := c.Library.unpacked(ctx, folder)
 	if err != nil {
 		return served, err
-	} else if err := generator.Close(); err != nil {
+	} else if err := errors.Join(generator.Close(), c.Library.importBase(ctx, p, folder)); err != nil {
 		return served, err
 	}
 	now := time.Now().UnixMilli()

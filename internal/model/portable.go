@@ -11,6 +11,7 @@ import (
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
@@ -20,7 +21,7 @@ import (
 type Portable struct {
 	Packing
 	voice     voice
-	generator *inference.Generator
+	generator *restyle.Generator
 }
 
 // OpenPortable fetches ONNX Runtime if the cache lacks it. What the settings protect is added to what the folder does.
@@ -31,6 +32,9 @@ func OpenPortable(ctx context.Context, folder string, settings config.Config, pr
 		return nil, err
 	}
 	settings.EmbedModel = cmp.Or(settings.EmbedModel, p.Embedder)
+	if len(p.Judge) > 0 {
+		settings.GateNLIModel = cmp.Or(settings.GateNLIModel, filepath.Join(folder, judgeFolder))
+	}
 	if library.Config, err = settings.Protecting(p.ProtectPatterns, p.ProtectTerms); err != nil {
 		return nil, err
 	}
@@ -40,7 +44,7 @@ func OpenPortable(ctx context.Context, folder string, settings config.Config, pr
 	if err := library.Runtime(ctx); err != nil {
 		return nil, err
 	}
-	if p.generator, err = inference.LoadGenerator(filepath.Join(folder, schemas.KindGenerator)); err != nil {
+	if p.generator, err = library.unpacked(ctx, folder); err != nil {
 		return nil, err
 	}
 	library.Own(p.generator.Close)

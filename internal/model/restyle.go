@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/rerank"
+	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/processors/serve"
@@ -26,7 +26,7 @@ func (s *Server) Restyle(ctx context.Context, manner serve.Manner, texts []strin
 	if err := s.catalog.State.Corrections.Start(ctx); err != nil {
 		return restyled, err
 	}
-	_, err := s.use(ctx, manner.Style, func(generator *inference.Generator, checkpoint schemas.Checkpoint) (err error) {
+	_, err := s.use(ctx, manner.Style, func(generator *restyle.Generator, checkpoint schemas.Checkpoint) (err error) {
 		restyled, err = s.voice(manner.Style).restyle(ctx, generator, checkpoint, manner, texts)
 		return err
 	})
@@ -65,7 +65,7 @@ func (s *Server) Judges(style string) rerank.Judges { return s.voice(style).judg
 // Trial is any one of a style's generators, loaded for an occasion. No earlier one stands in for it, and no correction.
 type Trial struct {
 	schemas.Checkpoint
-	*inference.Generator
+	*restyle.Generator
 	voice voice
 }
 
@@ -74,7 +74,7 @@ func (s *Server) OpenTrial(ctx context.Context, style, id string) (t Trial, err 
 	t.voice = s.voice(style)
 	t.voice.correction = func(string) string { return "" }
 	if t.Checkpoint, err = s.catalog.Generator(ctx, style, id); err == nil {
-		t.Generator, err = Load(ctx, s.catalog.Library, t.Checkpoint, inference.LoadGenerator)
+		t.Generator, err = s.catalog.Library.Generator(ctx, t.Checkpoint)
 	}
 	return t, err
 }
@@ -91,7 +91,7 @@ func (s *Server) Try(ctx context.Context, id string, manner serve.Manner, texts 
 		return nil, t.Checkpoint, err
 	}
 	restyled, err := t.Restyle(ctx, manner, prose.Each(texts, prose.Tidy))
-	search := t.voice.search(manner, t.Checkpoint)
-	t.Beams, t.Candidates = search.Width(), max(1, search.Candidates)
+	options := optionsOf(manner, t.Checkpoint)
+	t.Beams, t.Candidates = options.Width(), max(1, options.Candidates)
 	return restyled.Texts, t.Checkpoint, errors.Join(err, t.Close())
 }

@@ -10,30 +10,34 @@ import (
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/hotswap"
+	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-var warmUp = []string{"This sentence warms the model up."}
+var warmUp = []string{"It is warm."}
 
 // Server keeps the checkpoints that serve loaded, swaps in new ones, and scores and restyles with them.
 type Server struct {
 	catalog     *Catalog
 	classifiers *hotswap.Shelf[*inference.Classifier]
-	generators  *hotswap.Shelf[*inference.Generator]
+	generators  *hotswap.Shelf[*restyle.Generator]
 }
 
 // NewServer loads nothing yet. The catalog's library closes it.
 func NewServer(c *Catalog) *Server {
+	classifier := func(ctx context.Context, k schemas.Checkpoint) (*inference.Classifier, error) {
+		return Load(ctx, c.Library, k, inference.LoadClassifier)
+	}
 	return &Server{
 		catalog: c,
-		classifiers: keepLoaded(c, schemas.KindClassifier, inference.LoadClassifier, func(ctx context.Context, m *inference.Classifier, _ schemas.Checkpoint) error {
+		classifiers: keepLoaded(c, schemas.KindClassifier, classifier, func(ctx context.Context, m *inference.Classifier, _ schemas.Checkpoint) error {
 			_, err := m.Score(ctx, warmUp)
 			return err
 		}),
-		generators: keepLoaded(c, schemas.KindGenerator, inference.LoadGenerator, func(ctx context.Context, m *inference.Generator, k schemas.Checkpoint) error {
-			_, _, err := m.Restyle(ctx, warmUp, inference.Search{Style: groups.Of(k)[0]})
+		generators: keepLoaded(c, schemas.KindGenerator, c.Library.Generator, func(ctx context.Context, m *restyle.Generator, k schemas.Checkpoint) error {
+			_, err := m.Restyle(ctx, warmUp, restyle.Options{Style: groups.Of(k)[0]})
 			return err
 		}),
 	}
@@ -58,9 +62,11 @@ func (p promotions) Loaded(ctx context.Context, newest schemas.Checkpoint, inUse
 }
 
 // keepLoaded verifies, loads and warms each checkpoint before it is used.
-func keepLoaded[M io.Closer](c *Catalog, kind string, load func(string) (M, error), warm func(context.Context, M, schemas.Checkpoint) error) *hotswap.Shelf[M] {
+func keepLoaded[M io.Closer](
+	c *Catalog, kind string, load func(context.Context, schemas.Checkpoint) (M, error), warm func(context.Context, M, schemas.Checkpoint) error,
+) *hotswap.Shelf[M] {
 	s := hotswap.New(promotions{c.State.Jobs, c}, kind, int64(c.Library.Config.ServeMemory)<<20, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
-		if model, err = Load(ctx, c.Library, checkpoint, load); err != nil {
+		if model, err = load(ctx, checkpoint); err != nil {
 			return model, err
 		}
 		if err := warm(ctx, model, checkpoint); err != nil {
@@ -93,7 +99,7 @@ func (s *Server) Classifier(style string) func(context.Context, []string) ([]flo
 }
 
 // use lends the generator that serves a style, which may be a group's.
-func (s *Server) use(ctx context.Context, style string, use func(*inference.Generator, schemas.Checkpoint) error) (checkpoint schemas.Checkpoint, err error) {
+func (s *Server) use(ctx context.Context, style string, use func(*restyle.Generator, schemas.Checkpoint) error) (checkpoint schemas.Checkpoint, err error) {
 	serving := s.catalog.State.Jobs.Serving(style, schemas.KindGenerator)
 	if serving.ID == "" {
 		if serving, err = s.catalog.Serving(ctx, style, schemas.KindGenerator); err != nil || serving.ID == "" {
@@ -101,7 +107,7 @@ func (s *Server) use(ctx context.Context, style string, use func(*inference.Gene
 		}
 	}
 	for range 2 { // the style may have joined with a checkpoint that is still being loaded
-		checkpoint, err = s.generators.Use(ctx, serving.Model, func(model *inference.Generator, loaded schemas.Checkpoint) error {
+		checkpoint, err = s.generators.Use(ctx, serving.Model, func(model *restyle.Generator, loaded schemas.Checkpoint) error {
 			if !groups.Has(loaded, style) {
 				return nil
 			}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/rerank"
+	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
@@ -35,34 +35,26 @@ func (v voice) judges() rerank.Judges {
 	}}
 }
 
-func (v voice) search(m serve.Manner, checkpoint schemas.Checkpoint) inference.Search {
-	search := inference.Search{
-		Style: m.Style, Beams: cmp.Or(m.Beams, checkpoint.Beams), Candidates: cmp.Or(m.Candidates, checkpoint.Candidates), Choose: v.judges().Choose,
-		Boldness: m.Boldness, Alternatives: m.Alternatives, Guard: true, Protected: v.library.Config.Protected(),
+// optionsOf fills in a manner's widths from a checkpoint.
+func optionsOf(m serve.Manner, checkpoint schemas.Checkpoint) restyle.Options {
+	return restyle.Options{
+		Style: m.Style, Beams: cmp.Or(m.Beams, checkpoint.Beams), Candidates: cmp.Or(m.Candidates, checkpoint.Candidates),
+		Boldness: m.Boldness, Alternatives: m.Alternatives,
 	}
-	if m.Verify {
-		search.Verify = v.verify
-	}
-	return search
 }
 
-func (v voice) verify(ctx context.Context, sources, rewrites []string) ([]bool, error) {
-	style, err := v.style(ctx)
+func (v voice) restyle(ctx context.Context, generator *restyle.Generator, checkpoint schemas.Checkpoint, manner serve.Manner, texts []string) (serve.Restyled, error) {
+	restyled, options := serve.Restyled{Checkpoint: checkpoint.ID}, optionsOf(manner, checkpoint)
+	settings, err := v.style(ctx)
 	if err != nil {
-		return nil, err
-	} else if v.library.InferenceName(style) == "" {
-		return nil, fmt.Errorf("style %s has no NLI model to verify with: set gate.nli_model, or leave verify out", style.Name)
+		return restyled, err
+	} else if options.Judge, err = v.library.Judge(ctx, settings, checkpoint); err != nil {
+		return restyled, err
+	} else if manner.Verify && options.Judge.NLI == nil {
+		return restyled, fmt.Errorf("style %s has no NLI model to verify with: set gate.nli_model, or leave verify out", settings.Name)
 	}
-	model, err := v.library.Inference(ctx, style)
-	if err != nil {
-		return nil, err
-	}
-	return rerank.Verify(ctx, model, sources, rewrites)
-}
-
-func (v voice) restyle(ctx context.Context, generator *inference.Generator, checkpoint schemas.Checkpoint, manner serve.Manner, texts []string) (serve.Restyled, error) {
-	restyled := serve.Restyled{Checkpoint: checkpoint.ID}
-	rewrites, err := generator.Rewrite(ctx, texts, v.search(manner, checkpoint))
+	options.Rerank, options.Protected = v.judges().Choose, v.library.Config.Protected()
+	rewrites, err := generator.Restyle(ctx, texts, options)
 	for i, r := range rewrites {
 		correction := v.correction(texts[i])
 		if correction != "" {
@@ -86,12 +78,12 @@ func (v voice) restyle(ctx context.Context, generator *inference.Generator, chec
 }
 
 // corrected puts a correction before the model's rewrites, within the white space of the input.
-func corrected(r inference.Rewrite, input, correction string, alternatives int) inference.Rewrite {
+func corrected(r restyle.Result, input, correction string, alternatives int) restyle.Result {
 	texts := []string{strings.Replace(input, strings.TrimSpace(input), correction, 1)}
 	for _, text := range r.Texts {
 		if len(texts) < alternatives && !prose.Same(text, correction) {
 			texts = append(texts, text)
 		}
 	}
-	return inference.Rewrite{Texts: texts}
+	return restyle.Result{Texts: texts}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/pairs/mining"
+	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
 	"github.com/idiolect/idiolect/internal/text/corpus"
@@ -217,12 +218,12 @@ func (m *miner) refiner(checkpoint schemas.Checkpoint, round int) mining.Refiner
 		r.Score = m.movers
 	}
 	r.Translate = func(ctx context.Context, neutral []string) ([]string, error) {
-		generator, err := model.Load(ctx, m.sources.Library, checkpoint, inference.LoadGenerator)
+		generator, err := m.sources.Library.Generator(ctx, checkpoint)
 		if err != nil {
 			return nil, err
 		}
-		outputs, _, err := generator.Restyle(ctx, neutral, inference.Search{Style: m.Style, Sampling: &inference.Sampling{TopK: 50, Temperature: 0.7, Seed: uint64(round)}})
-		return outputs, errors.Join(err, generator.Close())
+		results, err := generator.Restyle(ctx, neutral, restyle.Options{Style: m.Style, Sampling: &inference.Sampling{TopK: 50, Temperature: 0.7, Seed: uint64(round)}})
+		return restyle.Best(results), errors.Join(err, generator.Close())
 	}
 	r.Rematch = func(ctx context.Context, texts []string) ([]schemas.Sentence, error) {
 		places, err := m.matcher.Rematch(ctx, texts)

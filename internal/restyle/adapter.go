@@ -32,7 +32,9 @@ func (a adapter) source(style, text string) []int64 {
 	return slices.Concat(a.Opening, a.Prefixes[style], a.tokenizer.EncodePlain(" "+text), a.Closing)
 }
 
-func (a adapter) Fits(style, text string) bool { return len(a.source(style, text)) <= a.MaxSourceTokens }
+func (a adapter) Fits(style, text string) bool {
+	return len(a.source(style, text)) <= a.MaxSourceTokens
+}
 
 func (a adapter) Propose(ctx context.Context, texts []string, search Search) ([][]Candidate, error) {
 	sources := make([][]int64, len(texts))

@@ -22,7 +22,9 @@ func (c compact) source(style, text string) []int64 {
 	return slices.Insert(c.tokenizer.Encode(text), len(c.DecoderPrefix)-1, c.Prefixes[style]...) // after any opening token
 }
 
-func (c compact) Fits(style, text string) bool { return len(c.source(style, text)) <= c.MaxSourceTokens }
+func (c compact) Fits(style, text string) bool {
+	return len(c.source(style, text)) <= c.MaxSourceTokens
+}
 
 func (c compact) Propose(ctx context.Context, texts []string, search Search) ([][]Candidate, error) {
 	sources := make([][]int64, len(texts))

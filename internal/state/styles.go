@@ -138,7 +138,7 @@ func (s *Styles) Known(name string) (style schemas.Style) {
 	style.ExtendVocabulary = style.ExtendVocabulary || s.defaults.ExtendVocabulary
 	style.Language = cmp.Or(style.Language, s.defaults.Language, language.English)
 	usual := language.Of(style.Language)
-	style.Base = cmp.Or(style.Base, s.defaults.Base, usual.Base)
+	style.Base = cmp.Or(style.Base, s.defaults.Base)
 	style.ClassifierBase = cmp.Or(style.ClassifierBase, s.defaults.ClassifierBase, usual.Classifier)
 	style.Threshold = cmp.Or(style.Threshold, &s.defaults.Threshold)
 	return style

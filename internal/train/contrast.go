@@ -14,6 +14,7 @@ import (
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
@@ -34,6 +35,9 @@ func (r Runner) contrast(ctx context.Context, python pytorch.Trainer, run *pytor
 		return nil, fmt.Errorf("model %s has one style, so it has no other authors to contrast with: add masked or beams to train.negatives, "+
 			"or set train.contrastive=0", planned.Model)
 	}
+	if adapter, _ := inference.TakesAdapter(run.Base); adapter {
+		return nil, fmt.Errorf("the contrastive loss is for BART and T5, and %s takes an adapter: set train.base=facebook/bart-base, or train.contrastive=0", planned.Base)
+	}
 	var mask, earlier string
 	if slices.Contains(kinds, "masked") {
 		if mask, err = r.Library.Cache.Model(ctx, r.Library.MaskName(r.State.Styles.Known(groups.Of(planned)[0])), assets.Safetensors); err != nil {
@@ -49,7 +53,7 @@ func (r Runner) contrast(ctx context.Context, python pytorch.Trainer, run *pytor
 	if err != nil {
 		return nil, err
 	}
-	generator, err := inference.LoadGenerator(earlier)
+	generator, err := restyle.Load(earlier, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -85,22 +89,22 @@ func plainly(ctx context.Context, python pytorch.Trainer, run pytorch.Job, repor
 }
 
 // addSamples takes pairs of one style.
-func addSamples(ctx context.Context, generator *inference.Generator, pairs []*pytorch.Pair, beams bool) error {
+func addSamples(ctx context.Context, generator *restyle.Generator, pairs []*pytorch.Pair, beams bool) error {
 	inputs := make([]string, len(pairs))
 	for i, pair := range pairs {
 		inputs[i] = pair.Neutral
 	}
-	outputs, skipped, err := generator.Restyle(ctx, inputs, inference.Search{Style: pairs[0].Style})
-	for i, output := range outputs {
-		if skipped[i] == 0 {
-			pairs[i].Positive = output
+	results, err := generator.Restyle(ctx, inputs, restyle.Options{Style: pairs[0].Style})
+	for i, result := range results {
+		if result.Skipped == 0 {
+			pairs[i].Positive = result.Texts[0]
 		}
 	}
 	if err != nil || !beams {
 		return err
 	}
 	var doubted []string
-	leastLikely := func(_ context.Context, choices []inference.Choice) (places []int, _ error) {
+	leastLikely := func(_ context.Context, choices []restyle.Choice) (places []int, _ error) {
 		for _, choice := range choices {
 			last := len(choice.Texts) - 1
 			if places = append(places, last); math.Exp(choice.LogProbs[last]) < lowConfidence {
@@ -109,8 +113,8 @@ func addSamples(ctx context.Context, generator *inference.Generator, pairs []*py
 		}
 		return places, nil
 	}
-	outputs, _, err = generator.Restyle(ctx, inputs, inference.Search{Style: pairs[0].Style, Candidates: negativeBeams, Choose: leastLikely})
-	for i, output := range outputs {
+	results, err = generator.Restyle(ctx, inputs, restyle.Options{Style: pairs[0].Style, Candidates: negativeBeams, Rerank: leastLikely})
+	for i, output := range restyle.Best(results) {
 		holds := func(sentence string) bool { return strings.Contains(output, sentence) }
 		if slices.ContainsFunc(doubted, holds) && !prose.Same(output, pairs[i].Stylized) && !prose.Same(output, pairs[i].Positive) {
 			pairs[i].Negatives = []string{output}

@@ -12,6 +12,7 @@ import (
 	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/text/everyday"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/internal/text/prose"
@@ -58,7 +59,7 @@ func calibrate(ctx context.Context, run pytorch.Job, collected []string, checkpo
 
 // Examine implements the finetune stage's examiner, on the files as the store has them.
 func (r Runner) Examine(ctx context.Context, name string, generator, classifier schemas.Checkpoint, heldOut []schemas.Pair) (marks finetune.Marks, err error) {
-	loaded, err := model.Load(ctx, r.Library, generator, inference.LoadGenerator)
+	loaded, err := r.Library.Generator(ctx, generator)
 	if err != nil {
 		return marks, err
 	}
@@ -74,11 +75,15 @@ func (r Runner) Examine(ctx context.Context, name string, generator, classifier 
 		judges.Style = judge.Score
 	}
 	inputs, references := sides(examples(generator, sample(heldOut, mostValidation)))
-	search := inference.Search{Style: name, Beams: generator.Beams, Candidates: generator.Candidates, Choose: judges.Choose, Guard: true, Protected: r.Config.Protected()}
-	outputs, _, err := loaded.Restyle(ctx, inputs, search)
+	options := restyle.Options{Style: name, Beams: generator.Beams, Candidates: generator.Candidates, Rerank: judges.Choose, Protected: r.Config.Protected()}
+	if options.Judge, err = r.Library.Judge(ctx, r.State.Styles.Known(name), generator); err != nil {
+		return marks, err
+	}
+	results, err := loaded.Restyle(ctx, inputs, options)
 	if err != nil || len(inputs) == 0 {
 		return marks, err
 	}
+	outputs := restyle.Best(results)
 	style, err := judges.Style(ctx, prose.Each(outputs, prose.Plain))
 	marks = finetune.Marks{Joint: metrics.Joint(inputs, outputs, references, style), Scores: map[string]float64{}}
 	for name, measure := range map[string]metrics.Measure{
@@ -91,25 +96,25 @@ func (r Runner) Examine(ctx context.Context, name string, generator, classifier 
 		}
 	}
 	if err == nil {
-		err = r.markSuccess(ctx, loaded, search, inputs, &marks)
+		err = r.markSuccess(ctx, loaded, options, inputs, &marks)
 	}
 	return marks, err
 }
 
 // markSuccess adds the headline, if the style has a jury. In English that is on everyday sentences, and otherwise on the held-out ones.
-func (r Runner) markSuccess(ctx context.Context, generator *inference.Generator, search inference.Search, inputs []string, marks *finetune.Marks) error {
-	jury, err := r.jury(ctx, search.Style)
+func (r Runner) markSuccess(ctx context.Context, generator *restyle.Generator, options restyle.Options, inputs []string, marks *finetune.Marks) error {
+	jury, err := r.jury(ctx, options.Style)
 	if jury == nil {
 		return err
 	}
-	if language.Primary(r.State.Styles.Known(search.Style).Language) == language.English {
+	if language.Primary(r.State.Styles.Known(options.Style).Language) == language.English {
 		_, inputs = everyday.Sentences()
 	}
-	outputs, _, err := generator.Restyle(ctx, inputs, search)
+	results, err := generator.Restyle(ctx, inputs, options)
 	if err != nil {
 		return err
 	}
-	finding, err := jury.Judge(ctx, inputs, outputs)
+	finding, err := jury.Judge(ctx, inputs, restyle.Best(results))
 	if err != nil {
 		return err
 	}

@@ -20,8 +20,10 @@ import (
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/dataset"
+	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/processors/finetune"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -46,13 +48,12 @@ type Runner struct {
 	sitting *sitting // of the job that it runs
 }
 
-// Check tries the interpreter and the device, and fetches what a job would start from: the
-// checkpoint if it is not zero, or else the base, which may be empty.
+// Check tries the interpreter and the device, and fetches what a job would start from: the checkpoint if it is not zero, or else the base.
 func (r Runner) Check(ctx context.Context, base string, from schemas.Checkpoint) error {
-	device, err := r.Device(ctx)
+	_, err := r.Device(ctx)
 	if err == nil {
-		if _, err = r.start(ctx, cmp.Or(base, model.DefaultBase(device)), from); errors.Is(err, checkpoints.ErrDamaged) {
-			_, err = r.start(ctx, from.Base, schemas.Checkpoint{})
+		if err = r.start(ctx, new(pytorch.Job), base, from); errors.Is(err, checkpoints.ErrDamaged) {
+			err = r.start(ctx, new(pytorch.Job), base, schemas.Checkpoint{})
 		}
 	}
 	return err
@@ -85,13 +86,25 @@ func (r Runner) Rehearse(ctx context.Context, report func(pytorch.Progress)) (_ 
 	return python.Check(ctx, r.Config.TrainDevice, dir, report)
 }
 
-// start returns the folder of the weights that training begins with.
-func (r Runner) start(ctx context.Context, base string, from schemas.Checkpoint) (string, error) {
-	if from.ID == "" {
-		return r.Library.Cache.Model(ctx, base, assets.Safetensors)
+// start gives a run the folders of the weights that it begins with.
+func (r Runner) start(ctx context.Context, run *pytorch.Job, base string, from schemas.Checkpoint) (err error) {
+	switch run.Parent = ""; {
+	case from.ID == "":
+		if run.Base, err = r.Library.Cache.Model(ctx, base, assets.Safetensors); err == nil {
+			_, err = inference.TakesAdapter(run.Base)
+		}
+	case model.IsAdapter(from):
+		if run.Parent, err = r.Library.Store.Verify(ctx, from, false); err == nil {
+			run.Base, err = r.Library.BaseOf(ctx, from, run.Parent)
+		}
+		if errors.Is(err, inference.ErrOtherBase) {
+			err = fmt.Errorf("the base of checkpoint %s is %w: %w", from.ID, checkpoints.ErrDamaged, err)
+		}
+	default:
+		run.Base, err = r.Library.Store.Verify(ctx, from, true)
+		run.Base = filepath.Join(run.Base, checkpoints.Weights)
 	}
-	parent, err := r.Library.Store.Verify(ctx, from, true)
-	return filepath.Join(parent, checkpoints.Weights), err
+	return err
 }
 
 // Train implements the finetune stage's trainer. A store that is down or full pauses the stage.
@@ -130,19 +143,14 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 	} else {
 		run.New, run.Validation = endedAlike(run.New), endedAlike(examples(planned, r.masked(sample(data.Validation, mostValidation))))
 	}
-	if planned.Base == "" {
-		device, err := python.Device(ctx, run.Device)
-		if err != nil {
-			return planned, err
-		}
-		planned.Base = model.DefaultBase(device)
-	}
+	style := r.State.Styles.Known(groups.Of(planned)[0])
+	planned.Base = cmp.Or(planned.Base, groups.NextBase(schemas.Checkpoint{}, style)) // an earlier release's job may name none
 	report := r.reporter(ctx, planned)
-	if run.Base, err = r.start(ctx, planned.Base, from); errors.Is(err, checkpoints.ErrDamaged) {
+	if err = r.start(ctx, &run, planned.Base, from); errors.Is(err, checkpoints.ErrDamaged) {
 		report(pytorch.Progress{Message: fmt.Sprintf("starting over from %s, on all pairs, because %v", planned.Base, err)})
 		from, run.New, run.Earlier = schemas.Checkpoint{}, append(run.Earlier, run.New...), nil
 		run.NewFiles, run.EarlierFiles, taught.fresh = append(run.EarlierFiles, run.NewFiles...), nil, taught.fresh+taught.earlier
-		run.Base, err = r.start(ctx, planned.Base, from)
+		err = r.start(ctx, &run, planned.Base, from)
 	}
 	if err != nil {
 		return planned, err
@@ -167,7 +175,8 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 	if planned.Kind == schemas.KindGenerator {
 		planned.Settings["origins"] = r.Config.Mix().String()
 		planned.Settings["contrastive"], planned.Settings["negatives"] = fmt.Sprint(run.Contrastive), strings.Join(negatives, ",")
-		if err := inference.WriteFamiliar(run.OutDir, taught.texts.Items); err != nil {
+		r.Library.RecordCheck(style, &planned)
+		if err := restyle.WriteFamiliar(run.OutDir, taught.texts.Items); err != nil {
 			return planned, err
 		}
 	} else {

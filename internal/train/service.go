@@ -136,7 +136,7 @@ func (svc *Service) Ready(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	base := cmp.Or(svc.Config.TrainBase, served.Base, style.Base)
+	base := cmp.Or(svc.Config.TrainBase, groups.NextBase(served, style))
 	if base != served.Base {
 		served = schemas.Checkpoint{}
 	}

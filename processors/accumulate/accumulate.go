@@ -140,16 +140,18 @@ func (p Processor) next(ctx context.Context, request schemas.TrainingRequest, la
 	}
 	job := schemas.Job{
 		ID: fmt.Sprintf("%s-%04d", request.Model, last.Sequence+1), Model: request.Model, Styles: groups.Listing(request.Model, members), Sequence: last.Sequence + 1,
-		Request: request.ID, Parent: parent.ID, Base: cmp.Or(request.Base, parent.Base), Epochs: request.Epochs, Device: request.Device,
+		Request: request.ID, Parent: parent.ID, Epochs: request.Epochs, Device: request.Device,
 	}
+	var styles []schemas.Style
 	for _, name := range members {
 		style, err := p.Styles.Style(ctx, name)
 		if err != nil {
 			return job, err
 		}
-		job.Base, job.ClassifierBase = cmp.Or(job.Base, style.Base), cmp.Or(job.ClassifierBase, style.ClassifierBase)
+		styles, job.ClassifierBase = append(styles, style), cmp.Or(job.ClassifierBase, style.ClassifierBase)
 		job.ExtendVocabulary = job.ExtendVocabulary || style.ExtendVocabulary
 	}
+	job.Base = cmp.Or(request.Base, groups.NextBase(parent, styles...))
 	job.Data, job.Pairs, job.Digest, err = p.Pairs.Snapshot(ctx, members...)
 	return job, err
 }

@@ -70,8 +70,10 @@ type Pair struct {
 type Job struct {
 	// Kind is Generator, Classifier or LanguageModel.
 	Kind string `json:"kind"`
-	// Base is the folder of the base model, or the "weights" subfolder of the parent checkpoint.
+	// Base is the folder of the base model, or the "weights" subfolder of a compact parent. A Llama or Qwen base gets an adapter.
 	Base string `json:"base"`
+	// Parent is the folder of the adapter to continue, if there is one.
+	Parent string `json:"parent,omitempty"`
 	// New pairs are all trained on, with a seeded sample of the Earlier ones that the parent saw.
 	// Validation may be empty.
 	New        []Pair `json:"new,omitempty"`

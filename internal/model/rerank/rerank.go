@@ -6,8 +6,8 @@ import (
 	"errors"
 	"math"
 
-	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/kmeans"
+	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/text/prose"
 )
 
@@ -46,8 +46,8 @@ func (j Judges) Scores(ctx context.Context, sources, rewrites []string) (style, 
 	return style, similarity, err
 }
 
-// Choose is an inference.Search's.
-func (j Judges) Choose(ctx context.Context, choices []inference.Choice) ([]int, error) {
+// Choose is an restyle.Options' Rerank.
+func (j Judges) Choose(ctx context.Context, choices []restyle.Choice) ([]int, error) {
 	var sources, rewrites []string
 	for _, choice := range choices {
 		for _, text := range choice.Texts {

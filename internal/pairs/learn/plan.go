@@ -1,7 +1,6 @@
 package learn
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -11,11 +10,11 @@ import (
 	"github.com/idiolect/idiolect/internal/inference/tokenizer"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/assets"
-	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/state"
+	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/style"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/internal/train"
@@ -131,10 +130,7 @@ func (svc *Service) Downloads(ctx context.Context, p Plan) (lacking []assets.Dow
 			lacking = append(lacking, svc.Library.Cache.LackingModel(ctx, name, append(formats, assets.Safetensors)...)...)
 		}
 	}
-	teaches, device := here["invert"] && c.Endpoint() == "", pytorch.Device{Kind: c.TrainDevice}
-	if device.Kind == "auto" && !assets.HasGPU(ctx) {
-		device.Kind = "cpu"
-	}
+	teaches := here["invert"] && c.Endpoint() == ""
 	if c.PythonInterpreter == "" && (teaches || here["finetune"]) {
 		lacking = svc.Library.Cache.LackingPython(ctx)
 	}
@@ -142,7 +138,9 @@ func (svc *Service) Downloads(ctx context.Context, p Plan) (lacking []assets.Dow
 		lacking = append(lacking, svc.Library.Cache.LackingRuntime()...)
 	}
 	fetch(teaches, svc.Library.TeacherName(style.Language))
-	fetch(here["finetune"] && svc.State.Jobs.Serving(p.Style, schemas.KindGenerator).ID == "", cmp.Or(style.Base, model.DefaultBase(device)))
+	served := svc.State.Jobs.Serving(p.Style, schemas.KindGenerator)
+	base := groups.NextBase(served, style)
+	fetch(here["finetune"] && base != served.Base, base)
 	fetch(here["finetune"], style.ClassifierBase)
 	fetch(here["gate"], svc.Library.EmbedderName(style), assets.Quantized, assets.ONNX)
 	fetch(here["gate"], svc.Library.InferenceName(style), assets.Quantized, assets.ONNX)

@@ -18,9 +18,8 @@ const (
 type Defaults struct {
 	Embedder   string
 	Classifier string
-	Base       string // empty lets the trainer choose by device
 	Entailment string // empty if no model has been measured
-	Teacher    string // the local one
+	Teacher    string // the local one, which is also the base of the default student
 	MaskModel  string // it fills the contrastive loss's masked negatives
 
 	MeaningJudge string // a second NLI model, for evaluation alone; empty if there is none
@@ -52,7 +51,7 @@ func Of(tag string) Defaults {
 		BERTScore: multilingualBERT, BERTScoreLayer: 9, MinSimilarity: 0.5, MaxLengthRatio: 2, MaskModel: multilingualBERT,
 	}
 	if Primary(tag) == Chinese { // modern Chinese takes up to 2.6 times the characters of classical
-		defaults.Base, defaults.MaxLengthRatio = "fnlp/bart-base-chinese", 2.5
+		defaults.MaxLengthRatio = 2.5
 	}
 	return defaults
 }

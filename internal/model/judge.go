@@ -1,0 +1,45 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"path/filepath"
+
+	"github.com/idiolect/idiolect/internal/meaning"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+// A generator's settings record, under these names, how its rewrites were checked when it was examined.
+const checkModel, checkRules = "check_model", "check_rules"
+
+const noModel = "none"
+
+// RecordCheck notes in a new generator how this process checks a style's rewrites. A folder of this machine is not noted.
+func (l *Library) RecordCheck(style schemas.Style, generator *schemas.Checkpoint) {
+	if name := cmp.Or(l.InferenceName(style), noModel); filepath.IsLocal(name) {
+		generator.Settings[checkModel] = name
+	}
+	generator.Settings[checkRules] = meaning.Version
+}
+
+// checkerName is the NLI model of the settings, or else the one that a generator was examined with, or else the language's. It may be empty.
+func (l *Library) checkerName(style schemas.Style, generator schemas.Checkpoint) string {
+	if name := cmp.Or(l.Config.GateNLIModel, generator.Settings[checkModel], l.InferenceName(style)); name != noModel {
+		return name
+	}
+	return ""
+}
+
+// Judge is what a generator's rewrites must pass.
+func (l *Library) Judge(ctx context.Context, style schemas.Style, generator schemas.Checkpoint) (*meaning.Judge, error) {
+	name := l.checkerName(style, generator)
+	if name != "" {
+		nli, err := l.inference(ctx, name)
+		return &meaning.Judge{NLI: nli}, err
+	}
+	if _, said := l.unjudged.LoadOrStore(style.Name, true); !said && l.Config.GateNLIModel != noModel {
+		slog.Warn("no model checks the meaning of this style's rewrites, so rules alone do, and allow less change: gate.nli_model names one", "style", style.Name)
+	}
+	return &meaning.Judge{}, nil
+}
