@@ -12,7 +12,7 @@ import (
 
 func TestClassifierLearns(t *testing.T) {
 	t.Parallel()
-	c := load(t, LoadClassifier, train(t, pytorch.Job{
+	c := load(t, LoadClassifier, trainertest.Train(t, pytorch.Job{
 		Kind: pytorch.Classifier,
 		Base: testkit.Model(t, "sentence-transformers/all-MiniLM-L6-v2"),
 		New:  trainertest.Pairs(60),

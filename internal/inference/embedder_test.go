@@ -23,7 +23,7 @@ func TestEmbedderMatchesTransformers(t *testing.T) {
 	}
 	var want [][]float64
 	folder := testkit.Model(t, "sentence-transformers/all-MiniLM-L6-v2")
-	reference(t, call{"embed", map[string]any{"folder": folder, "texts": texts}, &want})
+	trainertest.Reference(t, trainertest.Call{Name: "embed", Args: map[string]any{"folder": folder, "texts": texts}, Answer: &want})
 
 	e := load(t, LoadEmbedder, testkit.ONNXModel(t, "Xenova/all-MiniLM-L6-v2"))
 	got, err := e.Embed(t.Context(), texts)

@@ -24,9 +24,9 @@ func TestInferenceAgreesWithTransformers(t *testing.T) {
 	tiny, exact := filepath.Join(trainertest.TinyBases(t, "bart-nli"), "bart-nli"), t.TempDir()
 	check(t, pytorch.Trainer{Python: testkit.Python(t), Dir: t.TempDir()}.Convert(t.Context(), tiny, exact, pytorch.Conversion{Head: "logits", Precision: "fp32"}))
 	var wantTiny, wantReal [][]float64
-	reference(t,
-		call{"infer", map[string]any{"folder": tiny, "premises": premises, "hypotheses": hypotheses}, &wantTiny},
-		call{"infer", map[string]any{"folder": testkit.Model(t, testkit.NLI), "premises": premises, "hypotheses": hypotheses}, &wantReal})
+	trainertest.Reference(t,
+		trainertest.Call{Name: "infer", Args: map[string]any{"folder": tiny, "premises": premises, "hypotheses": hypotheses}, Answer: &wantTiny},
+		trainertest.Call{Name: "infer", Args: map[string]any{"folder": testkit.Model(t, testkit.NLI), "premises": premises, "hypotheses": hypotheses}, Answer: &wantReal})
 	gaps := func(model *NLI, want [][]float64) (gaps []float64) {
 		entailment, contradiction, err := model.Infer(t.Context(), premises, hypotheses)
 		check(t, err)
@@ -59,9 +59,9 @@ func TestPerplexityAgreesWithTransformers(t *testing.T) {
 	texts := []string{"Thou art most welcome here.", "The ship be not sinking.", "Bring me wine.", strings.Repeat("And so on. ", 20)}
 	base := filepath.Join(trainertest.TinyBases(t, "gpt2"), "gpt2")
 	// At this rate the tuned model is the base, which is what transformers is given.
-	tuned := load(t, LoadLanguageModel, train(t, pytorch.Job{Kind: pytorch.LanguageModel, Base: base, New: trainertest.Pairs(8), LearningRate: 1e-12, Precision: "fp32"}))
+	tuned := load(t, LoadLanguageModel, trainertest.Train(t, pytorch.Job{Kind: pytorch.LanguageModel, Base: base, New: trainertest.Pairs(8), LearningRate: 1e-12, Precision: "fp32"}))
 	var want []float64
-	reference(t, call{"surprise", map[string]any{"folder": base, "texts": texts}, &want})
+	trainertest.Reference(t, trainertest.Call{Name: "surprise", Args: map[string]any{"folder": base, "texts": texts}, Answer: &want})
 	nats, tokens, err := tuned.Surprise(t.Context(), texts)
 	check(t, err)
 	for i, text := range texts {
@@ -70,22 +70,8 @@ func TestPerplexityAgreesWithTransformers(t *testing.T) {
 		}
 	}
 
-	learnt := load(t, LoadLanguageModel, train(t, pytorch.Job{Kind: pytorch.LanguageModel, Base: base, New: trainertest.Pairs(200), LearningRate: 1e-2, Epochs: 4, Precision: "fp32"}))
+	learnt := load(t, LoadLanguageModel, trainertest.Train(t, pytorch.Job{Kind: pytorch.LanguageModel, Base: base, New: trainertest.Pairs(200), LearningRate: 1e-2, Epochs: 4, Precision: "fp32"}))
 	if nats, _, err := learnt.Surprise(t.Context(), []string{"Thou hast the red map.", "You have the red map."}); err != nil || nats[0] > nats[1]-2 {
 		t.Errorf("tuned on the style, its sentence and a neutral one surprise by %v, %v", nats, err)
-	}
-}
-
-// The base stands in for bart-base-chinese, whose tokenizer is a bare vocab.txt of BERT's kind.
-func TestABARTWithWordPiecesWritesChinese(t *testing.T) {
-	t.Parallel()
-	pairs := trainertest.ChinesePairs(40)
-	g := load(t, LoadGenerator, train(t, pytorch.Job{
-		Kind: pytorch.Generator, Base: filepath.Join(trainertest.TinyBases(t, "bart-chinese"), "bart-chinese"), New: pairs, Epochs: 60, LearningRate: 1e-2,
-	}))
-	outputs, skipped, err := g.Restyle(t.Context(), []string{pairs[0].Neutral}, Search{})
-	check(t, err)
-	if !slices.ContainsFunc(pairs, func(p pytorch.Pair) bool { return p.Stylized == outputs[0] }) || skipped[0] != 0 {
-		t.Errorf("%q became %q", pairs[0].Neutral, outputs[0])
 	}
 }

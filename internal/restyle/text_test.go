@@ -5,13 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/internal/text/everyday"
 	"github.com/idiolect/idiolect/internal/text/spans"
 )
 
 func asciiVocabulary() vocabulary {
-	return newVocabulary(manifest{
+	return newVocabulary(inference.Manifest{
 		Alphabet: "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.,!?'</>",
 		Reserved: []string{"</s>"},
 	})

@@ -1,6 +1,6 @@
 """Writes small, randomly initialised models with real tokenizers: OUT (ARCHITECTURE TOKENIZER)...
 
-For bart-chinese and bart-small, the tokenizer is a text to make the vocabulary from.
+For bart-chinese, bart-small and those under small/, the tokenizer is a text to make the vocabulary from.
 """
 
 import shutil
@@ -42,6 +42,25 @@ for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True)
             vocab_size=50257, num_hidden_layers=2, initializer_range=0.2, eos_token_id=50256, **sizes
         )
         model = transformers.LlamaForCausalLM(config)
+    elif architecture.startswith("small/"):
+        own = ByteLevelBPETokenizer()
+        own.train_from_iterator([tokenizer.replace("{", " ")], special_tokens=["<s>", "</s>"], show_progress=False)
+        sizes = dict(hidden_size=64, intermediate_size=128, num_attention_heads=4, num_key_value_heads=2)
+        # Each has what the others lack: stretched positions and a tied head, biases, or wide normed heads.
+        stretch = dict(factor=8.0, low_freq_factor=1.0, high_freq_factor=4.0, rope_theta=500.0)
+        positions = dict(rope_type="llama3", original_max_position_embeddings=32, **stretch)
+        special = {
+            "llama": dict(rope_parameters=positions, tie_word_embeddings=True, bos_token_id=0),
+            "qwen2": {},
+            "qwen3": dict(head_dim=32),
+        }
+        name = architecture.removeprefix("small/")
+        common = dict(vocab_size=own.get_vocab_size(), num_hidden_layers=2, initializer_range=0.15, eos_token_id=1)
+        config = transformers.AutoConfig.for_model(name, **common, **sizes, **special[name])
+        model = transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16)
+        for parameter in model.parameters():
+            if parameter.ndim == 1:  # which would all be 0 or 1
+                parameter.data += torch.randn_like(parameter) / 3
     elif architecture == "bart-small":
         # A few hundred tokens make a step so short that it can be trained until it is right.
         own = ByteLevelBPETokenizer()
@@ -78,7 +97,7 @@ for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True)
     model.save_pretrained(Path(out, architecture))
     if architecture == "bart-chinese":
         Path(out, architecture, "vocab.txt").write_text("\n".join(pieces) + "\n", encoding="utf-8")
-    elif architecture == "bart-small":
+    elif "small" in architecture:
         own.save(str(Path(out, architecture, "tokenizer.json")))
     elif architecture == "llama":
         template = "{% for m in messages %}{{ m.role }}: {{ m.content }}<|endoftext|>{% endfor %}assistant:"

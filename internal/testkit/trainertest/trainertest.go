@@ -39,6 +39,17 @@ func SmallBase(t testing.TB, pairs []pytorch.Pair) string {
 	return filepath.Join(build(t, "bart-small", fmt.Sprint(pairs)), "bart-small")
 }
 
+// SmallCausalBases writes a randomly initialised model of each architecture ("llama", "qwen2", "qwen3") with such a vocabulary.
+// It returns a folder with one subfolder for each.
+func SmallCausalBases(t testing.TB, pairs []pytorch.Pair, architectures ...string) string {
+	t.Helper()
+	var args []string
+	for _, name := range architectures {
+		args = append(args, "small/"+name, fmt.Sprint(pairs))
+	}
+	return filepath.Join(build(t, args...), "small")
+}
+
 func build(t testing.TB, args ...string) string {
 	t.Helper()
 	dir := t.TempDir()

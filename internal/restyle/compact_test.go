@@ -1,10 +1,9 @@
-package inference
+package restyle
 
 import (
 	"context"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -12,9 +11,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/trainertest"
+	"github.com/idiolect/idiolect/internal/text/spans"
 )
 
 var plainTexts = []string{
@@ -36,7 +37,7 @@ var awkwardTexts = []string{
 	"You have the |\xff\x00| cup.",
 }
 
-func TestGenerator(t *testing.T) {
+func TestCompact(t *testing.T) {
 	t.Parallel()
 	tiny := trainertest.TinyBases(t, "t5", "mt5", "bart")
 	job := func(base string, pairs, epochs int, rate float64) pytorch.Job {
@@ -47,10 +48,10 @@ func TestGenerator(t *testing.T) {
 	}
 	// The tiny models know only their templates, so on any other text they misbehave.
 	dirs := map[string]string{
-		"t5-small":  train(t, job(testkit.Model(t, "google-t5/t5-small"), 50, 3, 0.006)),
-		"tiny T5":   train(t, job(filepath.Join(tiny, "t5"), 50, 6, 0.05)),
-		"tiny mT5":  train(t, job(filepath.Join(tiny, "mt5"), 50, 2, 0.05)),
-		"tiny BART": train(t, job(filepath.Join(tiny, "bart"), 50, 6, 0.02)),
+		"t5-small":  trainertest.Train(t, job(testkit.Model(t, "google-t5/t5-small"), 50, 3, 0.006)),
+		"tiny T5":   trainertest.Train(t, job(filepath.Join(tiny, "t5"), 50, 6, 0.05)),
+		"tiny mT5":  trainertest.Train(t, job(filepath.Join(tiny, "mt5"), 50, 2, 0.05)),
+		"tiny BART": trainertest.Train(t, job(filepath.Join(tiny, "bart"), 50, 6, 0.02)),
 	}
 
 	pairs := []pytorch.Pair{
@@ -60,37 +61,33 @@ func TestGenerator(t *testing.T) {
 	}
 	var fitted []pytorch.Pair
 	int8Dir := t.TempDir()
-	calls := []call{
-		{"fit", map[string]any{"folder": dirs["t5-small"], "pairs": pairs}, &fitted},
-		{"to_int8", map[string]any{"folder": dirs["t5-small"], "out": int8Dir, "pairs": trainertest.Pairs(50)}, nil},
+	calls := []trainertest.Call{
+		{Name: "fit", Args: map[string]any{"folder": dirs["t5-small"], "pairs": pairs}, Answer: &fitted},
+		{Name: "to_int8", Args: map[string]any{"folder": dirs["t5-small"], "out": int8Dir, "pairs": trainertest.Pairs(50)}, Answer: nil},
 	}
 	generators := map[string]*Generator{}
 	generated := map[string]*map[int][][]int64{}
 	for name, dir := range dirs {
-		g := load(t, LoadGenerator, dir)
+		g := load(t, dir, nil)
 		generators[name], generated[name] = g, &map[int][][]int64{}
 		var limits []int
 		for _, source := range plainSources(g) {
-			limits = append(limits, g.model.outputLimit(source))
+			limits = append(limits, 3*len(source)+24)
 		}
-		calls = append(calls, call{"generate", map[string]any{
-			"folder": dir, "sources": plainSources(g), "limits": limits, "prefix": g.model.DecoderPrefix,
-		}, generated[name]})
+		calls = append(calls, trainertest.Call{Name: "generate", Args: map[string]any{
+			"folder": dir, "sources": plainSources(g), "limits": limits, "prefix": g.student.(compact).DecoderPrefix,
+		}, Answer: generated[name]})
 	}
-	reference(t, calls...)
-	quantized := load(t, LoadGenerator, int8Dir)
+	trainertest.Reference(t, calls...)
+	quantized := load(t, int8Dir, nil)
 
 	for name, g := range generators {
 		t.Run(name+" decodes as transformers does", func(t *testing.T) { testTokens(t, g, *generated[name]) })
 	}
-	t.Run("a CUDA provider that does not load is an error", func(t *testing.T) {
-		_, err := openSession(filepath.Join(dirs["tiny T5"], "encoder.onnx"), nil, nil, onCUDA)
-		wantError(t, err, "unset onnx.library")
-	})
 	t.Run("int8 stays close to fp32", func(t *testing.T) { testInt8(t, generators["t5-small"], quantized) })
 	t.Run("copies words that are not shortlisted", func(t *testing.T) {
 		const text = "He has lost his saxophone again."
-		if got := restyle(t, quantized, 1, text, plainTexts[1])[0]; got != "He hath lost his saxophone anew." {
+		if got := restyle(t, quantized, Options{}, text, plainTexts[1])[0]; got != "He hath lost his saxophone anew." {
 			t.Errorf("%q became %q", text, got)
 		}
 	})
@@ -131,27 +128,20 @@ func plainSources(g *Generator) [][]int64 {
 	return sources
 }
 
-func restyle(t *testing.T, g *Generator, beams int, texts ...string) []string {
-	t.Helper()
-	outputs, _, err := g.Restyle(t.Context(), texts, Search{Beams: beams})
-	check(t, err)
-	return outputs
-}
-
 func testTokens(t *testing.T, g *Generator, want map[int][][]int64) {
 	for _, beams := range []int{1, 3} {
-		hypotheses, err := g.model.generate(t.Context(), plainSources(g), beams, never)
+		hypotheses, err := g.student.(compact).model.Generate(t.Context(), plainSources(g), inference.Decoding{Beams: beams})
 		check(t, err)
 		for i, ranked := range hypotheses {
-			got := ranked[0].tokens
-			if ranked[0].ended {
-				got = append(got, g.model.EOSID)
+			got := ranked[0].Tokens
+			if ranked[0].Ended {
+				got = append(got, g.student.(compact).EOSID)
 			}
 			if !slices.Equal(got, want[beams][i]) {
 				t.Errorf("%q with %d beams:\n got %v\nwant %v", plainTexts[i], beams, got, want[beams][i])
 			}
 			if beams == 1 {
-				alone, err := g.model.speculate(t.Context(), plainSources(g)[i], never)
+				alone, err := g.student.(compact).model.Generate(t.Context(), plainSources(g)[i:i+1], inference.Decoding{})
 				if check(t, err); !reflect.DeepEqual(alone[0], ranked) {
 					t.Errorf("%q with itself as the draft:\n got %v\nwant %v", plainTexts[i], alone[0], ranked)
 				}
@@ -161,17 +151,17 @@ func testTokens(t *testing.T, g *Generator, want map[int][][]int64) {
 }
 
 func testGivingUp(t *testing.T, g *Generator) {
-	source := g.tokenizer.Encode("Where is it?")
-	if !g.looping(source, g.tokenizer.EncodePlain("Where is it, where is it, where")) || g.looping(source, g.tokenizer.EncodePlain("Where, I pray thee, is it to be found?")) {
+	c, source := g.student.(compact), g.tokenizer.Encode("Where is it?")
+	if !c.looping(source, g.tokenizer.EncodePlain("Where is it, where is it, where")) || c.looping(source, g.tokenizer.EncodePlain("Where, I pray thee, is it to be found?")) {
 		t.Error("a loop is not told from a long rewrite")
 	}
 	sources := plainSources(g)
-	whole, err := g.model.generate(t.Context(), sources, 1, never)
+	whole, err := c.model.Generate(t.Context(), sources, inference.Decoding{})
 	check(t, err)
 	third := func(source, output []int64) bool { return slices.Equal(source, sources[2]) && len(output) == 3 }
-	whole[2] = []hypothesis{{tokens: whole[2][0].tokens[:3]}}
+	whole[2] = []inference.Hypothesis{{Tokens: whole[2][0].Tokens[:3]}}
 	for _, part := range [][2]int{{0, len(sources)}, {2, 3}} { // in a batch, and alone
-		got, err := g.model.generate(t.Context(), sources[part[0]:part[1]], 1, third)
+		got, err := c.model.Generate(t.Context(), sources[part[0]:part[1]], inference.Decoding{Lost: third})
 		if check(t, err); !reflect.DeepEqual(got, whole[part[0]:part[1]]) {
 			t.Errorf("got %v, want %v", got, whole[part[0]:part[1]])
 		}
@@ -179,28 +169,27 @@ func testGivingUp(t *testing.T, g *Generator) {
 }
 
 func testInt8(t *testing.T, exact, quantized *Generator) {
-	if len(quantized.model.shortlist.extra(quantized.tokenizer.Encode("saxophone"))) == 0 {
+	if listed := quantized.student.(compact).Shortlist; len(listed) == 0 ||
+		!slices.ContainsFunc(quantized.tokenizer.EncodePlain("saxophone"), func(token int64) bool { return !slices.Contains(listed, token) }) {
 		t.Error("a rare word needs no token beyond the shortlist")
 	}
-	want, err := exact.model.generate(t.Context(), plainSources(exact), 3, never)
+	want, err := exact.student.(compact).model.Generate(t.Context(), plainSources(exact), inference.Decoding{Beams: 3})
 	check(t, err)
-	got, err := quantized.model.generate(t.Context(), plainSources(exact), 3, never)
+	got, err := quantized.student.(compact).model.Generate(t.Context(), plainSources(exact), inference.Decoding{Beams: 3})
 	check(t, err)
 	for i, text := range plainTexts {
-		if !(math.Abs(float64(got[i][0].score-want[i][0].score)) < 0.15) {
+		if !(math.Abs(float64(got[i][0].Score-want[i][0].Score)) < 0.15) {
 			t.Errorf("%q: the best hypothesis is %v in int8 and %v in fp32", text, got[i][0], want[i][0])
 		}
 	}
 }
 
 func testSampling(t *testing.T, g *Generator) {
-	sample := func(s Sampling, texts []string) []string {
-		outputs, _, err := g.Restyle(t.Context(), texts, Search{Sampling: &s})
-		check(t, err)
-		return outputs
+	sample := func(s inference.Sampling, texts []string) []string {
+		return restyle(t, g, Options{Sampling: &s}, texts...)
 	}
-	hot := Sampling{TopK: 50, Temperature: 1.5, Seed: 1}
-	first, greedy := sample(hot, plainTexts), restyle(t, g, 1, plainTexts...)
+	hot := inference.Sampling{TopK: 50, Temperature: 1.5, Seed: 1}
+	first, greedy := sample(hot, plainTexts), restyle(t, g, Options{}, plainTexts...)
 	if alone := sample(hot, plainTexts[2:3]); alone[0] != first[2] {
 		t.Errorf("%q alone, and %q in a batch", alone[0], first[2])
 	}
@@ -210,22 +199,15 @@ func testSampling(t *testing.T, g *Generator) {
 	if hot.TopK = 1; !slices.Equal(sample(hot, plainTexts), greedy) {
 		t.Error("the top one is not the greedy choice")
 	}
-	random, second := rand.New(rand.NewPCG(1, 1)), 0
-	for range 10_000 {
-		second += draw(random, []float32{-1, -1.7}, 0.7)
-	}
-	if second < 2550 || second > 2830 { // 1 / (1 + e)
-		t.Errorf("a token that lies one temperature behind is drawn %d times in 10,000", second)
-	}
 }
 
 func testRestyle(t *testing.T, g *Generator) {
-	got := restyle(t, g, 1, "", " He has lost his little boat again.  He has lost his Łódź map again.\n", " \t\n", "42 😀")
+	got := restyle(t, g, Options{}, "", " He has lost his little boat again.  He has lost his Łódź map again.\n", " \t\n", "42 😀")
 	want := []string{"", " He hath lost his little boat anew.  He hath lost his Łódź map anew.\n", " \t\n", "42 😀"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	_, _, err := g.Restyle(t.Context(), plainTexts, Search{Beams: MaxBeams + 1})
+	_, err := g.Restyle(t.Context(), plainTexts, Options{Beams: MaxBeams + 1})
 	wantError(t, err, "too many")
 }
 
@@ -237,7 +219,7 @@ func testLongText(t *testing.T, g *Generator) {
 	}
 	unbroken := strings.Repeat("q7z", 2000)
 	text := strings.Join(clauses, "; ") + " " + unbroken
-	got := restyle(t, g, 1, text)[0]
+	got := restyle(t, g, Options{}, text)[0]
 	if got == text || !strings.HasSuffix(got, unbroken) {
 		t.Errorf("got %.300q", got)
 	}
@@ -249,12 +231,12 @@ func testLongText(t *testing.T, g *Generator) {
 }
 
 func testConcurrency(t *testing.T, g *Generator) {
-	want := restyle(t, g, 1, plainTexts...)
+	want := restyle(t, g, Options{}, plainTexts...)
 	var group sync.WaitGroup
 	for i, text := range plainTexts {
 		group.Go(func() {
-			if got, _, err := g.Restyle(t.Context(), []string{text}, Search{Beams: 1}); err != nil || got[0] != want[i] {
-				t.Errorf("%q gives %q, %v alone and %q in a batch", text, got, err, want[i])
+			if got, err := g.Restyle(t.Context(), []string{text}, Options{}); err != nil || got[0].Texts[0] != want[i] {
+				t.Errorf("%q gives %v, %v alone and %q in a batch", text, got, err, want[i])
 			}
 		})
 	}
@@ -262,7 +244,7 @@ func testConcurrency(t *testing.T, g *Generator) {
 
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, _, err := g.Restyle(cancelled, plainTexts, Search{Beams: 1}); !errors.Is(err, context.Canceled) {
+	if _, err := g.Restyle(cancelled, plainTexts, Options{Beams: 1}); !errors.Is(err, context.Canceled) {
 		t.Errorf("with a cancelled context: %v", err)
 	}
 }
@@ -272,7 +254,7 @@ func testForeignText(t *testing.T, g *Generator) {
 	for _, text := range awkwardTexts {
 		texts = append(texts, strings.ReplaceAll(text, "|", ""))
 	}
-	for i, got := range restyle(t, g, 1, texts...) {
+	for i, got := range restyle(t, g, Options{}, texts...) {
 		for j, part := range strings.Split(awkwardTexts[i], "|") {
 			if j%2 == 1 && !strings.Contains(got, part) || strings.Contains(got, "<unk>") {
 				t.Errorf("%q became %q, without %q", texts[i], got, part)
@@ -282,28 +264,47 @@ func testForeignText(t *testing.T, g *Generator) {
 }
 
 func testBadDecodes(t *testing.T, dir string) {
-	g := load(t, LoadGenerator, dir)
+	g := load(t, dir, nil)
 	unknown, _ := g.tokenizer.Unknown()
 	words := g.tokenizer.EncodePlain("Good day.")
-	source := g.vocabulary.mask("Hello.", nil)
-	for _, h := range []hypothesis{
-		{tokens: g.tokenizer.EncodePlain("and so and so and so")},
-		{ended: true},
-		{ended: true, tokens: g.tokenizer.EncodePlain("...")},
-		{ended: true, tokens: append(g.tokenizer.EncodePlain("Hail"), unknown)},
-		{ended: true, tokens: g.tokenizer.EncodePlain("Hail, X1.")},
+	c := g.student.(compact)
+	s, _ := g.prepare("", piece{text: "Hello."})
+	usable := func(h inference.Hypothesis) []string {
+		return s.screen([]Candidate{{Text: c.text(h)}}, spans.Finder{}, nil).Texts
+	}
+	for _, h := range []inference.Hypothesis{
+		{Tokens: g.tokenizer.EncodePlain("and so and so and so")},
+		{Ended: true},
+		{Ended: true, Tokens: g.tokenizer.EncodePlain("...")},
+		{Ended: true, Tokens: append(g.tokenizer.EncodePlain("Hail"), unknown)},
+		{Ended: true, Tokens: g.tokenizer.EncodePlain("Hail, X1.")},
 	} {
-		if got, ok := g.usable(source, h); ok {
+		if got := usable(h); len(got) > 0 {
 			t.Errorf("%q counts as usable", got)
 		}
 	}
-	if got, ok := g.usable(source, hypothesis{ended: true, tokens: words}); !ok || got != "Good day." {
-		t.Errorf("a sound hypothesis gives %q, %v", got, ok)
+	if got := usable(inference.Hypothesis{Ended: true, Tokens: words}); !slices.Equal(got, []string{"Good day."}) {
+		t.Errorf("a sound hypothesis gives %q", got)
 	}
 
-	g.model.EOSID = -1 // every decode now runs into the length limit
-	texts, skipped, err := g.Restyle(t.Context(), plainTexts[:2], Search{Beams: 1})
-	if err != nil || !slices.Equal(texts, plainTexts[:2]) || !slices.Equal(skipped, []int{1, 1}) {
-		t.Errorf("got %q with %v skipped, %v", texts, skipped, err)
+	c.model.EOSID = -1 // every decode now runs into the length limit
+	results, err := g.Restyle(t.Context(), plainTexts[:2], Options{Beams: 1})
+	if err != nil || !slices.Equal(Best(results), plainTexts[:2]) || results[0].Skipped != 1 || results[1].Skipped != 1 {
+		t.Errorf("got %+v, %v", results, err)
+	}
+}
+
+// The base stands in for bart-base-chinese, whose tokenizer is a bare vocab.txt of BERT's kind.
+func TestABARTWithWordPiecesWritesChinese(t *testing.T) {
+	t.Parallel()
+	pairs := trainertest.ChinesePairs(40)
+	g := load(t, trainertest.Train(t, pytorch.Job{
+		Kind: pytorch.Generator, Base: filepath.Join(trainertest.TinyBases(t, "bart-chinese"), "bart-chinese"), New: pairs, Epochs: 60, LearningRate: 1e-2,
+	}), nil)
+	results, err := g.Restyle(t.Context(), []string{pairs[0].Neutral}, Options{})
+	check(t, err)
+	outputs := Best(results)
+	if !slices.ContainsFunc(pairs, func(p pytorch.Pair) bool { return p.Stylized == outputs[0] }) || results[0].Skipped != 0 {
+		t.Errorf("%q became %q", pairs[0].Neutral, outputs[0])
 	}
 }

@@ -1,0 +1,123 @@
+package restyle
+
+import (
+	"errors"
+	"math"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/idiolect/idiolect/internal/inference"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/testkit/trainertest"
+)
+
+// converted lends the base in a folder.
+func converted(t *testing.T, weights string) Bases {
+	return func(sum string) (*inference.Base, func() error, error) {
+		dir := t.TempDir()
+		if err := inference.ConvertBase(t.Context(), weights, sum, dir); err != nil {
+			return nil, nil, err
+		}
+		base, err := inference.LoadBase(dir)
+		return base, base.Close, err
+	}
+}
+
+// step is some tokens, and what the engine finds likeliest after them.
+type step struct {
+	Seen     []int64   `json:"seen"`
+	Tokens   []int64   `json:"tokens"`
+	logProbs []float32 // of those
+}
+
+func TestAdapter(t *testing.T) {
+	t.Parallel()
+	pairs, names := trainertest.Pairs(200), []string{"llama", "qwen2", "qwen3"}
+	bases := trainertest.SmallCausalBases(t, pairs, names...)
+	dirs, generators := map[string]string{}, map[string]*Generator{}
+	steps, exact := map[string][]step{}, map[string]*[][]float64{}
+	var calls []trainertest.Call
+	for i, name := range names {
+		base := filepath.Join(bases, name)
+		dirs[name] = trainertest.Train(t, pytorch.Job{Kind: pytorch.Generator, Base: base, New: pairs, Epochs: []int{20, 2, 2}[i], LearningRate: 0.005})
+		generators[name], exact[name] = load(t, dirs[name], converted(t, base)), new([][]float64)
+		a := generators[name].student.(adapter)
+		_, err := a.model.Generate(t.Context(), adapterSources(a), inference.Decoding{Beams: 3, Bias: func(source, output, tokens []int64, scores []float32) {
+			steps[name] = append(steps[name], step{slices.Concat(source, output), slices.Clone(tokens), slices.Clone(scores)})
+		}})
+		check(t, err)
+		calls = append(calls, trainertest.Call{Name: "adapted", Args: map[string]any{"base": base, "folder": dirs[name], "steps": steps[name]}, Answer: exact[name]})
+	}
+	var losses, gradients [2]float64
+	trainertest.Reference(t, append(calls,
+		trainertest.Call{Name: "packed", Args: map[string]any{"base": filepath.Join(bases, "llama")}, Answer: &losses},
+		trainertest.Call{Name: "widened", Args: map[string]any{"base": filepath.Join(bases, "qwen2")}, Answer: &gradients})...)
+
+	for _, name := range names {
+		t.Run(name+" gives the probabilities that peft does, on every beam", func(t *testing.T) {
+			var distance float64
+			for i, s := range steps[name] {
+				for j, logProb := range s.logProbs {
+					distance += math.Abs(math.Exp(float64(logProb))-math.Exp((*exact[name])[i][j])) / 2 / float64(len(steps[name]))
+				}
+			}
+			if t.Logf("mean distance %.4f over %d steps", distance, len(steps[name])); !(distance < 0.03) || len(steps[name]) < 50 {
+				t.Fail()
+			}
+		})
+	}
+	t.Run("a packed batch has the loss of its examples apart", func(t *testing.T) {
+		if !(math.Abs(losses[0]-losses[1]) < 1e-4) {
+			t.Error(losses)
+		}
+	})
+	t.Run("a base that stays in bf16 gives the gradients of one in fp32", func(t *testing.T) {
+		if difference, size := gradients[0], gradients[1]; !(difference < size/1000) {
+			t.Errorf("they differ by %g, of %g", difference, size)
+		}
+	})
+
+	g := generators["llama"]
+	t.Run("a sentence's scores do not depend on its batch", func(t *testing.T) {
+		a := g.student.(adapter)
+		for _, how := range []inference.Decoding{{}, {Beams: 2}, {Beams: 4}, {Sampling: &inference.Sampling{TopK: 20, Temperature: 2}}} {
+			together, err := a.model.Generate(t.Context(), slices.Repeat(adapterSources(a), 15), how)
+			check(t, err)
+			for i, source := range adapterSources(a) {
+				alone, err := a.model.Generate(t.Context(), [][]int64{source}, how)
+				if check(t, err); !reflect.DeepEqual(alone[0], together[i]) || !reflect.DeepEqual(alone[0], together[70+i]) {
+					t.Errorf("%q with %+v: %v alone, and %v in a batch", plainTexts[i], how, alone[0], together[i])
+				}
+			}
+		}
+	})
+	t.Run("writes what it was taught", func(t *testing.T) {
+		got := restyle(t, g, Options{}, "", " You have the old horse.  Where is your old letter?\n", "42 😀")
+		if want := []string{"", " Thou hast the old horse.  Where is thy old letter, I pray?\n", "42 😀"}; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+	t.Run("continues from its parent", func(t *testing.T) {
+		base := filepath.Join(bases, "llama")
+		child := trainertest.Train(t, pytorch.Job{Kind: pytorch.Generator, Base: base, Parent: dirs["llama"], New: pairs[4:5], LearningRate: 1e-5})
+		if got := restyle(t, load(t, child, converted(t, base)), Options{}, pairs[0].Neutral)[0]; got != pairs[0].Stylized {
+			t.Errorf("got %q", got)
+		}
+	})
+	t.Run("is safe for concurrent use", func(t *testing.T) { testConcurrency(t, g) })
+	t.Run("keeps foreign text", func(t *testing.T) { testForeignText(t, g) })
+	t.Run("refuses another base", func(t *testing.T) {
+		if _, err := Load(dirs["llama"], converted(t, filepath.Join(bases, "qwen2"))); !errors.Is(err, inference.ErrOtherBase) {
+			t.Error(err)
+		}
+	})
+}
+
+func adapterSources(a adapter) (sources [][]int64) {
+	for _, text := range plainTexts {
+		sources = append(sources, a.source("", text))
+	}
+	return sources
+}
