@@ -39,6 +39,7 @@ func TestMain(m *testing.M) {
 type user struct {
 	t       *testing.T
 	home    string
+	dir     string // the working folder, if not the tests' own
 	kafka   streams.Config
 	env     []string
 	teacher *replay.Teacher
@@ -83,7 +84,7 @@ func (u *user) pirate(from, to int) string {
 
 func (u *user) command(args ...string) *exec.Cmd {
 	command := exec.CommandContext(u.t.Context(), os.Args[0], args...)
-	command.Env = u.env
+	command.Env, command.Dir = u.env, u.dir
 	return command
 }
 

@@ -20,11 +20,14 @@ import (
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/inference"
+	"github.com/idiolect/idiolect/internal/meaning"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/trainertest"
 	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
@@ -126,11 +129,16 @@ func BenchmarkPeersAtModels(b *testing.B) {
 	})
 	folder := filepath.Join(s.home, "checkpoints", id)
 	check(b, inference.Init(testkit.Runtime(b)))
-	generator, err := inference.LoadGenerator(folder)
+	generator, err := restyle.Load(folder, nil)
 	check(b, err)
 	defer func() { check(b, generator.Close()) }()
 	b.Run("Restyling", func(b *testing.B) { benchRestyling(b, folder, generator) })
-	b.Run("Guards", func(b *testing.B) { benchGuards(b, generator) })
+	b.Run("Checks", func(b *testing.B) {
+		nli, err := inference.LoadNLI(trainertest.Graph(b, language.Of(language.English).Entailment, "logits"))
+		check(b, err)
+		defer func() { check(b, nli.Close()) }()
+		benchChecks(b, "t5-small", generator, &meaning.Judge{NLI: nli}, 1000)
+	})
 	b.Run("Table", func(b *testing.B) { benchTable(b, s) })
 	b.Run("RoundTrip", func(b *testing.B) { benchRoundTrip(b, s, client, generator) })
 }
@@ -148,14 +156,14 @@ func (r *restyling) add(turn restyling) {
 }
 
 // benchRestyling takes turns with each peer, so that both meet the same noise. The slow one has a single turn.
-func benchRestyling(b *testing.B, folder string, generator *inference.Generator) {
+func benchRestyling(b *testing.B, folder string, generator *restyle.Generator) {
 	_, texts, references := shakespeare(b, "valid.tsv", 1218)
 	_, singles, _ := shakespeare(b, "valid.tsv", 100)
 	kept, foreign := rareWords(b)
-	restyle := func(texts ...string) []string {
-		outputs, _, err := generator.Restyle(b.Context(), texts, inference.Search{Guard: true})
+	restyle := func(texts ...string) []string { // the peers check nothing
+		results, err := generator.Restyle(b.Context(), texts, restyle.Options{})
 		check(b, err)
-		return outputs
+		return restyle.Best(results)
 	}
 	undrafted, agreed := restyle(singles...), 0
 	for i, text := range singles {
@@ -222,7 +230,7 @@ func rareWords(b *testing.B) (kept func(outputs []string) float64, sentences []s
 }
 
 // benchRoundTrip takes turns with the call alone, so that both meet the same noise.
-func benchRoundTrip(b *testing.B, s *site, client *streams.Client, generator *inference.Generator) {
+func benchRoundTrip(b *testing.B, s *site, client *streams.Client, generator *restyle.Generator) {
 	_, singles, _ := shakespeare(b, "valid.tsv", 200)
 	w := s.up(s.home, "--stages", "serve")
 	w.url(b)
@@ -231,7 +239,7 @@ func benchRoundTrip(b *testing.B, s *site, client *streams.Client, generator *in
 	var took, alone []float64
 	for i, text := range slices.Concat(singles[:20], singles) { // the first load the model, and warm the broker up
 		alone = append(alone, seconds(func() {
-			_, _, err := generator.Restyle(b.Context(), []string{text}, inference.Search{Guard: true})
+			_, err := generator.Restyle(b.Context(), []string{text}, restyle.Options{Judge: &meaning.Judge{}})
 			check(b, err)
 		}))
 		took = append(took, seconds(func() {

@@ -90,7 +90,7 @@ def probe(want: str) -> None:
 
 
 def check(want: str, folder: str) -> None:
-    require_libraries(("onnxruntime", "accelerate"))
+    require_libraries(("onnxruntime", "accelerate", "peft"))
     from .check import check
     from .device import choose
 

@@ -22,6 +22,7 @@ from .job import FORMAT, Pair
 
 VALIDATION = 64
 LEAST_FALL = 1.0  # of the loss, in nats
+ADAPTER_STOP = 20  # the step
 
 # A GPU adds in no fixed order, so two runs of one job differ a little. One that had lost its weights at
 # the stop, and trained on for the rest of the steps, would differ by more.
@@ -46,7 +47,7 @@ class Run:
 
 
 def check(device: Device, folder: Path) -> list[Finding]:
-    """On a GPU the model has bart-base's shape. On a CPU it is small, so that the check stays short."""
+    """On a GPU the models have bart-base's shape and the default base's. On a CPU they are small, so that the check stays short."""
     full_size = device.kind != "cpu"
     pairs = standin.pairs(VALIDATION + (8192 if full_size else 512))
     validation, training = pairs[:VALIDATION], pairs[VALIDATION:]
@@ -67,13 +68,30 @@ def check(device: Device, folder: Path) -> list[Finding]:
     events.progress("check", "stopping the same job halfway, and resuming it")
     stopped = _run(job | {"precision": "fp32"}, folder / "fp32", stop_at=whole.result["steps"] // 2)
     resumed = _run(job | {"precision": "fp32"}, folder / "fp32")
+    events.progress("check", "training an adapter, stopping it, and resuming it")
+    adapter = _adapter(job, folder, full_size)
     events.progress("check", "comparing the exported graphs with PyTorch, and timing Seq2SeqTrainer")
     return [
         _learning(whole),
         _resuming(whole, stopped, resumed),
+        adapter,
         *(_exporting(folder / precision / "out", precision, validation[:8]) for precision in EXPORT_GAP),
         _speed(whole, base, training, device),
     ]
+
+
+def _adapter(job: dict[str, Any], folder: Path, full_size: bool) -> Finding:
+    standin.write_causal_base(folder / "causal", Path(job["base"]), full_size)
+    job = job | {"base": str(folder / "causal"), "learning_rate": 5e-4 if full_size else 5e-3}
+    stopped = _run(job, folder / "adapter", stop_at=ADAPTER_STOP)
+    resumed = _run(job, folder / "adapter")
+    first, last, at = stopped.losses[0], resumed.result["validation_loss"], resumed.result["resumed_at"]
+    pace = resumed.result["batch_size"] * len(resumed.losses) / resumed.result["seconds"]
+    state = (
+        f"stopped at step {len(stopped.losses)} and resumed at {at}, "
+        f"its loss goes from {first:.2f} to {last:.2f}, at {pace:.0f} examples a second"
+    )
+    return Finding("adapter", state, at == len(stopped.losses) and last < first - LEAST_FALL)
 
 
 def _run(job: dict[str, Any], folder: Path, stop_at: int = 0) -> Run:

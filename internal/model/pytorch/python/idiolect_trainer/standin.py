@@ -1,11 +1,12 @@
-"""A base model with random weights, and pairs in a made-up language. They need no download."""
+"""Base models with random weights, and pairs in a made-up language. They need no download."""
 
 import random
+import shutil
 from pathlib import Path
 
 import torch
 from tokenizers import ByteLevelBPETokenizer, processors
-from transformers import BartConfig, BartForConditionalGeneration
+from transformers import AutoModelForCausalLM, BartConfig, BartForConditionalGeneration, LlamaConfig
 
 from .job import Pair
 
@@ -39,3 +40,20 @@ def write_base(folder: Path, texts: list[str], full_size: bool) -> None:
     config = BartConfig(vocab_size=vocabulary, d_model=width, attention_dropout=0.1, **both)
     BartForConditionalGeneration(config).save_pretrained(folder)
     tokenizer.save(str(folder / "tokenizer.json"))
+
+
+def write_causal_base(folder: Path, other: Path, full_size: bool) -> None:
+    """It has the other base's tokenizer, and at full size the shape of SmolLM2-1.7B."""
+    width, layers, vocabulary = (2048, 24, 49152) if full_size else (64, 1, 4096)
+    config = LlamaConfig(
+        vocab_size=vocabulary,
+        hidden_size=width,
+        intermediate_size=4 * width,
+        num_hidden_layers=layers,
+        num_attention_heads=width // 64,
+        initializer_range=width**-0.5,  # the output layer is never trained, and must be able to tell
+        bos_token_id=0,
+    )
+    torch.manual_seed(0)
+    AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).save_pretrained(folder)
+    shutil.copy(other / "tokenizer.json", folder)
