@@ -95,16 +95,26 @@ func (f Finder) Texts(text string) (texts []string) {
 	return texts
 }
 
-// Same reports whether two texts have the same spans, each as often.
-func (f Finder) Same(a, b string) bool { return slices.Equal(f.Texts(a), f.Texts(b)) }
+// voiced looks like a flag or an identifier, but on the stylized side alone it is a dash before a word, or a stressed syllable.
+const voiced = `--[A-Za-z]+|[a-z]+[A-Z]{3,}`
 
-// ornament is a hashtag or an emoji's name, which a style may add.
-var ornament = regexp.MustCompile(`^(?:#\w+|:\w+:)$`)
+var (
+	voice = regexp.MustCompile(`^(?:` + voiced + `)$`)
+	// ornament may also be a hashtag or an emoji's name, which a style may add.
+	ornament = regexp.MustCompile(`^(?:#\w+|:\w+:|` + voiced + `)$`)
+)
+
+// Same reports whether the two sides of a pair have the same spans, each as often.
+func (f Finder) Same(stylized, neutral string) bool { return f.keeps(neutral, stylized, voice) }
 
 // Keeps is Same, but for ornaments that only the rewrite has.
-func (f Finder) Keeps(source, rewrite string) bool {
+func (f Finder) Keeps(source, rewrite string) bool { return f.keeps(source, rewrite, ornament) }
+
+func (f Finder) keeps(source, rewrite string, free *regexp.Regexp) bool {
 	own := f.Texts(source)
-	return slices.Equal(own, slices.DeleteFunc(f.Texts(rewrite), func(s string) bool { return !slices.Contains(own, s) && ornament.MatchString(s) }))
+	return slices.Equal(own, slices.DeleteFunc(f.Texts(rewrite), func(s string) bool {
+		return !slices.Contains(own, s) && free.MatchString(s) && (f.own == nil || free == ornament || !f.own.MatchString(s))
+	}))
 }
 
 // Within returns those of some spans that lie in a range, counted from its start.

@@ -67,6 +67,23 @@ func TestARewriteMayAddOnlyOrnaments(t *testing.T) {
 	}
 }
 
+func TestADashOrAStressIsNoSpanOfAPair(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"It was sold --everything but the lot.", "It was all sold, except the lot."}: true,
+		{"To cover up; hence inTER.", "To cover up, and so to bury."}:                 true,
+		{"Push it, and use force.", "Push it with --force."}:                          false,
+		{"Run it with --dry-run.", "Run it as a trial."}:                              false,
+		{"Call getName first.", "Get the name first."}:                                false,
+	} {
+		if f := (Finder{}); f.Same(pair[0], pair[1]) != want || f.Keeps(pair[1], pair[0]) != want {
+			t.Errorf("%q: want %v", pair, want)
+		}
+	}
+	if f, err := New(nil, []string{"getURL"}); err != nil || f.Same("Call getURL.", "Call it.") {
+		t.Errorf("a user's term may go missing: %v", err)
+	}
+}
+
 func TestTagsStayAroundTheirWords(t *testing.T) {
 	for _, c := range [][3]string{
 		{"<color=red>You are late.</color>", "Arr, ye be late, matey.", "<color=red>Arr, ye be late, matey.</color>"},
