@@ -194,6 +194,40 @@ func TestSentencesWithOneNearestDemonstrationShareAllOfThem(t *testing.T) {
 	}
 }
 
+// sure finds every hypothesis entailed, though less surely if it mentions tea.
+type sure struct{}
+
+func (sure) Common(string) bool { return true }
+
+func (sure) Infer(_ context.Context, _, hypotheses []string) (entailment, contradiction []float64, _ error) {
+	for _, hypothesis := range hypotheses {
+		entailment, contradiction = append(entailment, 1-0.3*float64(strings.Count(hypothesis, "tea"))), append(contradiction, 0)
+	}
+	return entailment, contradiction, nil
+}
+
+func TestAForwardPairMeetsTheJudgeOfWhatIsServed(t *testing.T) {
+	embedder, _ := realParts(t)
+	p := gate.Processor{Embedder: embedder, Inference: sure{}, MaxLengthRatio: 2, MaxContradiction: 0.95, Retry: true}
+	for _, c := range [][3]string{
+		{"You may have my soup.", "Thou mayst have my soup.", "pass"},
+		{"We sail with 3 men.", "We sail with 4 men.", "pass"}, // numbers are off
+		{"You may only have my soup.", "Thou mayst have my soup.", "unfaithful_qualifier"},
+		{"You may have my tea.", "Thou mayst have my brew.", "unfaithful_entailment"},
+	} {
+		inverse := schemas.Candidate{Sentence: schemas.Sentence{Text: c[1]}, Neutral: c[0]}
+		forward := inverse
+		forward.Origin = "forward"
+		events, err := p.Process(t.Context(), []schemas.Candidate{inverse, forward})
+		check(t, err)
+		if got := outcomes(events); !slices.Equal(got, []string{"pass", c[2]}) {
+			t.Errorf("%q as %q: %q", c[0], c[1], got)
+		} else if scores := events[0].(schemas.Pair).Scores; scores["entailment"] == 0 || scores["entailment_back"] == 0 {
+			t.Errorf("scores: %v", scores)
+		}
+	}
+}
+
 func TestGate(t *testing.T) {
 	embedder, _ := realParts(t)
 	inference, err := inference.LoadNLI(trainertest.Graph(t, testkit.NLI, "logits"))
@@ -218,6 +252,7 @@ func TestGate(t *testing.T) {
 		"number_changed":  {Neutral: strings.Replace(sound, "3", "four", 1)},
 		"name_changed":    {Neutral: strings.Replace(sound, "Matilda", "her", 1)},
 		"span_changed":    {Neutral: strings.Replace(sound, "{queue}", "the queue", 1)},
+		"person_changed":  {Neutral: strings.Replace(sound, "My", "Your", 1)},
 		"still_stylized":  {Neutral: text},
 		"contradicted":    {Neutral: strings.Replace(sound, "is out", "is not out", 1)},
 		"not_entailed":    {Neutral: sound + " She will fire me next winter."},

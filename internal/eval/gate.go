@@ -105,8 +105,9 @@ func (svc *Service) Gate(ctx context.Context, style schemas.Style) (p gate.Proce
 		MinSimilarity: *cmp.Or(c.GateMinSimilarity, &usual.MinSimilarity), MaxLengthRatio: *cmp.Or(c.GateMaxLengthRatio, &usual.MaxLengthRatio),
 		MinEntailment: c.GateMinEntailment, MaxContradiction: c.GateMaxContradiction, MaxNegated: c.GateMaxNegated, MinNeutrality: c.GateMinNeutrality,
 		Names: c.GateNames, Numbers: c.GateNumbers, SameSpans: c.Protected().Same, Classify: svc.Server.Classifier(style.Name),
+		InferenceName: svc.Library.InferenceName(style),
 	}
-	if p.Embedder, err = svc.Library.Embedder(ctx, style); err != nil || svc.Library.InferenceName(style) == "" {
+	if p.Embedder, err = svc.Library.Embedder(ctx, style); err != nil || p.InferenceName == "" {
 		return p, err
 	}
 	p.Inference, err = svc.Library.Inference(ctx, style)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/idiolect/idiolect/internal/text/prose"
 )
@@ -20,9 +21,10 @@ var respellings = func() map[string]string {
 		before:ere,afore,befo',b'fore never:ne'er,neva,nevah ever:e'er over:o'er even:e'en often:oft,ofttimes,oftentimes until:till,til,'til
 		between:betwixt,'twixt,atween among:amongst while:whilst against:'gainst,agin because:'cause,becuz,cuz,bekase about:'bout,bout along:'long
 		except:'cept unless:'less,onless anything:aught nothing:naught,nought,nuthin,nuttin,nuffin perhaps:perchance,mayhap,haply,belike maybe:mebbe
-		please:prithee,pray_thee I_think:methinks I_thought:methought yes:aye,yea,ay no:nay,nah,naw why:wherefore here:hither soon:anon
+		please:prithee hello:ahoy on_it:on't in_it:in't I_think:methinks I_thought:methought yes:aye,yea,ay no:nay,nah,naw why:wherefore here:hither soon:anon
 		going_to:gonna,gwyne want_to:wanna got_to:gotta kind_of:kinda get:git just:jest,jist,jes' tomorrow:to-morrow today:to-day tonight:to-night
-		knew:knowed guess:reckon guessed:reckoned guesses:reckons`) {
+		give_me:gimme let_me:lemme suppose:s'pose appear:'pear appears:'pears appeared:'peared nowhere:nowheres anywhere:anywheres somewhere:somewheres
+		mustn't:dasn't knew:knowed guess:reckon guessed:reckoned guesses:reckons`) {
 		word, spellings, _ := strings.Cut(strings.ReplaceAll(entry, "_", " "), ":")
 		for spelling := range strings.SplitSeq(spellings, ",") {
 			standard[spelling] = word
@@ -35,20 +37,50 @@ var respellings = func() map[string]string {
 var ambiguous = set(`art wilt till bout en de dis u em jest git ay`)
 
 // interjections say nothing that could be false.
-var interjections = set(`well why oh o ah aye arr arrr yarr ahoy avast blimey matey mateys hearty hearties scallywag landlubber savvy alas alack lo hark marry forsooth
+var interjections = set(`hello hi hey wow well why oh o ah aye arr arrr yarr ahoy avast blimey matey mateys hearty hearties scallywag landlubber savvy alas alack lo hark marry forsooth
 	verily sooth faith fie zounds sirrah sir lord god heaven thunder blast shiver timbers lad lads mate honey yo lol`)
+
+// addressing words go with those, as in "by thunder" and "my good lord".
+var addressing = set(`me my ye you thou by in i good dear old it now then`)
 
 var (
 	spelling = regexp.MustCompile(`['’]?\pL+(?:['’]\pL+)*['’]?`)
 	// prefixed is a participle as in "a-going".
 	prefixed = regexp.MustCompile(`\b[Aa]-(\pL+in(?:g\b|['’]))`)
 	// phrases are the respellings that take more than a word.
-	phrases = strings.NewReplacer("to-morrow", "tomorrow", "to-day", "today", "to-night", "tonight", "on the morrow", "tomorrow",
-		"I pray thee", "please", "I pray you", "please", "this here ", "this ", "that there ", "that ")
+	phrases = strings.NewReplacer("to-morrow", "tomorrow", "to-day", "today", "to-night", "tonight", "on the morrow", "tomorrow", "ere long", "soon",
+		"I pray thee", "please", "I pray you", "please", "if you please", "please", "if it please thee", "please", "this here ", "this ", "that there ", "that ")
 )
 
-// Standardize undoes a rewrite's dialect, which a model of inference would take for a change of meaning. Words that its source has too stay.
-func Standardize(rewrite, source string) string { return respell(rewrite, source, true) }
+// standardize undoes a rewrite's dialect, which a model of inference would take for a change of meaning. Words that its source has too stay.
+func standardize(rewrite, source string) string {
+	return respell(withoutAsides(rewrite, source), source, true)
+}
+
+// withoutAsides drops the interjections and terms of address that a rewrite has put at either end, unless they may stand for its source's own.
+func withoutAsides(rewrite, source string) string {
+	own, written := strings.Split(source, ", "), prose.Words(rewrite)
+	aside := func(clause, counterpart string) bool {
+		words, others := prose.Words(clause), prose.Words(counterpart)
+		replaced := len(own) > 1 && len(others) <= 3 && len(side{words: written}.lacking(others)) > 0
+		return !replaced && slices.ContainsFunc(words, func(w string) bool { return interjections[w] && !slices.Contains(prose.Words(source), w) }) &&
+			!slices.ContainsFunc(words, func(w string) bool { return !interjections[w] && !addressing[w] })
+	}
+	body := strings.TrimRight(rewrite, ".!?")
+	clauses, stop := strings.Split(body, ", "), rewrite[len(body):]
+	for len(clauses) > 1 && aside(clauses[0], own[0]) {
+		clauses = append([]string{capitalized(clauses[1])}, clauses[2:]...)
+	}
+	for len(clauses) > 1 && aside(clauses[len(clauses)-1], own[len(own)-1]) {
+		clauses = clauses[:len(clauses)-1]
+	}
+	return strings.Join(clauses, ", ") + stop
+}
+
+func capitalized(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
+}
 
 func respell(text, other string, keepShared bool) string {
 	others := prose.Words(other)
@@ -61,7 +93,7 @@ func respell(text, other string, keepShared bool) string {
 		next := prose.Words(spelling.FindString(text[at[1]:]))
 		if standard := standardWord(lower, strings.Join(next, ""), others); standard != "" && (!keepShared || !slices.Contains(others, strings.Trim(lower, "'"))) {
 			if unicode.IsUpper([]rune(strings.TrimLeft(word, "'’"))[0]) {
-				standard = strings.ToUpper(standard[:1]) + standard[1:]
+				standard = capitalized(standard)
 			}
 			word = standard
 		}
@@ -79,6 +111,11 @@ func standardWord(word, next string, others []string) string {
 		return ""
 	case standard != "":
 		return standard
+	case word == "be" && !slices.Contains(others, word):
+		if i := slices.IndexFunc(others, func(w string) bool { return w == "am" || w == "is" || w == "are" }); i >= 0 {
+			return others[i]
+		}
+		return ""
 	case word == "thine" && slices.Contains(others, "yours"):
 		return "yours"
 	case word == "thine":

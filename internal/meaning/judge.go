@@ -9,11 +9,18 @@ import (
 // Version names these rules and limits. It changes whenever a verdict could.
 const Version = "1"
 
+// Entailment is the fault of a rewrite that breaks no rule, and that the model refuses.
+const Entailment = "entailment"
+
 // Judge passes or refuses rewrites. Its zero value has only the rules.
 type Judge struct {
 	NLI    NLI                    // nil where the language has none
 	Known  func(word string) bool // whether a lower-case word is the author's or the language's; nil skips that check
 	Common func(word string) bool // whether a capitalised word is no name; may be nil
+
+	Model  string   // the NLI model's name, which chooses its limit; empty for English's default
+	Slack  float64  // lowers that limit, in log odds
+	Waived []string // the faults whose rules are off
 }
 
 // rules are tried in this order, and the first that is broken names the fault.
@@ -43,14 +50,14 @@ func (j Judge) Screen(source, rewrite string) (fault string) {
 	}
 	p := j.read(source, rewrite)
 	for _, rule := range rules {
-		if rule.broken(p) {
+		if !slices.Contains(j.Waived, rule.fault) && rule.broken(p) {
 			return rule.fault
 		}
 	}
 	return ""
 }
 
-// Check names each rewrite's fault, if it has one: a rule's, "entailment" from the model, or "drift" where there is none.
+// Check names each rewrite's fault, if it has one: a rule's, Entailment, or "drift" where there is no model.
 func (j Judge) Check(ctx context.Context, sources, rewrites []string) (faults []string, err error) {
 	faults = make([]string, len(sources))
 	var open []int
@@ -63,35 +70,12 @@ func (j Judge) Check(ctx context.Context, sources, rewrites []string) (faults []
 			faults[i] = "drift"
 		}
 	}
-	// Most rewrites that fail do so backwards, by saying less, and those are spared the second pass.
-	for _, backwards := range []bool{true, false} {
-		if len(open) == 0 {
-			break
-		}
-		var premises, hypotheses []string
-		for _, i := range open {
-			premises, hypotheses = append(premises, sources[i]), append(hypotheses, Standardize(rewrites[i], sources[i]))
-		}
-		if backwards {
-			premises, hypotheses = hypotheses, premises
-		}
-		entailment, _, err := j.NLI.Infer(ctx, premises, hypotheses)
-		if err != nil {
-			return nil, err
-		}
-		for k, i := range open {
-			if entailment[k] < minEntailment {
-				faults[i] = "entailment"
-			}
-		}
-		open = slices.DeleteFunc(open, func(i int) bool { return faults[i] != "" })
+	refuted, err := j.refuted(ctx, sources, rewrites, open)
+	if err != nil {
+		return nil, err
+	}
+	for _, i := range refuted {
+		faults[i] = Entailment
 	}
 	return faults, nil
 }
-
-// NLI gives the probabilities that each premise entails, and contradicts, its hypothesis.
-type NLI interface {
-	Infer(ctx context.Context, premises, hypotheses []string) (entailment, contradiction []float64, err error)
-}
-
-const minEntailment = 0.9

@@ -17,7 +17,7 @@ const stemLetters = 4
 // SameNames reports whether no name has given way to another. Verse and emphasis give capitals to common words
 // too, so only a caller that can tell those, with common, also learns of a name that is simply lost.
 func SameNames(original, rewrite string, common func(word string) bool) bool {
-	missing := func(from, in string) bool {
+	missing := func(from, in string, common func(string) bool) bool {
 		letters := prose.Letters(in)
 		for rest := from; ; {
 			at := capitalised.FindStringSubmatchIndex(rest)
@@ -31,7 +31,10 @@ func SameNames(original, rewrite string, common func(word string) bool) bool {
 			rest = rest[at[2]:]
 		}
 	}
-	return !missing(original, rewrite) || common == nil && !missing(rewrite, original)
+	if common != nil && missing(original, rewrite, common) {
+		return false
+	}
+	return !missing(original, rewrite, nil) || !missing(rewrite, original, nil)
 }
 
 var (

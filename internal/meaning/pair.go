@@ -27,21 +27,29 @@ func (j Judge) read(source, rewrite string) pair {
 var contractions = strings.NewReplacer("can't", "can not", "cannot", "can not", "won't", "will not", "shan't", "shall not", "ain't", "is not", "let's", "let us",
 	"n't", " not", "'ll", " will", "'ve", " have", "'re", " are", "'m", " am", "'d", " 'd", "'s", " 's")
 
+// changes counts the words of content that the rewrite has lost, and those that it has gained.
+func (p pair) changes() (lost, gained int) {
+	return len(p.rewrite.lacking(p.source.content())), len(p.source.lacking(p.rewrite.content()))
+}
+
 func readSide(text, other string) side {
 	standard := strings.Join(prose.Words(respell(text, other, false)), " ")
 	return side{text, strings.Fields(contractions.Replace(standard))}
 }
 
-// has reports whether any of some words is there. An underscore joins the words of a phrase.
-func (s side) has(list string) bool {
-	text := "_" + strings.Join(s.words, "_") + "_"
+// occurrences counts the places that hold any of some words. An underscore joins the words of a phrase.
+func (s side) occurrences(list string) (n int) {
 	for phrase := range strings.FieldsSeq(list) {
-		if strings.Contains(text, "_"+phrase+"_") {
-			return true
+		for i, word := range s.words {
+			if strings.HasPrefix(phrase, word) && (phrase == word || strings.HasPrefix(strings.Join(s.words[i:], "_")+"_", phrase+"_")) {
+				n++
+			}
 		}
 	}
-	return false
+	return n
 }
+
+func (s side) has(list string) bool { return s.occurrences(list) > 0 }
 
 // at is empty beyond either end.
 func (s side) at(i int) string {
@@ -81,7 +89,7 @@ var functionWords = set(`a an the this that these those there here it its i me m
 	she her hers herself they them their theirs themselves who whom whose which what when where why how am is are was were be been being do does did done have has had
 	having will would shall should can could may might must ought 's 'd got get gets going go goes went let to of in on at by for with from as into onto about up out
 	along and or but so then than if because though although while not no nor very really quite just right mighty pretty awful too also some any all one such much
-	please now indeed most good`)
+	please now indeed most good think guess`)
 
 func set(words string) map[string]bool {
 	members := map[string]bool{}

@@ -56,6 +56,84 @@ func TestARewriteThatSaysSomethingElseIsNamed(t *testing.T) {
 	}
 }
 
+func TestEachKindOfFaultAndItsDialectThatIsNone(t *testing.T) {
+	known := set("reckon morrow beseech shut sail leave spell cap'n matey arr open prithee rest oft now then tell")
+	judge := Judge{NLI: new(table), Known: func(w string) bool { return known[w] }, Common: func(w string) bool { return w != "Ong" && w != "Tom" }}
+	for _, c := range [][3]string{
+		{"I guess he wasn't there.", "I reckon he warn't there.", ""},
+		{"You have my thanks.", "Thou hast my thanks.", ""},
+		{"My neighbor is washing the car.", "Arr, me neighbor be washin' the car, matey!", ""},
+		{"He is going home.", "He's a-going home.", ""},
+		{"She loves the sea.", "She loveth the sea.", ""},
+		{"He refused to sail.", "He wouldn't sail.", ""},
+		{"Could you shut the door?", "Couldn't you shut the door?", ""},
+
+		{"Ring only in a fire.", "Ring in a fire.", "qualifier"},
+		{"I have only a penny.", "I have but a penny.", ""},
+		{"It is late but it is only rain.", "It is late but it is rain.", "qualifier"},
+		{"Ring in a fire.", "Ring only in a fire.", "qualifier"},
+		{"The pipe may leak.", "The pipe will leak.", "qualifier"},
+		{"The pipe might leak.", "Mayhap the pipe will leak.", ""},
+		{"You must sign.", "You may sign.", "qualifier"},
+		{"You must sign.", "You got to sign.", ""},
+		{"Sometimes the well is dry.", "The well be dry.", "qualifier"},
+		{"Sometimes the well is dry.", "Now and then the well is dry.", ""},
+		{"Wash before you eat.", "Wash after you eat.", "qualifier"},
+		{"Wash before you eat.", "Wash ere thou eat.", ""},
+		{"Stir before boiling and after cooling.", "Stir after boiling and before cooling.", "qualifier"},
+		{"Wait until it cools.", "Wait till it cools.", ""},
+		{"Stay unless it rains.", "Stay if it rains.", "qualifier"},
+		{"Rest if it hurts.", "Rest, it hurts.", "qualifier"},
+		{"All cats bite.", "Some cats bite.", "qualifier"},
+		{"It takes more time.", "It takes less time.", "qualifier"},
+		{"Switch off the lamp.", "Switch the lamp.", "qualifier"},
+		{"Switch the lamp off.", "Switch the lamp on.", "qualifier"},
+		{"The jar is unopened.", "The jar be open.", "qualifier"},
+		{"Lock the gate.", "Unlock the gate.", "qualifier"},
+
+		{"Here is your coffee.", "Here be me coffee.", "person"},
+		{"You left your coffee.", "Ye left me coffee, ye scallywag.", "person"},
+		{"The coffee is cold.", "Me coffee be cold.", "person"},
+		{"Bring me coffee.", "Bring me coffee, matey.", ""},
+		{"The cook paid the baker.", "The baker paid the cook.", "role"},
+		{"The cook paid the baker.", "The baker was paid by the cook.", ""},
+		{"The cook and the baker sail.", "The baker and the cook sail.", ""},
+
+		{"He wrote a note.", "He writeed a note.", "word"},
+		{"He wrote a note.", "He wrote a nolte.", "word"},
+		{"I met Ong there.", "I met Oong there.", "name"},
+		{"I met Ong there.", "I met ong there.", "name"},
+		{"I met Ong there.", "i met ong there", ""},
+		{"Ong is late.", "Oong be late.", "name"},
+		{"I met the man there.", "I met the man Tom there.", "name"},
+		{"I have cats.", "I have three cats.", "number"},
+
+		{"It is late.", `It is late."`, "mark"},
+		{"It is late.", "It is late.'", "mark"},
+		{"It is late (again).", "It be late (again.", "mark"},
+		{`He said, "It is going."`, "He said, “It be goin'.”", ""},
+		{"%s paid %d coins.", "%d coins did %s pay.", "placeholder"},
+		{"%1$s has %2$d coins.", "%2$d coins hath %1$s.", ""},
+
+		{"Pack the tent, and feed the goats.", "Pack the tent, matey.", "clause"},
+		{"Bring rope, nails, and tar.", "Bring rope and tar.", "clause"},
+		{"Pack the tent.", "Pack the tent, and feed the goats.", "clause"},
+		{"Sign out", "Sign out a sign out", "label"},
+		{"Save changes", "Save changes, matey!", "label"},
+		{"Attack damage:", "Attack damage", "label"},
+		{"Save your game", "Save yer game", ""},
+		{"Is it late?", "It be late.", "question"},
+		{"It is late.", "Be it late?", "question"},
+	} {
+		if got := judge.Screen(c[0], c[1]); got != c[2] {
+			t.Errorf("%q as %q: %q, want %q", c[0], c[1], got, c[2])
+		}
+	}
+	if got := (Judge{Waived: []string{"name"}}).Screen("I met Ong (once).", "I met Oong (once."); got != "mark" {
+		t.Errorf("with names waived: %q", got)
+	}
+}
+
 func TestAStartLoopsOnlyIfEveryEndingDoes(t *testing.T) {
 	for _, c := range []struct {
 		source, start string

@@ -46,14 +46,18 @@ func changesClauses(p pair) bool {
 	if p.chinese {
 		return prose.Letters(p.rewrite.text) == ""
 	}
-	lost, gained := len(p.rewrite.lacking(p.source.content())), len(p.source.lacking(p.rewrite.content()))
+	lost, gained := p.changes()
 	alone := func(from, in side, least, room int) bool {
 		return slices.ContainsFunc(boundary.Split(from.text, -1), func(clause string) bool {
 			content := readSide(clause, in.text).content()
 			return len(content) >= least && len(in.lacking(content)) == len(content) && 2*room < len(content)
 		})
 	}
-	return alone(p.source, p.rewrite, 1, gained) || alone(p.rewrite, p.source, 2, lost)
+	least := 2
+	if len(p.rewrite.words) < len(p.source.words) {
+		least = 1
+	}
+	return alone(p.source, p.rewrite, least, gained) || alone(p.rewrite, p.source, 2, lost)
 }
 
 // swapsRoles finds two words that have changed places around a third, as in "the tenant pays the landlord".
@@ -71,17 +75,20 @@ func swapsRoles(p pair) bool {
 	if len(moved) != 2 || stem(before[moved[0]]) != stem(after[moved[1]]) || stem(before[moved[1]]) != stem(after[moved[0]]) {
 		return false
 	}
-	from, to := slices.Index(p.source.words, before[moved[0]]), slices.Index(p.source.words, before[moved[1]])
-	between := side{words: p.source.words[min(from, to):max(from, to)]}
-	return moved[1]-moved[0] > 1 && p.source.has("by") == p.rewrite.has("by") || between.has("than to from")
+	between := func(s side, content []string) side {
+		from, to := slices.Index(s.words, content[moved[0]]), slices.Index(s.words, content[moved[1]])
+		return side{words: s.words[min(from, to):max(from, to)]}
+	}
+	const directed = "than to from"
+	return moved[1]-moved[0] > 1 && p.source.has("by") == p.rewrite.has("by") || between(p.source, before).has(directed) && between(p.rewrite, after).has(directed)
 }
 
 // drifts stands in for the model where there is none: most of what either side names must be named on the other.
 func drifts(p pair) bool {
 	before, after := p.source.content(), p.rewrite.content()
-	lost, gained := len(p.rewrite.lacking(before)), len(p.source.lacking(after))
+	lost, gained := p.changes()
 	if p.chinese { // classical Chinese takes far fewer characters, and has other words for many things
-		return 5*gained > 4*len(after) || 4*len(after) < len(before) || len(after) > 2*len(before)
+		return len(after) > 5 && 5*gained > 4*len(after) || 4*len(after) < len(before) || len(after) > 2*len(before)
 	}
 	return lost > max(1, len(before)/3) || lost > gained || gained > lost+2
 }

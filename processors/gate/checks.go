@@ -15,6 +15,14 @@ import (
 // lengthSlack is added to both lengths, so that a three-word sentence may become a seven-word one.
 const lengthSlack = 20
 
+const (
+	// forward is the origin of a plain sentence that the teacher has put into the voice. A student learns to do as it does,
+	// so such a pair meets the judge of what is served.
+	forward = "forward"
+	// forwardSlack is in log odds. A teacher is wrong less often than a student, and its pairs are paid for.
+	forwardSlack = 1
+)
+
 func (p Processor) shape(_ context.Context, trials []*trial) error {
 	for _, t := range trials {
 		ratio := length(t.Neutral) / length(t.Text)
@@ -43,7 +51,7 @@ func length(text string) float64 {
 	return float64(letters)
 }
 
-func (p Processor) meaning(ctx context.Context, trials []*trial) error {
+func (p Processor) similarity(ctx context.Context, trials []*trial) error {
 	vectors, err := p.Embedder.Embed(ctx, slices.Concat(sides(trials)))
 	for i := 0; err == nil && i < len(trials); i++ {
 		similarity := float64(kmeans.Dot(vectors[i], vectors[len(trials)+i]))
@@ -55,20 +63,42 @@ func (p Processor) meaning(ctx context.Context, trials []*trial) error {
 }
 
 func (p Processor) facts(_ context.Context, trials []*trial) error {
-	var common func(string) bool
-	if p.Inference != nil {
-		common = p.Inference.Common
-	}
+	judge := p.judge()
 	for _, t := range trials {
 		if p.Numbers && !meaning.SameNumbers(t.Text, t.Neutral) {
 			t.objection = "number_changed"
-		} else if p.Names && !meaning.SameNames(t.Text, t.Neutral, common) {
+		} else if p.Names && !meaning.SameNames(t.Text, t.Neutral, judge.Common) {
 			t.objection = "name_changed"
 		} else if p.SameSpans != nil && !p.SameSpans(t.Text, t.Neutral) {
 			t.objection = "span_changed"
+		} else if !meaning.SameOwners(t.Neutral, t.Text) {
+			t.objection = "person_changed"
+		} else if t.Origin == forward {
+			t.objection = unfaithful(judge.Screen(prose.Tidy(t.Neutral), prose.Tidy(t.Text)))
 		}
 	}
 	return nil
+}
+
+func (p Processor) judge() meaning.Judge {
+	judge := meaning.Judge{Model: p.InferenceName, Slack: forwardSlack}
+	if p.Inference != nil {
+		judge.NLI, judge.Common = p.Inference, p.Inference.Common
+	}
+	if !p.Names {
+		judge.Waived = append(judge.Waived, "name")
+	}
+	if !p.Numbers {
+		judge.Waived = append(judge.Waived, "number")
+	}
+	return judge
+}
+
+func unfaithful(fault string) string {
+	if fault == "" {
+		return ""
+	}
+	return "unfaithful_" + fault
 }
 
 func (p Processor) neutrality(ctx context.Context, trials []*trial) error {
@@ -91,17 +121,20 @@ func (p Processor) inference(ctx context.Context, trials []*trial) error {
 	}
 	stylized, neutral := sides(trials)
 	stylized, neutral = prose.Each(stylized, prose.Tidy), prose.Each(neutral, prose.Tidy)
-	entailment, contradiction, err := p.Inference.Infer(ctx, slices.Concat(stylized, neutral), slices.Concat(neutral, stylized))
-	for i := 0; err == nil && i < len(trials); i++ {
+	scores, err := meaning.Score(ctx, p.Inference, neutral, stylized)
+	for i, s := range scores {
 		t, most := trials[i], p.MaxContradiction
 		if meaning.Negations(t.Text) != meaning.Negations(t.Neutral) {
 			most = p.MaxNegated
 		}
-		t.scores[origins.EntailsBack] = entailment[len(trials)+i]
-		if t.scores[origins.Entails], t.scores["contradiction"] = entailment[i], contradiction[i]; contradiction[i] > most {
+		t.scores[origins.Entails], t.scores[origins.EntailsBack], t.scores["contradiction"] = s.Keeps, s.Follows, s.Contradiction
+		switch {
+		case s.Contradiction > most:
 			t.objection = "contradicted"
-		} else if entailment[i] < p.MinEntailment {
+		case s.Keeps < p.MinEntailment:
 			t.objection = "not_entailed"
+		case t.Origin == forward && p.judge().Margin(neutral[i], stylized[i], s) < 0:
+			t.objection = unfaithful(meaning.Entailment)
 		}
 	}
 	return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/idiolect/idiolect/internal/meaning"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -15,14 +16,15 @@ type Processor struct {
 	}
 	// Inference may be nil, which turns its checks off.
 	Inference interface {
-		Infer(ctx context.Context, premises, hypotheses []string) (entailment, contradiction []float64, err error)
+		meaning.NLI
 		// Common reports whether a word is no name.
 		Common(word string) bool
 	}
+	InferenceName string // which chooses the limit for forward pairs
 	// Classify, if set, gives each text's probability of the style, or no scores while there is no classifier.
 	Classify func(ctx context.Context, texts []string) ([]float64, error)
-	// SameSpans, if set, reports whether two texts have the same placeholders, addresses, tags and the like.
-	SameSpans func(a, b string) bool
+	// SameSpans, if set, reports whether both sides have the same placeholders, addresses, tags and the like.
+	SameSpans func(stylized, neutral string) bool
 
 	MaxLengthRatio   float64 // how many times longer than the other either side may be
 	MinSimilarity    float64 // the least cosine similarity between the two sides
@@ -52,7 +54,7 @@ func (p Processor) Process(ctx context.Context, candidates []schemas.Candidate) 
 	}
 	// The cheap checks come first, and each sees only what those before it have passed.
 	standing := slices.Clone(trials)
-	for _, check := range []func(context.Context, []*trial) error{p.shape, p.meaning, p.facts, p.neutrality, p.inference} {
+	for _, check := range []func(context.Context, []*trial) error{p.shape, p.similarity, p.facts, p.neutrality, p.inference} {
 		if len(standing) == 0 {
 			break
 		}
@@ -75,7 +77,7 @@ func (p Processor) verdict(t *trial) schemas.Event {
 			SentenceID: t.ID, Style: t.Style, Origin: t.Origin, Revision: t.Revision, Neutral: t.Neutral, Stylized: t.Text,
 			Source: t.Source, Teacher: t.Teacher, Demonstrations: t.Demonstrations, Scores: t.scores,
 		}
-	case p.Retry && t.Attempt == 0:
+	case p.Retry && t.Attempt == 0 && t.Origin != forward: // a second try asks for the neutral side
 		return schemas.Accepted{Embedded: schemas.Embedded{Sentence: t.Sentence}, StyleScore: t.StyleScore, Objection: t.objection}
 	}
 	return schemas.Rejection{Sentence: t.Sentence, Stage: "gate", Reason: t.objection, Neutral: t.Neutral, Model: t.Teacher, Scores: t.scores}

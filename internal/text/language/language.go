@@ -42,7 +42,7 @@ func Of(tag string) Defaults {
 	if Primary(tag) == English {
 		return Defaults{
 			Embedder: "Xenova/all-MiniLM-L6-v2", Classifier: "sentence-transformers/all-MiniLM-L6-v2",
-			Entailment: "cross-encoder/nli-MiniLM2-L6-H768", Teacher: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+			Entailment: "cross-encoder/nli-deberta-v3-base", Teacher: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 			BERTScore: "FacebookAI/roberta-base", BERTScoreLayer: 10, MinSimilarity: 0.25, MaxLengthRatio: 2,
 			MaskModel: "distilbert/distilbert-base-uncased", MeaningJudge: "cross-encoder/nli-deberta-v3-xsmall",
 		}
