@@ -36,7 +36,7 @@ func (l *Library) Judge(ctx context.Context, style schemas.Style, generator sche
 	name := l.checkerName(style, generator)
 	if name != "" {
 		nli, err := l.inference(ctx, name)
-		return &meaning.Judge{NLI: nli}, err
+		return &meaning.Judge{NLI: nli, Model: name}, err
 	}
 	if _, said := l.unjudged.LoadOrStore(style.Name, true); !said && l.Config.GateNLIModel != noModel {
 		slog.Warn("no model checks the meaning of this style's rewrites, so rules alone do, and allow less change: gate.nli_model names one", "style", style.Name)

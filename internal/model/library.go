@@ -29,6 +29,8 @@ type Library struct {
 	Cache  assets.Cache
 	Store  checkpoints.Store
 
+	packedNLI string // the folder of the settings' NLI model, if an exported model has brought it
+
 	runtime    lazy.Value[struct{}]
 	embedders  lazy.Map[*inference.Embedder]
 	inferences lazy.Map[*inference.NLI]
@@ -110,7 +112,7 @@ func (l *Library) Inference(ctx context.Context, style schemas.Style) (*inferenc
 
 func (l *Library) inference(ctx context.Context, name string) (*inference.NLI, error) {
 	return l.inferences.Get(name, func() (*inference.NLI, error) {
-		return pretrained(ctx, l, "gate.nli_model", name, l.graph(l.Config.GateNLIModel), pytorch.Conversion{Head: "logits", Precision: "int8"}, inference.LoadNLI)
+		return pretrained(ctx, l, "gate.nli_model", cmp.Or(l.packedNLI, name), l.graph(l.Config.GateNLIModel), pytorch.Conversion{Head: "logits", Precision: "int8"}, inference.LoadNLI)
 	})
 }
 

@@ -37,6 +37,7 @@ type Packing struct {
 	ProtectTerms    string               `json:"protect_terms"`
 	Base            []schemas.File       `json:"base,omitempty"`  // in the subfolder base: an adapter's, as it was published
 	Judge           []schemas.File       `json:"judge,omitempty"` // in the subfolder judge: the NLI model that checks the rewrites
+	JudgeName       string               `json:"judge_name,omitempty"`
 }
 
 func (p Packing) checkpoints() []schemas.Checkpoint {
@@ -68,6 +69,9 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p Packing
 	}
 	if name := c.Library.EmbedderName(settings); !filepath.IsAbs(name) {
 		p.Embedder = name
+	}
+	if p.JudgeName = c.Library.checkerName(settings, generator); filepath.IsAbs(p.JudgeName) {
+		p.JudgeName = filepath.Base(p.JudgeName)
 	}
 	if p.Corrections, err = c.State.Corrections.Standing(ctx, style); err != nil {
 		return p, err

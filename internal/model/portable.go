@@ -32,8 +32,8 @@ func OpenPortable(ctx context.Context, folder string, settings config.Config, pr
 		return nil, err
 	}
 	settings.EmbedModel = cmp.Or(settings.EmbedModel, p.Embedder)
-	if len(p.Judge) > 0 {
-		settings.GateNLIModel = cmp.Or(settings.GateNLIModel, filepath.Join(folder, judgeFolder))
+	if len(p.Judge) > 0 && settings.GateNLIModel == "" {
+		settings.GateNLIModel, library.packedNLI = p.JudgeName, filepath.Join(folder, judgeFolder)
 	}
 	if library.Config, err = settings.Protecting(p.ProtectPatterns, p.ProtectTerms); err != nil {
 		return nil, err

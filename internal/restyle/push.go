@@ -1,19 +1,24 @@
 package restyle
 
 import (
-	"slices"
 	"os"
+	"slices"
 	"strconv"
 )
 
-func knob(n string, d float64) float32 { if v,err:=strconv.ParseFloat(os.Getenv(n),64);err==nil {return float32(v)}; return float32(d)}
+func knob(n string, d float64) float32 {
+	if v, err := strconv.ParseFloat(os.Getenv(n), 64); err == nil {
+		return float32(v)
+	}
+	return float32(d)
+}
 
 var (
-	plausible = knob("FLOOR", 3.9)
-	oddsWeight = knob("ODDS", 0.5)
-	mostGain = knob("CAP", 1.5)
+	plausible   = knob("FLOOR", 3.9)
+	oddsWeight  = knob("ODDS", 0.5)
+	mostGain    = knob("CAP", 1.5)
 	newWordGain = knob("NEW", 0.5)
-	firstShare = knob("FIRST", 0.4)
+	firstShare  = knob("FIRST", 0.4)
 )
 
 func push(odds map[int64]float32, weight float32) func(source, output, tokens []int64, scores []float32) {

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -65,6 +66,8 @@ def train(job: Job, device: Device) -> Result:
         lora = peft.LoraConfig(r=RANK, lora_alpha=ALPHA, target_modules="all-linear", task_type="CAUSAL_LM")
         model = peft.get_peft_model(base, lora)
     chosen = settings.for_adapter(job, device, examples)
+    if device.kind == "cpu":  # which keeps the default base within 8 GB
+        job = replace(job, splits=job.splits * (2 if device.bf16 else 4))
     with disable_input_dtype_casting(model):
         result = loop.fit(Packed(base), job, device, chosen, examples, validation, skipped)
 
