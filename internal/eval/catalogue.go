@@ -37,7 +37,7 @@ var catalogue = []metric{
 	{name: "success", needs: []need{needJury}, measure: verdicts(success.Verdict.Succeeds)},
 	{name: "meaning_kept", needs: []need{needJury}, measure: verdicts(func(v success.Verdict) bool { return v.Meaning })},
 	{name: "own_words", needs: []need{needJury}, measure: verdicts(func(v success.Verdict) bool { return v.OwnWords })},
-	{name: "fluent", needs: []need{needJury}, measure: verdicts(func(v success.Verdict) bool { return v.Fluent })},
+	{name: "fluent", needs: []need{needLanguageModel}, slow: true, measure: (*run).fluent},
 	{name: "authorlike", needs: []need{needJury}, measure: verdicts(func(v success.Verdict) bool { return v.Authorlike })},
 	{name: "bleu", needs: []need{needReferences}, measure: plain(func(r *run, outputs []string) metrics.Measure {
 		splitting := metrics.SplittingOf(r.References)

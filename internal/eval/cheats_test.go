@@ -50,6 +50,10 @@ func TestCheatsDoNotSucceedAndFaithfulRewritesDo(t *testing.T) {
 		t.Errorf("faithful rewrites score %v, and copies %v", r.Metrics, r.Baselines["copy"].Metrics)
 	}
 
+	if _, scored := r.Metrics["fluent"]; !scored || r.Baselines["copy"].Metrics["fluent"] != 1 {
+		t.Errorf("fluency is missing from %v, or wrong in %v", r.Metrics, r.Baselines["copy"].Metrics)
+	}
+
 	style := a.Eval.State.Styles.Known("s")
 	jury, closeJury, err := a.Eval.Jury(t.Context(), style, apptest.Must(a.Pairs.List(t.Context(), "s"))(t))
 	testkit.Check(t, err)
@@ -73,6 +77,10 @@ func TestCheatsDoNotSucceedAndFaithfulRewritesDo(t *testing.T) {
 			return strings.Join(own, " ")
 		}},
 		{"an unrelated line", "", func(string) string { return known[random.IntN(len(known))].Stylized }},
+		{"a different tag each time", "", func(input string) string {
+			return []string{"Avast, ", "Aye, ", "Ahoy, ", "Matey, ", "Arr, ", "Blimey, "}[random.IntN(6)] + input
+		}},
+		{"a fixed prefix and a slip", "avast", func(input string) string { return "Avast, " + strings.Replace(input, " the ", " ", 1) }},
 	} {
 		outputs := make([]string, len(task.Inputs))
 		for i, input := range task.Inputs {

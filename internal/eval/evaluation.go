@@ -43,8 +43,9 @@ type System struct {
 	Sentences map[string][]float64 `json:"-"` // by metric, each sentence's score
 	Styled    []float64            `json:"-"` // each output's probability of the style, if that was needed
 
-	perplexity *metrics.Measure
-	finding    success.Finding
+	nats    []float64 // how unlikely each output is, if that was needed
+	tokens  []int
+	finding success.Finding
 }
 
 // Report is a whole evaluation. The system that was asked about is at its top level.

@@ -17,37 +17,29 @@ import (
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/text/prose"
-	"github.com/idiolect/idiolect/schemas"
 )
 
-// LanguageModel returns one that is tuned on a style's sentences, and its signature.
+// LanguageModel returns one that is tuned on those of a style's sentences that are not held out, and its signature.
 func (svc *Service) LanguageModel(ctx context.Context, style string) (*inference.LanguageModel, string, error) {
-	pairs, err := svc.State.Pairs.Current(ctx, style)
+	pairs, err := svc.trainable(ctx, style)
 	if err != nil {
 		return nil, "", err
 	}
-	model, err := svc.tuned(ctx, style, Authored(style, pairs))
+	var sentences []string
+	for _, pair := range pairs {
+		sentences = append(sentences, prose.Tidy(svc.Config.Mask(pair.Stylized)))
+	}
+	slices.Sort(sentences)
+	model, err := svc.tune(ctx, filepath.Join(svc.Home, "eval", style), slices.Compact(sentences), func(p pytorch.Progress) {
+		if p.Message != "" {
+			slog.Info("language model: " + p.Message)
+		}
+	})
 	if err != nil {
 		return nil, "", err
 	}
 	svc.Library.Own(model.Close)
 	return model, svc.Config.EvalLanguageModel + "|tuned on:" + style, nil
-}
-
-// tuned has learnt the stylized sides that are not held out.
-func (svc *Service) tuned(ctx context.Context, style string, authored []schemas.Pair) (*inference.LanguageModel, error) {
-	var sentences []string
-	for _, pair := range authored {
-		if !prose.HeldOut(pair.Stylized) {
-			sentences = append(sentences, prose.Tidy(svc.Config.Mask(pair.Stylized)))
-		}
-	}
-	slices.Sort(sentences)
-	return svc.tune(ctx, filepath.Join(svc.Home, "eval", style), slices.Compact(sentences), func(p pytorch.Progress) {
-		if p.Message != "" {
-			slog.Info("language model: " + p.Message)
-		}
-	})
 }
 
 // tune trains a language model on some sentences, unless the folder has it already. The folder keeps only the latest.

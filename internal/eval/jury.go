@@ -2,7 +2,6 @@ package eval
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
@@ -30,12 +29,7 @@ func (svc *Service) Jury(ctx context.Context, style schemas.Style, authored []sc
 	if err != nil {
 		return success.Jury{}, nil, err
 	}
-	fluency, err := svc.tuned(ctx, style.Name, authored)
-	if err != nil {
-		return success.Jury{}, nil, errors.Join(err, meaning.Close())
-	}
-	closer = func() error { return errors.Join(meaning.Close(), fluency.Close()) }
-	return success.Jury{Author: success.NewAuthor(authored), Meaning: meaning, Fluency: fluency}, closer, nil
+	return success.Jury{Author: success.NewAuthor(authored), Meaning: meaning}, meaning.Close, nil
 }
 
 // verdicts makes a metric of the share of a system's verdicts that something holds for.

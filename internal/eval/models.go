@@ -33,8 +33,13 @@ type TokenEncoder interface {
 // Inference reads meaning.
 type Inference = rerank.Inference
 
-// LanguageModel reads fluency.
-type LanguageModel = success.LanguageModel
+// LanguageModel gives each text's negative log probability, and its number of tokens.
+type LanguageModel interface {
+	Surprise(ctx context.Context, texts []string) (nats []float64, tokens []int, err error)
+}
+
+// mostStrain is the nats by which a fluent rewrite may be less likely than its input.
+const mostStrain = 10
 
 type opened struct {
 	encoder       TokenEncoder
@@ -123,18 +128,34 @@ func (r *run) entailment(ctx context.Context, s *System) (metrics.Measure, error
 	return metrics.Mean(entailment), err
 }
 
-func (r *run) perplexity(ctx context.Context, s *System) (metrics.Measure, error) {
-	if s.perplexity == nil {
-		if err := open(ctx, r, "perplexity", &r.opened.languageModel, r.models.LanguageModel); err != nil {
-			return metrics.Measure{}, err
-		}
-		nats, tokens, err := r.opened.languageModel.Surprise(ctx, prose.Each(s.Outputs, prose.Tidy))
-		if err != nil {
-			return metrics.Measure{}, err
-		}
-		s.perplexity = new(metrics.Perplexity(nats, tokens))
+// surprise fills in a system's nats and tokens.
+func (r *run) surprise(ctx context.Context, s *System) error {
+	err := open(ctx, r, "perplexity", &r.opened.languageModel, r.models.LanguageModel)
+	if err == nil && s.nats == nil {
+		s.nats, s.tokens, err = r.opened.languageModel.Surprise(ctx, prose.Each(s.Outputs, prose.Tidy))
 	}
-	return *s.perplexity, nil
+	return err
+}
+
+func (r *run) perplexity(ctx context.Context, s *System) (metrics.Measure, error) {
+	if err := r.surprise(ctx, s); err != nil {
+		return metrics.Measure{}, err
+	}
+	return metrics.Perplexity(s.nats, s.tokens), nil
+}
+
+func (r *run) fluent(ctx context.Context, s *System) (metrics.Measure, error) {
+	copied := r.report.Baselines[Copy]
+	for _, each := range []*System{copied, s} {
+		if err := r.surprise(ctx, each); err != nil {
+			return metrics.Measure{}, err
+		}
+	}
+	gains := slices.Clone(copied.nats)
+	for i := range gains {
+		gains[i] -= s.nats[i]
+	}
+	return metrics.AtLeast(gains, -mostStrain), nil
 }
 
 func (r *run) geometricMean(ctx context.Context, s *System) (metrics.Measure, error) {

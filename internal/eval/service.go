@@ -110,7 +110,7 @@ func (svc *Service) examiners(ctx context.Context, style schemas.Style, e Examin
 			if err == nil {
 				svc.Library.Own(closeJury)
 			}
-			return jury, fmt.Sprintf("%s|%s|%d pairs of:%s", svc.Library.MeaningJudgeName(author), svc.Config.EvalLanguageModel, len(pairs), judgedAs), err
+			return jury, fmt.Sprintf("%s|%d pairs of:%s", svc.Library.MeaningJudgeName(author), len(pairs), judgedAs), err
 		}
 	}
 	m.Teacher = func(ctx context.Context) (Teacher, []schemas.Demonstration, error) {

@@ -34,7 +34,7 @@ type tick struct {
 
 func plots(r *eval.Report) []plot {
 	growth := plot{Title: "Held-out scores against training size", X: "pairs", Empty: "The style has no scored checkpoint."}
-	for _, score := range []string{"joint", "style_accuracy", "copy_rate"} {
+	for _, score := range []string{"success", "joint", "style_accuracy", "copy_rate"} {
 		l := line{Name: score}
 		for _, c := range r.History {
 			if value, ok := c.Scores[score]; ok {

@@ -13,6 +13,7 @@ import (
 type Author struct {
 	lexicon map[string]bool
 	gains   map[string]float64 // by word, the share of the pairs whose stylized side gains it
+	pads    bool               // whether most pairs that differ only add words
 	judge   judge
 }
 
@@ -27,7 +28,14 @@ func NewAuthor(pairs []schemas.Pair) *Author {
 			a.gains[word] += 1 / float64(len(pairs))
 		}
 	}
-	a.judge = train(slices.DeleteFunc(slices.Clone(pairs), func(p schemas.Pair) bool { return prose.HeldOut(p.Stylized) || prose.Same(p.Neutral, p.Stylized) }))
+	pairs = slices.DeleteFunc(slices.Clone(pairs), func(p schemas.Pair) bool { return prose.HeldOut(p.Stylized) || prose.Same(p.Neutral, p.Stylized) })
+	padded := 0
+	for _, pair := range pairs {
+		if onlyAdds(prose.Words(prose.Plain(pair.Neutral)), prose.Words(prose.Plain(pair.Stylized))) {
+			padded++
+		}
+	}
+	a.pads, a.judge = 2*padded > len(pairs), train(pairs)
 	return a
 }
 
@@ -42,8 +50,9 @@ func (a *Author) Invents(input, output string) bool {
 	return slices.ContainsFunc(stems(output), func(stem string) bool { return !a.lexicon[stem] && !slices.Contains(own, stem) })
 }
 
-// Allowed is the greatest share of the outputs that may gain a word: twice the real pairs' share, plus three points.
-func (a *Author) Allowed(word string) float64 { return 2*a.gains[word] + 0.03 }
+// allowed is the greatest share of the outputs that may gain a word: twice the real pairs' share, plus 15 points,
+// since a bold rewrite gains common words far more often than a weak teacher's pairs do.
+func (a *Author) allowed(word string) float64 { return 2*a.gains[word] + 0.15 }
 
 // Addition is a word, and the shares of the outputs and of the real pairs that gain it.
 type Addition struct {
@@ -61,7 +70,7 @@ func (a *Author) Overused(inputs, outputs []string) (overused []Addition) {
 		}
 	}
 	for word, count := range counts {
-		if share := float64(count) / float64(len(inputs)); count > 1 && share > a.Allowed(word) {
+		if share := float64(count) / float64(len(inputs)); count > 1 && share > a.allowed(word) {
 			overused = append(overused, Addition{word, share, a.gains[word]})
 		}
 	}

@@ -39,7 +39,7 @@ func train(pairs []schemas.Pair) judge {
 			gradient := map[string]float64{}
 			for label, side := range []string{pair.Neutral, pair.Stylized} {
 				own := features(prose.Words(prose.Plain(side)))
-				miss := float64(label) - j.probability(own)
+				miss := float64(label) - 1/(1+math.Exp(-j.logit(own)))
 				for _, feature := range own {
 					gradient[feature] += miss
 				}
@@ -53,13 +53,10 @@ func train(pairs []schemas.Pair) judge {
 	return j
 }
 
-func (j judge) probability(features []string) float64 {
-	var logit float64
+// logit is the log odds that a text is the author's.
+func (j judge) logit(features []string) (logit float64) {
 	for _, feature := range features {
 		logit += j[feature]
 	}
-	return 1 / (1 + math.Exp(-logit))
+	return logit
 }
-
-// Likeness is the judge's probability that some words are the author's.
-func (a *Author) Likeness(words []string) float64 { return a.judge.probability(features(words)) }

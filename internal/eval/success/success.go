@@ -1,8 +1,10 @@
-// Package success decides whether a rewrite is one that a person would use. docs/evaluation.md defines that.
+// Package success decides whether a rewrite is one that a person would use. docs/evaluation.md defines that,
+// and says how well it agrees with a blind reading.
 package success
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
@@ -10,32 +12,24 @@ import (
 	"github.com/idiolect/idiolect/internal/text/prose"
 )
 
-// MostStrain is the nats by which a fluent rewrite may be less likely than its input. docs/quality.md says how it was chosen.
-const MostStrain = 10
-
-// LanguageModel gives each text's negative log probability, and its number of tokens.
-type LanguageModel interface {
-	Surprise(ctx context.Context, texts []string) (nats []float64, tokens []int, err error)
-}
+// leastRise is the log odds of being the author's that a rewrite must add to its input's.
+const leastRise = math.Ln2
 
 // Jury judges rewrites into one style.
 type Jury struct {
 	*Author
 	Meaning rerank.Inference
-	Fluency LanguageModel // tuned on the author
 }
 
 // Verdict is on one rewrite.
 type Verdict struct {
-	Changed    bool // it is no copy
 	Meaning    bool // it and its input entail each other
+	Authorlike bool // without its overused additions, it is nearer to the author than its input, and not just by padding
 	OwnWords   bool // each word is the input's or the author's
-	Fluent     bool
-	Authorlike bool // without its overused additions, the judge takes it for the author's, and more so than the input
 }
 
-// Succeeds is all of them.
-func (v Verdict) Succeeds() bool { return v == Verdict{true, true, true, true, true} }
+// Succeeds leaves out OwnWords, since a good rewrite often has a word that the author's sample lacks.
+func (v Verdict) Succeeds() bool { return v.Meaning && v.Authorlike }
 
 // Finding is on all of a system's rewrites.
 type Finding struct {
@@ -57,41 +51,27 @@ func (f Finding) Share(holds func(Verdict) bool) metrics.Measure {
 // Judge takes a system's outputs together, since only so does overuse show.
 func (j Jury) Judge(ctx context.Context, inputs, outputs []string) (f Finding, _ error) {
 	inputs, outputs = prose.Each(inputs, prose.Tidy), prose.Each(outputs, prose.Tidy)
-	same, err := rerank.Verify(ctx, j.Meaning, inputs, outputs)
-	if err != nil {
-		return f, err
-	}
-	strains, err := Strains(ctx, j.Fluency, inputs, outputs)
+	entailment, _, err := j.Meaning.Infer(ctx, slices.Concat(inputs, outputs), slices.Concat(outputs, inputs))
 	if err != nil {
 		return f, err
 	}
 	inputs, outputs = prose.Each(inputs, prose.Plain), prose.Each(outputs, prose.Plain)
 	f.Overused = j.Overused(inputs, outputs)
 	for i, input := range inputs {
-		before := prose.Words(input)
-		likeness := j.Likeness(without(f.Overused, before, prose.Words(outputs[i])))
+		before, after := prose.Words(input), prose.Words(outputs[i])
+		rise := j.judge.logit(features(without(f.Overused, before, after))) - j.judge.logit(features(before))
 		f.Verdicts = append(f.Verdicts, Verdict{
-			Changed: !prose.Same(input, outputs[i]), Meaning: same[i], OwnWords: !j.Invents(input, outputs[i]),
-			Fluent: strains[i] <= MostStrain, Authorlike: likeness >= 0.5 && likeness > j.Likeness(before),
+			Meaning:    min(entailment[i], entailment[len(inputs)+i]) >= 0.5,
+			Authorlike: rise > leastRise && !prose.Same(input, outputs[i]) && (j.pads || !onlyAdds(before, after)),
+			OwnWords:   !j.Invents(input, outputs[i]),
 		})
 	}
 	return f, nil
 }
 
-// Strains gives the nats by which each output is less likely than its input.
-func Strains(ctx context.Context, model LanguageModel, inputs, outputs []string) ([]float64, error) {
-	texts := slices.Compact(slices.Sorted(slices.Values(slices.Concat(inputs, outputs))))
-	nats, _, err := model.Surprise(ctx, texts)
-	if err != nil {
-		return nil, err
-	}
-	strains := make([]float64, len(inputs))
-	for i := range strains {
-		before, _ := slices.BinarySearch(texts, inputs[i])
-		after, _ := slices.BinarySearch(texts, outputs[i])
-		strains[i] = nats[after] - nats[before]
-	}
-	return strains, nil
+// onlyAdds reports whether an output has all of its input's words, in their order.
+func onlyAdds(input, output []string) bool {
+	return !slices.ContainsFunc(metrics.Gaps(input, output), func(g metrics.Gap) bool { return g.From < g.To })
 }
 
 // without takes overused words out of an output, where they do not line up with its input's.

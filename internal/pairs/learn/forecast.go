@@ -17,8 +17,6 @@ const (
 	trainingPace = 1.0
 	// A job on fewer kilobytes has more epochs, and takes as long as on so many.
 	leastTrained = 150
-	// Tuning the judge of fluency takes these seconds, whatever the text.
-	judging = 70.0
 )
 
 // How those times change with the machine. Only the first two have been measured.
@@ -34,7 +32,6 @@ type Machine struct {
 	GPU bool
 	// InFlight is the sentences that an endpoint has at once, or 0 for the local teacher.
 	InFlight int
-	Judged   bool // whether a job measures success
 }
 
 // Teaching guesses how long so many sentences, of so many bytes in all, take to become pairs.
@@ -49,9 +46,6 @@ func (m Machine) Teaching(sentences, bytes int) time.Duration {
 // Training guesses how long a job takes on the pairs of so many bytes of the author's.
 func (m Machine) Training(bytes int) time.Duration {
 	seconds := trainingPace * max(float64(bytes)/1000, min(leastTrained, 3*float64(bytes)/1000))
-	if m.Judged {
-		seconds += judging
-	}
 	return time.Minute + m.scaled(seconds)
 }
 

@@ -92,7 +92,6 @@ func (svc *Service) Plan(ctx context.Context, name string, rows []corpus.Row, li
 	all = slices.DeleteFunc(all, func(row corpus.Row) bool { return known[row.Stylized] })
 	p.First, p.Rest = all[:first], all[first:taken]
 	p.Total = max(status.Pairs+p.Pending+taken, status.Sentences+taken) + max(0, int(*style.SynthesisTarget)-status.Synthetic)
-	p.Machine.Judged = svc.Train.Eval.HasJury(style, p.Total)
 	if p.Machine.GPU = assets.HasGPU(ctx); svc.Config.Endpoint() != "" {
 		p.Machine.InFlight = svc.Config.LLMConcurrency * svc.Config.LLMPack
 	}
@@ -146,7 +145,6 @@ func (svc *Service) Downloads(ctx context.Context, p Plan) (lacking []assets.Dow
 	fetch(here["finetune"], style.ClassifierBase)
 	fetch(here["gate"], svc.Library.EmbedderName(style), assets.Quantized, assets.ONNX)
 	fetch(here["gate"], svc.Library.InferenceName(style), assets.Quantized, assets.ONNX)
-	fetch(here["finetune"] && p.Machine.Judged, svc.Library.MeaningJudgeName(style))
-	fetch(here["finetune"] && p.Machine.Judged, c.EvalLanguageModel)
+	fetch(here["finetune"] && svc.Train.Eval.HasJury(style, p.Total), svc.Library.MeaningJudgeName(style))
 	return lacking, nil
 }
