@@ -71,7 +71,7 @@ func (c *cli) listCheckpoints() *cobra.Command {
 				} else if k.ID != "" && len(k.Files) == 0 {
 					use = "deleted"
 				}
-				for _, name := range []string{"joint", "accuracy"} {
+				for _, name := range []string{"joint", "success", "accuracy"} { // the last one that it has is what it was judged by
 					if value, ok := k.Scores[name]; ok {
 						score = fmt.Sprintf("%s %.3f", name, value)
 					}
