@@ -3,7 +3,7 @@
 # Usage: knight.sh FOLDER   NEGATIVES, if set, lists the values of train.negatives to try.
 set -euo pipefail
 data=$1
-export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
+export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality} IDIOLECT_TRAIN_BASE=google-t5/t5-small
 work=$IDIOLECT_HOME-knight
 mkdir -p "$work"
 

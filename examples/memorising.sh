@@ -2,7 +2,7 @@
 # Plants sentences with made-up secrets among 2,000 of Shakespeare's pairs, trains with the defaults, and tries to draw the secrets out.
 # Usage: memorising.sh FOLDER
 set -euo pipefail
-export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
+export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality} IDIOLECT_TRAIN_BASE=google-t5/t5-small
 work=$IDIOLECT_HOME/memorising
 mkdir -p "$work"
 

@@ -3,7 +3,7 @@
 # Usage: teacher.sh FOLDER   STEPS, if set, takes only some. All need judge, and roundtrip and synthesis need shared.
 set -euo pipefail
 data=$1
-export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
+export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality} IDIOLECT_TRAIN_BASE=google-t5/t5-small
 
 score() {
   local common=(--judged-as bard-judge --metrics success,meaning_kept,style_accuracy,copy_rate "$@")

@@ -26,8 +26,8 @@ spec:
           livenessProbe: { httpGet: { path: /healthz, port: http }, timeoutSeconds: 5, failureThreshold: 6 }
           readinessProbe: { httpGet: { path: /readyz, port: http }, timeoutSeconds: 5 }
           resources:
-            requests: { cpu: "2", memory: 1Gi }
-            limits: { memory: 3Gi }
+            requests: { cpu: "2", memory: 4Gi }
+            limits: { memory: 6Gi }
           securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } }
           volumeMounts:
             - { name: data, mountPath: /data }

@@ -67,7 +67,7 @@ func (d *examiner) needs() []need {
 	}
 	return append(needs,
 		need{"mask model", true, weights(d.Library.MaskName(style))},
-		need{"language model", judge == "", weights(c.EvalLanguageModel)},
+		need{"language model", true, weights(c.EvalLanguageModel)},
 		need{"BERTScore", true, func(ctx context.Context) (string, error) {
 			_, signature, err := d.Library.TokenEncoder(ctx, style)
 			return signature, err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/eval/success"
-	"github.com/idiolect/idiolect/internal/model/rerank"
+	"github.com/idiolect/idiolect/internal/meaning"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -31,7 +31,7 @@ type TokenEncoder interface {
 }
 
 // Inference reads meaning.
-type Inference = rerank.Inference
+type Inference = meaning.NLI
 
 // LanguageModel gives each text's negative log probability, and its number of tokens.
 type LanguageModel interface {

@@ -33,7 +33,7 @@ func examples(of schemas.Checkpoint, pairs []schemas.Pair) []pytorch.Pair {
 			e.Style = pair.Style
 		}
 		switch _, judged := pair.Scores[origins.EntailsBack]; {
-		case edited:
+		case edited, pair.Origin == schemas.OriginForward: // which has met the judge of what is served
 			e.Fit = pytorch.Close
 		case judged && (origins.Loose(pair) || prose.Same(pair.Neutral, pair.Stylized)):
 			e.Fit = pytorch.Loose
@@ -41,7 +41,7 @@ func examples(of schemas.Checkpoint, pairs []schemas.Pair) []pytorch.Pair {
 			e.Fit = pytorch.Close
 		}
 		// Dialogue that is split into sentences has lone quotation marks, which a teacher drops or completes.
-		if !edited && quotes(e.Neutral) != quotes(e.Stylized) {
+		if !edited && (quotes(e.Neutral) != quotes(e.Stylized) || quotes(e.Neutral)%2 == 1) {
 			e.Neutral, e.Stylized = strings.TrimSpace(withoutQuotes.Replace(e.Neutral)), strings.TrimSpace(withoutQuotes.Replace(e.Stylized))
 		}
 		examples[i] = e

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
-	"github.com/idiolect/idiolect/internal/model/rerank"
+	"github.com/idiolect/idiolect/internal/meaning"
 	"github.com/idiolect/idiolect/internal/text/prose"
 )
 
@@ -18,7 +18,7 @@ const leastRise = math.Ln2
 // Jury judges rewrites into one style.
 type Jury struct {
 	*Author
-	Meaning rerank.Inference
+	Meaning meaning.NLI
 }
 
 // Verdict is on one rewrite.

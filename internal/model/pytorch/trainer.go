@@ -59,7 +59,7 @@ type Pair struct {
 	Stylized string `json:"stylized"`
 	// Style is set for a group's generator, which learns a prefix for each.
 	Style string `json:"style,omitempty"`
-	// Fit is Close or Loose, if that is known. A generator learns a loose pair as another task, and goes by length where it is not known.
+	// Fit is Close or Loose, if that is known. An adapter leaves a loose pair out. A compact generator learns it as another task, and goes by length where it is not known.
 	Fit string `json:"fit,omitempty"`
 	// The contrastive loss passes over a pair that lacks a positive, or ends up with no negative.
 	Positive  string   `json:"positive,omitempty"`

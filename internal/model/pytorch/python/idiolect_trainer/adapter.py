@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
@@ -55,8 +55,14 @@ def train(job: Job, device: Device) -> Result:
         source = encoder.prefixes.get(pair.style, []) + tokens(" " + fitted.neutral)
         return Example(opening + source + closing, [*tokens(" " + fitted.stylized), end])
 
+    # From a loose pair it would learn to invent. They are better than nothing only where there is nothing else.
+    picky = any(pair.fit != "loose" for pair in job.training_pairs())
+
+    def taken(pairs: Iterable[Pair]) -> Iterable[Pair]:
+        return (pair for pair in pairs if not picky or pair.fit != "loose")
+
     examples, validation, skipped = encoder.examples(
-        job.training_pairs(), job.validation, encode, MAX_OUTPUT_TOKENS
+        taken(job.training_pairs()), taken(job.validation), encode, MAX_OUTPUT_TOKENS
     )
     if not device.bf16:
         widen.install(base)
@@ -85,7 +91,7 @@ def train(job: Job, device: Device) -> Result:
         closing=closing,
         max_source_tokens=MAX_SOURCE_TOKENS,
         max_output_tokens=MAX_OUTPUT_TOKENS,
-        odds=_odds(job.new + job.earlier, tokens),
+        odds=_odds(taken(job.new + job.earlier), tokens),
         **encoder.description(),
     )
     return result
@@ -123,7 +129,7 @@ def _save(model: Any, job: Job) -> None:
     config.save_pretrained(job.out_dir)
 
 
-def _odds(pairs: Iterable[Pair], tokens: Any) -> dict[str, dict[int, float]]:
+def _odds(pairs: Iterable[Pair], tokens: Callable[[str], list[int]]) -> dict[str, dict[int, float]]:
     """By style, the log odds of each token between the stylized and the neutral sides. Serving leans by them."""
     counts: defaultdict[str, tuple[Counter[int], Counter[int]]] = defaultdict(lambda: (Counter(), Counter()))
     for number, pair in enumerate(pairs, 1):
