@@ -3,7 +3,7 @@
 # Usage: imat.sh FOLDER
 set -euo pipefail
 data=$1
-export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality} IDIOLECT_TRAIN_EPOCHS=${IDIOLECT_TRAIN_EPOCHS:-3}
+export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality} IDIOLECT_TRAIN_EPOCHS=${IDIOLECT_TRAIN_EPOCHS:-3} IDIOLECT_TRAIN_BASE=google-t5/t5-small
 
 # side prints one column of the first 1,500 pairs, sorted, without a third of them.
 side() { awk -F'\t' -v column="$1" 'NR > 1 && NR <= 1501 && NR % 3 != column { print $column }' "$data/shakespeare/train.tsv" | sort; }
