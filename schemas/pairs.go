@@ -11,6 +11,7 @@ const (
 	OriginRoundTrip  = "round_trip" // the author's sentence, with its translation there and back
 	OriginTranslated = "translated" // a neutral sentence, with its translation there and back as the stylized side
 	OriginCorrection = "correction" // an imported sentence with its grammar corrected
+	OriginForward    = "forward"    // a plain sentence, with a teacher's rewrite in the voice
 	OriginEdited     = "edited"     // a request's text, with a user's Correction of its result
 )
 
@@ -30,15 +31,15 @@ const (
 
 // Pair is a training example, identified by sentence id and origin. It is keyed by style.
 type Pair struct {
-	SentenceID     string             `json:"sentence_id"`    // the id of the stylized side; of an edited pair, the neutral
+	SentenceID     string             `json:"sentence_id"`    // the id of the stylized side; of an edited or forward pair, the neutral
 	Style          string             `json:"style"`          // its style
-	Origin         string             `json:"origin"`         // teacher, synthetic, imported, matched, mined, refined, round_trip, translated, correction or edited
+	Origin         string             `json:"origin"`         // teacher, synthetic, imported, matched, mined, refined, round_trip, translated, correction, forward or edited
 	Revision       int                `json:"revision"`       // a higher revision supersedes a lower; of equal ones the first stands
 	Retracted      string             `json:"retracted"`      // forgotten, redone or superseded if this revision only withdraws the pair, and has no text
 	Neutral        string             `json:"neutral"`        // the model's input
 	Stylized       string             `json:"stylized"`       // the model's target
 	Source         string             `json:"source"`         // where the sentence came from
-	Teacher        string             `json:"teacher"`        // the model that wrote the neutral side, if one did
+	Teacher        string             `json:"teacher"`        // the model that wrote either side, if one did
 	Demonstrations []string           `json:"demonstrations"` // the ids of the demonstrations that it was shown
 	Scores         map[string]float64 `json:"scores"`         // what filter and gate measured: style, similarity, length_ratio, entailment, entailment_back, contradiction, neutrality; and for a mined pair, match or round
 }

@@ -104,7 +104,7 @@ func follow(ctx context.Context, a *app.App, plan learn.Plan) error {
 		return err
 	}
 	result, err := a.Learn.Run(ctx, plan, learn.Observer{
-		Trained: sayVerdict, Paired: printSummary, Note: func(note string) { say("%s", note) },
+		Trained: sayVerdict, Paired: printSummary, Forward: printForward, Note: func(note string) { say("%s", note) },
 		First: func(checkpoint schemas.Checkpoint, teaching, training time.Duration) {
 			if checkpoint.Status != schemas.StatusDeclined {
 				printServed(checkpoint, plan.Style)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/pairs/forward"
 	"github.com/idiolect/idiolect/internal/pairs/learn"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
 	"github.com/idiolect/idiolect/internal/text/corpus"
@@ -26,6 +27,9 @@ func sayPlan(ctx context.Context, a *app.App, p learn.Plan) error {
 		say("Warning: %d sentences are too few for a useful model, which takes about %d. "+
 			"Ctrl-C stops here: give more text, or have the teacher write some with --set synthesize.target=%d.", p.Total, learn.Enough, learn.Enough-p.Total)
 	}
+	if p.Forward > 0 {
+		say("The teacher will also put up to %d plain sentences into the voice, as forward pairs. That is paid for too: --set synthesize.forward=0 goes without.", p.Forward)
+	}
 	downloads, err := a.Learn.Downloads(ctx, p)
 	if len(downloads) > 0 {
 		var list strings.Builder
@@ -43,14 +47,14 @@ func sayPlan(ctx context.Context, a *app.App, p learn.Plan) error {
 		return err
 	}
 	firstBytes := size(p.First) + p.Pending*p.MeanBytes
-	teaching := p.Machine.Teaching(first, firstBytes)
-	wait := teaching + p.Machine.Training((p.Total-len(p.Rest)-first)*p.MeanBytes+firstBytes)
+	teaching := p.Machine.Teaching(first+p.Forward, firstBytes)
+	wait := teaching + p.Machine.Training((p.Total-len(p.Rest)-first)*p.MeanBytes+firstBytes+p.Forward*forward.MeanBytes)
 	const corrected = "The progress shows the time that is left at the measured pace. Ctrl-C keeps what is done."
 	if len(p.Rest) == 0 {
 		say("At a guess, a model from %d sentences takes %s after any downloads. %s", p.Total, progress.About(wait), corrected)
 		return nil
 	}
-	rest := p.Machine.Teaching(len(p.Rest), size(p.Rest)) + p.Machine.Training(p.Total*p.MeanBytes)
+	rest := p.Machine.Teaching(len(p.Rest), size(p.Rest)) + p.Machine.Training(p.Total*p.MeanBytes+p.Forward*forward.MeanBytes)
 	say("At a guess, a first model from %d sentences takes %s after any downloads, and one from all %d takes %s. %s",
 		p.Total-len(p.Rest), progress.About(wait), p.Total, progress.About(wait+rest), corrected)
 	return nil
@@ -63,7 +67,7 @@ func sayRest(p learn.Plan, teaching, training time.Duration) {
 		say("Going on with the other %d sentences.", len(p.Rest))
 		return
 	}
-	whole := p.Total * p.MeanBytes
+	whole := p.Total*p.MeanBytes + p.Forward*forward.MeanBytes
 	wait := float64(teaching)*float64(rest)/float64(max(1, first)) +
 		float64(training)*float64(p.Machine.Training(whole))/float64(p.Machine.Training(whole-rest))
 	say("Going on with the other %d sentences: %s at this pace. Ctrl-C keeps this model and every pair.", len(p.Rest), progress.About(time.Duration(wait)))

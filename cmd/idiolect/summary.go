@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/idiolect/idiolect/internal/pairs/forward"
 	"github.com/idiolect/idiolect/internal/pairs/learn"
 	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/schemas"
@@ -27,6 +28,13 @@ func printSummary(s learn.Summary) {
 	}
 	if s.Dead > 0 {
 		say("`idiolect dlq list` says why sentences are dead.")
+	}
+}
+
+func printForward(made forward.Made) {
+	fmt.Print("Forward pairs. ")
+	if printVerdicts(made.Verdicts); made.Stopped != nil {
+		say("Warning: %v.", made.Stopped)
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/pairs/erase"
+	"github.com/idiolect/idiolect/internal/pairs/forward"
 	"github.com/idiolect/idiolect/internal/pairs/learn"
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/pipeline/kafka"
@@ -42,6 +43,7 @@ type App struct {
 	Train    *train.Service
 	Pairs    *pairs.Service
 	Sources  *pairs.Sources
+	Forward  *forward.Service
 	Learn    *learn.Service
 
 	Kafka   *streams.Client
@@ -55,6 +57,7 @@ type App struct {
 	eraser   *erase.Service
 	registry *kafka.Registry
 	unlock   func() error
+	up       bool // whether the stages run for good, and not for one command
 }
 
 // Open connects to Kafka for a command that ends. Progress receives progress bars.
@@ -119,8 +122,10 @@ func connect(ctx context.Context, home string, settings config.Config, progress 
 	a.Train = &train.Service{Runner: runner, Styles: a.Styles, Catalog: a.Catalog, Pipeline: a.Pipeline}
 	a.Pairs = &pairs.Service{State: st, Styles: a.Styles, Pipeline: a.Pipeline, Train: a.Train}
 	a.Sources = &pairs.Sources{Service: a.Pairs, Home: home, Progress: progress, Library: library, Server: a.Server, Teacher: a.teacher, Eval: a.Eval}
+	a.Forward = &forward.Service{Pairs: a.Pairs, Teacher: a.teacher, Eval: a.Eval, Home: home, Progress: progress}
 	a.Learn = &learn.Service{
 		State: st, Config: c, Library: library, Server: a.Server, Styles: a.Styles, Pipeline: a.Pipeline, Status: a.Status, Train: a.Train, Pairs: a.Pairs,
+		Forward: a.Forward,
 	}
 	a.eraser = &erase.Service{State: st, Library: library, Spaces: a.spaces, Pipeline: a.Pipeline, Pairs: a.Pairs, Caches: erase.Caches{Home: home, Index: indexPath(home, c)}}
 	return a, nil
@@ -155,6 +160,7 @@ func (a *App) Up(ctx context.Context, stages []string, alongside func(context.Co
 	if err := a.Styles.Redeclare(ctx); err != nil {
 		return err
 	}
+	a.up = true
 	return a.Pipeline.Up(ctx, stages, alongside)
 }
 

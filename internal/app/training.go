@@ -22,6 +22,10 @@ func (a *App) correct(_ context.Context, s *pipeline.Wiring[schemas.Correction, 
 // schedule keeps the default of one call at a time, which is what makes each job unique.
 func (a *App) schedule(_ context.Context, s *pipeline.Wiring[schemas.TrainingRequest, schemas.Job]) error {
 	s.Handle = singly(a.Train.Scheduler().Schedule)
+	if a.up { // a command that only trains or forgets pays no teacher
+		first := a.Forward.Before(a.Train.Scheduler().Schedule)
+		s.Handle, s.Beside = singly(first.Schedule), []func(context.Context){first.Work}
+	}
 	return nil
 }
 

@@ -123,6 +123,7 @@ type Config struct {
 
 	ServeMemory int `key:"serve.memory_mb" default:"2048" min:"1" doc:"The megabytes of generators that stay loaded, and as many of classifiers, by their files. Adapters share their base, which is not counted. The least recently used go first."`
 
+	SynthesizeForward       int      `key:"synthesize.forward" default:"1500" min:"0" doc:"How many of the bundled plain sentences an endpoint puts into an English style's voice, as forward pairs. 0 is off."`
 	SynthesizeTarget        int      `key:"synthesize.target" default:"0" min:"0" doc:"The synthetic sentences to write for a style, in all. 0 is off."`
 	SynthesizeMinStyle      float64  `key:"synthesize.min_style" default:"0.5" min:"0" max:"1" doc:"The least style score that passes a synthetic sentence."`
 	SynthesizeMaxSimilarity float64  `key:"synthesize.max_similarity" default:"0.9" min:"0" max:"0.999" doc:"A synthetic sentence that is nearer than this to any other of its style is dropped."`

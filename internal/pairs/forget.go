@@ -71,6 +71,10 @@ func (svc *Service) Forget(ctx context.Context, style, source string) (done Forg
 	if err := svc.retract(ctx, r); err != nil {
 		return done, err
 	}
+	orphans, err := svc.ForgetOrphans(ctx, style)
+	if done.Pairs += orphans; err != nil {
+		return done, err
+	}
 	if source == "" || source == state.CorrectionsSource {
 		if err := svc.forgetCorrections(ctx, style); err != nil {
 			return done, err

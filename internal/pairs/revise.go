@@ -126,6 +126,8 @@ func (svc *Service) Redo(ctx context.Context, style, teacher, reason string) (in
 			if s, collected := r.sentences[pair.SentenceID]; collected && pair.Teacher == teacher && pair.Origin == originOf(s) {
 				r.sendAgain(s)
 				r.retractPair(s.ID, pair.Origin, schemas.RetractedRedone)
+			} else if pair.Teacher == teacher && pair.Origin == schemas.OriginForward {
+				r.retractPair(pair.SentenceID, pair.Origin, schemas.RetractedRedone)
 			}
 		}
 		if _, err := svc.removeDemonstrations(ctx, style, func(d schemas.Demonstration) bool { return d.Teacher == teacher && d.Status == schemas.ReviewDraft }); err != nil {

@@ -72,7 +72,7 @@ func (svc *Service) LongestWait() time.Duration {
 
 func (t *Teacher) use(endpoint llm.Endpoint, pack int) {
 	if t.Endpoint = endpoint; pack > 1 {
-		t.Endpoint = llm.NewPacker(endpoint, pack, t.Concurrency)
+		t.Endpoint, t.ForwardEndpoint = llm.NewPacker(endpoint, pack, t.Concurrency), llm.NewPacker(endpoint, pack, t.Concurrency)
 	}
 }
 
@@ -83,7 +83,7 @@ func (svc *Service) Open(ctx context.Context) (*Teacher, error) {
 			return nil, err
 		}
 		c := svc.Config
-		t := &Teacher{Teacher: llm.Teacher{Replies: svc.State.Replies, Allow: svc.allow, Instruction: c.LLMInstruction, Mask: c.MaskContacts, Grace: c.ShutdownTimeout}}
+		t := &Teacher{Teacher: llm.Teacher{Replies: svc.State.Replies, Allow: svc.allow, Model: c.LLMModel, Instruction: c.LLMInstruction, Mask: c.MaskContacts, Grace: c.ShutdownTimeout}}
 		t.Identity, t.Language = svc.Config.Endpoint()+" "+c.LLMModel, func(style string) string { return svc.State.Styles.Known(style).Language }
 		t.Concurrency, t.Sentences, _ = svc.capacity()
 		if svc.Config.OnCluster() { // on the embedded broker no partition ever moves

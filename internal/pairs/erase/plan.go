@@ -23,6 +23,9 @@ type plan struct {
 	Texts  []string        // the sentences and rewrites that are to be nowhere
 	Shared int             // the others, which stand in what stays too
 
+	Shown   map[string]bool // the ids of the source's pairs, which the teacher of a forward pair may have seen
+	Orphans map[string]int  // by id, the revision below which a forward pair is to go for that
+
 	Jobs, Checkpoints []string       // that have learnt from it
 	Kept              []string       // the other checkpoints. A group's job also makes other styles' classifiers
 	Spaces            map[string]int // the dimensions, by embedder
@@ -37,9 +40,14 @@ func (p *plan) gone() (ids []string) {
 	return ids
 }
 
+func (p *plan) saw(shown []string) bool {
+	return slices.ContainsFunc(shown, func(id string) bool { return p.Shown[id] })
+}
+
 // plan comes after forgetting. It goes by the topics, and so also finds what was forgotten long ago.
 func (svc *Service) plan(ctx context.Context, rewrite *streams.Rewrite, style, source string) (*plan, error) {
 	p := &plan{Style: style, Source: source, At: time.Now().UnixMilli(), Gone: map[string]bool{}, Paired: map[string]bool{}, Spaces: map[string]int{}}
+	p.Shown, p.Orphans = map[string]bool{}, map[string]int{}
 	history, err := svc.findSentences(ctx, p)
 	if err == nil {
 		err = svc.findModels(ctx, p, history)
@@ -71,7 +79,10 @@ func (svc *Service) findSentences(ctx context.Context, p *plan) (history []strea
 	err = topics.Pairs.Scan(ctx, svc.State.Kafka, func(pair schemas.Pair, record streams.Record) error {
 		if pair.Style == p.Style {
 			if pair.Retracted == "" && pairs.From(p.Source, pair.Source) {
-				p.Gone[pair.SentenceID] = true
+				p.Gone[pair.SentenceID], p.Shown[pair.SentenceID] = true, true
+			}
+			if pair.Origin == schemas.OriginForward && p.saw(pair.Demonstrations) { // which came earlier in the style's partition
+				p.Orphans[pair.SentenceID] = max(p.Orphans[pair.SentenceID], pair.Revision+1)
 			}
 			pair.Neutral, pair.Stylized, pair.Demonstrations, pair.Scores = "", "", nil, nil
 			history = append(history, streams.Entry[schemas.Pair]{Event: pair, Record: streams.Record{Partition: record.Partition, Offset: record.Offset}})
@@ -92,6 +103,10 @@ func (svc *Service) findSentences(ctx context.Context, p *plan) (history []strea
 	for _, pair := range standing {
 		if p.Gone[pair.SentenceID] {
 			p.Paired[pair.SentenceID] = true
+		}
+		// One that has outlasted the forgetting was shown the same sentence from another source.
+		if pair.Origin == schemas.OriginForward && p.Orphans[pair.SentenceID] > pair.Revision {
+			p.Orphans[pair.SentenceID] = pair.Revision
 		}
 	}
 	return history, err

@@ -2,6 +2,7 @@ package erase
 
 import (
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/teacher/llm"
 	"github.com/idiolect/idiolect/processors/synthesize"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
@@ -102,7 +104,8 @@ func (r rules) sentence(s schemas.Sentence, event any) (_ any, owned bool) {
 
 // pairLost spares a pair that another source has for the same sentence, and the retractions that order it.
 func (r rules) pairLost(pair schemas.Pair) bool {
-	return r.whole() || pair.Retracted == "" && pairs.From(r.Source, pair.Source) || r.Gone[pair.SentenceID] && !r.Paired[pair.SentenceID]
+	orphan := pair.Origin == schemas.OriginForward && pair.Revision < r.Orphans[pair.SentenceID]
+	return r.whole() || pair.Retracted == "" && (orphan || pairs.From(r.Source, pair.Source)) || r.Gone[pair.SentenceID] && !r.Paired[pair.SentenceID]
 }
 
 func (r rules) without(ids []string) []string {
@@ -118,12 +121,16 @@ func (r rules) without(ids []string) []string {
 	return ids
 }
 
-// reply keeps what was paid, so that budgets hold. Nothing says which sentence a translation, a forward transfer or a mark was of, so all the style's go.
+// reply keeps what was paid, so that budgets hold. Nothing says which sentence a translation, or eval's transfer or mark, was of, so all the style's go.
 func (r rules) reply(e schemas.Reply, record streams.Record) schemas.Reply {
 	kind, _, named := strings.Cut(e.SentenceID, "/")
+	lost := r.lost(e.SentenceID) || named && (kind != synthesize.Source || r.is(synthesize.Source))
+	if plain, fromSource := llm.PlainOf(e, filepath.Base(r.Source)); plain != "" {
+		lost = r.lost(plain) || fromSource || r.saw(e.Demonstrations)
+	}
 	switch {
 	case kind == erased, kind == "unanswered":
-	case r.lost(e.SentenceID) || named && (kind != synthesize.Source || r.is(synthesize.Source)):
+	case lost:
 		e.SentenceID, e.Text, e.Demonstrations = fmt.Sprintf("%s/%d/%d", erased, record.Partition, record.Offset), "", nil
 	default:
 		e.Demonstrations = r.without(e.Demonstrations)

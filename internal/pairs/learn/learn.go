@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/pairs/forward"
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/origins"
@@ -26,6 +27,8 @@ type Observer struct {
 	First  func(checkpoint schemas.Checkpoint, teaching, training time.Duration)
 	Paired func(Summary) // once no sentence is pending
 	Note   func(string)
+
+	Forward func(forward.Made) // before the first training that has forward pairs
 }
 
 // Summary is what has become of a style's sentences.
@@ -50,12 +53,19 @@ func (svc *Service) Run(ctx context.Context, plan Plan, o Observer) (r Result, e
 		return r, pipeline.StillPending(err)
 	}
 	teaching, err := svc.Pipeline.Drain(ctx, plan.Style)
+	var forwarded bool
+	if err == nil {
+		forwarded, err = svc.forward(ctx, plan.Style, o)
+	}
 	if err == nil && len(plan.Rest) > 0 {
 		if err = svc.serveFirst(ctx, plan.Style, teaching, o); err == nil {
 			err = svc.Enqueue(ctx, plan.Style, plan.Rest)
 		}
 		if err == nil {
 			_, err = svc.Pipeline.Drain(ctx, plan.Style)
+		}
+		if err == nil && !forwarded { // the first pairs may have been too few to show
+			_, err = svc.forward(ctx, plan.Style, o)
 		}
 	}
 	if err != nil {
@@ -92,6 +102,16 @@ func (svc *Service) Enqueue(ctx context.Context, style string, rows []corpus.Row
 		}
 	}
 	return intake.Flush()
+}
+
+func (svc *Service) forward(ctx context.Context, style string, o Observer) (tried bool, _ error) {
+	made, err := svc.Forward.Bundled(ctx, style)
+	if err != nil {
+		return false, fmt.Errorf("cannot make forward pairs: %w\nWhat is paid for is kept: run the command again, or go without them by --set synthesize.forward=0", err)
+	} else if made.Tried() {
+		o.Forward(made)
+	}
+	return made.Tried(), nil
 }
 
 func (svc *Service) serveFirst(ctx context.Context, style string, teaching time.Duration, o Observer) error {

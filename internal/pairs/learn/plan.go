@@ -11,6 +11,7 @@ import (
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/pairs"
+	"github.com/idiolect/idiolect/internal/pairs/forward"
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/state"
@@ -32,6 +33,7 @@ type Service struct {
 	Status   *status.Service
 	Train    *train.Service
 	Pairs    *pairs.Service
+	Forward  *forward.Service
 }
 
 // Plan is what learning from some rows will take. Nothing of it is enqueued yet.
@@ -42,6 +44,7 @@ type Plan struct {
 	First, Rest []corpus.Row
 	Pending     int // from earlier commands
 	Total       int // the sentences and pairs that the style will have in the end
+	Forward     int // the plain sentences that the teacher is to put into the voice
 	MeanBytes   int // of a sentence
 	Machine     Machine
 }
@@ -91,6 +94,9 @@ func (svc *Service) Plan(ctx context.Context, name string, rows []corpus.Row, li
 	all = slices.DeleteFunc(all, func(row corpus.Row) bool { return known[row.Stylized] })
 	p.First, p.Rest = all[:first], all[first:taken]
 	p.Total = max(status.Pairs+p.Pending+taken, status.Sentences+taken) + max(0, int(*style.SynthesisTarget)-status.Synthetic)
+	if p.Forward, err = svc.Forward.Planned(ctx, name, p.Total); err != nil {
+		return p, err
+	}
 	if p.Machine.GPU = assets.HasGPU(ctx); svc.Config.Endpoint() != "" {
 		p.Machine.InFlight = svc.Config.LLMConcurrency * svc.Config.LLMPack
 	}

@@ -21,7 +21,10 @@ const leastKeeping = 10 * time.Second
 // Teacher asks an LLM, and pays for each question only once.
 type Teacher struct {
 	Endpoint Endpoint
-	Replies  interface {
+	// ForwardEndpoint, if set, is asked for forward pairs. A packer cannot mix the two directions.
+	ForwardEndpoint Endpoint
+
+	Replies interface {
 		// Find sees every reply that any worker has kept.
 		Find(ctx context.Context, id string, revision, attempt int) (schemas.Reply, bool, error)
 		Keep(ctx context.Context, reply schemas.Reply) error
@@ -38,6 +41,8 @@ type Teacher struct {
 	Mask bool
 	// Identity tells this teacher's marks and forward transfers from those that another has left.
 	Identity string
+	// Model tells its forward pairs' replies from another's, at whatever address it is reached.
+	Model string
 	// Grace is how long a paid reply may take to store after its caller has given up.
 	Grace time.Duration
 
@@ -112,11 +117,15 @@ func (t *Teacher) language(style string) string {
 }
 
 func (t *Teacher) ask(ctx context.Context, q Question) (schemas.Reply, error) {
+	return t.askOf(ctx, t.Endpoint, q)
+}
+
+func (t *Teacher) askOf(ctx context.Context, endpoint Endpoint, q Question) (schemas.Reply, error) {
 	key, masked := q.key(), spans.Masked{}
 	if t.Mask {
 		masked = q.mask()
 	}
-	result, err, _ := t.inFlight.Do(key, func() (any, error) { return t.reply(ctx, key, q) })
+	result, err, _ := t.inFlight.Do(key, func() (any, error) { return t.reply(ctx, endpoint, key, q) })
 	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
 		err = fault.Wait(0, "a request that another caller gave up")
 	}
@@ -126,7 +135,7 @@ func (t *Teacher) ask(ctx context.Context, q Question) (schemas.Reply, error) {
 }
 
 // reply looks for a kept reply only once it holds the claim, since another worker keeps its reply before it lets go.
-func (t *Teacher) reply(ctx context.Context, key string, q Question) (schemas.Reply, error) {
+func (t *Teacher) reply(ctx context.Context, endpoint Endpoint, key string, q Question) (schemas.Reply, error) {
 	if t.Claim != nil {
 		release, err := t.Claim(ctx, key)
 		if err != nil {
@@ -146,7 +155,7 @@ func (t *Teacher) reply(ctx context.Context, key string, q Question) (schemas.Re
 	free := q.holding()
 	defer free()
 	q.charge = t.keep
-	if reply, err = t.Endpoint.Ask(ctx, q); err != nil {
+	if reply, err = endpoint.Ask(ctx, q); err != nil {
 		return reply, err
 	}
 	return reply, t.keep(ctx, reply)

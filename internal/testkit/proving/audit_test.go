@@ -15,6 +15,7 @@ import (
 	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/teacher/llm"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/vectorstore"
 )
@@ -78,7 +79,8 @@ func (c *chaos) auditLedger(status status.Status) {
 	besides := map[string]int64{"notes": c.auditForgotten()} // the tokens of no current sentence
 	seen := map[string]bool{}
 	for _, reply := range read(c.t, c.client, topics.Replies) {
-		if strings.HasPrefix(reply.SentenceID, "unanswered/") && !seen[reply.SentenceID] {
+		plain, _ := llm.PlainOf(reply, "") // the stand-in copies these, so it is asked for one round, and they make no pair
+		if (plain != "" || strings.HasPrefix(reply.SentenceID, "unanswered/")) && !seen[reply.SentenceID] {
 			seen[reply.SentenceID] = true
 			besides[reply.Style] += int64(reply.PromptTokens + reply.CompletionTokens)
 		}

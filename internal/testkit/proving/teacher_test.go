@@ -19,6 +19,9 @@ const (
 	filteredEvery = 997 // the teacher's content filter refuses it
 )
 
+// styleApart is how far apart the numbers of two styles' sentences start.
+const styleApart = 10_000_000
+
 // sentence is model-written, from a template.
 func sentence(n int) string {
 	things := []string{"ship", "rope", "map", "sail", "gun", "keg", "flag"}
@@ -91,6 +94,9 @@ func (s *teacher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if text != "Good morning." { // the client's probe
 		question := fmt.Sprint(text, request.Temperature > 0) // which it is on a second attempt
+		if n == 0 {                                           // every style asks about the same plain sentences, and shows its own
+			question += fmt.Sprint(numberOf(request.Messages[max(0, len(request.Messages)-2)].Content) / styleApart)
+		}
 		s.paid[question] = append(s.paid[question], key)
 	}
 	s.inFlight++

@@ -9,14 +9,21 @@ import (
 //go:embed en.txt
 var english string
 
-// Sentences returns those that a generator may practise on, and the fifth that is kept to examine it.
-func Sentences() (practice, exam []string) {
-	for i, line := range strings.Split(strings.TrimSpace(english), "\n") {
+// more has names, numbers, hedges, labels and long sentences. None of it is in the exam.
+//
+//go:embed en-more.txt
+var more string
+
+// Sentences returns those that forward pairs are made of, and the exam, which no generator may learn from.
+func Sentences() (plain, exam []string) {
+	for i, line := range lines(english) {
 		if i%5 == 4 {
 			exam = append(exam, line)
 		} else {
-			practice = append(practice, line)
+			plain = append(plain, line)
 		}
 	}
-	return practice, exam
+	return append(plain, lines(more)...), exam
 }
+
+func lines(text string) []string { return strings.Split(strings.TrimSpace(text), "\n") }

@@ -1,4 +1,4 @@
-// Command replayteacher serves a TSV file of pairs as a stand-in teacher on a loopback port.
+// Command replayteacher serves a TSV file of pairs, and any of forward pairs, as a stand-in teacher on a loopback port.
 // It prints its base URL, and when stopped, how many requests it answered.
 package main
 
@@ -15,10 +15,10 @@ import (
 )
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: replayteacher PAIRS.tsv")
+	if len(os.Args) < 2 {
+		log.Fatal("usage: replayteacher PAIRS.tsv [FORWARD.tsv]...")
 	}
-	teacher, err := replay.Load(os.Args[1])
+	teacher, err := replay.Load(os.Args[1], os.Args[2:]...)
 	if err != nil {
 		log.Fatal(err)
 	}
