@@ -90,7 +90,7 @@ type Config struct {
 	GateNLIModel         string   `key:"gate.nli_model" doc:"A BERT, RoBERTa, DeBERTa or BART model of natural language inference, by name or folder, or none. Empty chooses by language."`
 	GateMaxContradiction float64  `key:"gate.max_contradiction" default:"0.95" min:"0" max:"1" doc:"That model's greatest probability that the rewrite contradicts the sentence."`
 	GateMaxNegated       float64  `key:"gate.max_negated" default:"0.1" min:"0" max:"1" doc:"The same, where the two differ in their number of negations."`
-	GateMinEntailment    float64  `key:"gate.min_entailment" default:"0.05" min:"0" max:"1" doc:"Its least probability that the rewrite follows from the sentence."`
+	GateMinEntailment    float64  `key:"gate.min_entailment" default:"0.01" min:"0" max:"1" doc:"Its least probability that the rewrite follows from the sentence."`
 	GateMinNeutrality    float64  `key:"gate.min_neutrality" default:"0.05" min:"0" max:"1" doc:"The style classifier's least confidence that the rewrite is neutral."`
 	GateNames            bool     `key:"gate.names" default:"true" doc:"Whether names must survive."`
 	GateNumbers          bool     `key:"gate.numbers" default:"true" doc:"Whether numbers must survive."`

@@ -18,7 +18,7 @@ var qualifiers = []qualifier{
 	{words: "probably likely", also: "guess like_as_not like_enough most_like like_to perhaps expect warrant wager", free: true},
 	{words: "seem seems seemed apparently", also: "look looks looked appear appears appeared seeming i_think like sounds", free: true},
 	{words: "must", also: "got_to have_to has_to had_to dare need needs shall bound obliged required require requires necessary", free: true},
-	{words: "should ought", also: "oughter best better shall must supposed meet got_to need", free: true},
+	{words: "should ought", also: "oughter best better shall supposed meet need", free: true},
 	{words: "sometimes occasionally", also: "now_and_then now_and_again at_times in_a_while betimes some_times some_days"},
 	{words: "often frequently", also: "good_deal a_lot many_a lots much oftener plenty regular many_times always"},
 	{words: "usually generally normally mostly", also: "generly commonly most wont as_a_rule usual typically general"},
@@ -50,6 +50,7 @@ var qualifiers = []qualifier{
 var opposites = [][2]string{
 	{"on", "off"}, {"in", "out"}, {"up", "down"}, {"before", "after"}, {"more", "less"}, {"more", "fewer"}, {"most", "least"}, {"all", "some"},
 	{"above", "below"}, {"over", "under"}, {"left", "right"}, {"first", "last"}, {"early", "late"}, {"and", "or"}, {"must", "may"}, {"must", "can"},
+	{"must", "should"}, {"can", "will"},
 	{"yesterday", "tomorrow"}, {"today", "tomorrow"}, {"today", "yesterday"}, {"next", "last"}, {"to", "from"}, {"inside", "outside"},
 }
 

@@ -76,6 +76,8 @@ func TestEachKindOfFaultAndItsDialectThatIsNone(t *testing.T) {
 		{"The pipe might leak.", "Mayhap the pipe will leak.", ""},
 		{"You must sign.", "You may sign.", "qualifier"},
 		{"You must sign.", "You got to sign.", ""},
+		{"You should sign.", "Thou must sign.", "qualifier"},
+		{"I can sign.", "I will sign.", "qualifier"},
 		{"Sometimes the well is dry.", "The well be dry.", "qualifier"},
 		{"Sometimes the well is dry.", "Now and then the well is dry.", ""},
 		{"Wash before you eat.", "Wash after you eat.", "qualifier"},
