@@ -10,18 +10,15 @@ import (
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/schemas"
 )
 
 // lengthSlack is added to both lengths, so that a three-word sentence may become a seven-word one.
 const lengthSlack = 20
 
-const (
-	// forward is the origin of a plain sentence that the teacher has put into the voice. A student learns to do as it does,
-	// so such a pair meets the judge of what is served.
-	forward = "forward"
-	// forwardSlack is in log odds. A teacher is wrong less often than a student, and its pairs are paid for.
-	forwardSlack = 1
-)
+// A student learns to do as a forward pair does, so such a pair meets the judge of what is served, less so many log odds:
+// a teacher is wrong less often than a student, and its pairs are paid for.
+const forwardSlack = 1
 
 func (p Processor) shape(_ context.Context, trials []*trial) error {
 	for _, t := range trials {
@@ -73,7 +70,7 @@ func (p Processor) facts(_ context.Context, trials []*trial) error {
 			t.objection = "span_changed"
 		} else if !meaning.SameOwners(t.Neutral, t.Text) {
 			t.objection = "person_changed"
-		} else if t.Origin == forward {
+		} else if t.Origin == schemas.OriginForward {
 			t.objection = unfaithful(judge.Screen(prose.Tidy(t.Neutral), prose.Tidy(t.Text)))
 		}
 	}
@@ -133,7 +130,7 @@ func (p Processor) inference(ctx context.Context, trials []*trial) error {
 			t.objection = "contradicted"
 		case s.Keeps < p.MinEntailment:
 			t.objection = "not_entailed"
-		case t.Origin == forward && p.judge().Margin(neutral[i], stylized[i], s) < 0:
+		case t.Origin == schemas.OriginForward && p.judge().Margin(neutral[i], stylized[i], s) < 0:
 			t.objection = unfaithful(meaning.Entailment)
 		}
 	}

@@ -77,7 +77,7 @@ func (p Processor) verdict(t *trial) schemas.Event {
 			SentenceID: t.ID, Style: t.Style, Origin: t.Origin, Revision: t.Revision, Neutral: t.Neutral, Stylized: t.Text,
 			Source: t.Source, Teacher: t.Teacher, Demonstrations: t.Demonstrations, Scores: t.scores,
 		}
-	case p.Retry && t.Attempt == 0 && t.Origin != forward: // a second try asks for the neutral side
+	case p.Retry && t.Attempt == 0 && t.Origin != schemas.OriginForward: // a second try asks for the neutral side
 		return schemas.Accepted{Embedded: schemas.Embedded{Sentence: t.Sentence}, StyleScore: t.StyleScore, Objection: t.objection}
 	}
 	return schemas.Rejection{Sentence: t.Sentence, Stage: "gate", Reason: t.objection, Neutral: t.Neutral, Model: t.Teacher, Scores: t.scores}

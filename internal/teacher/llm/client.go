@@ -178,7 +178,7 @@ func (c *Client) complete(ctx context.Context, model string, q Question) (reply 
 	} else if call.fields["max_tokens"] = limit; !c.ownTemperature.Load() {
 		call.fields["temperature"] = q.temperature
 	}
-	if q.recast && c.config.CopyPenalty > 0 {
+	if q.recasts() && c.config.CopyPenalty > 0 {
 		call.fields["copy_penalty"] = c.config.CopyPenalty
 	}
 	response, err := c.api.CreateChatCompletion(call.in(ctx, c.config.Extra), openai.ChatCompletionRequest{Model: model, Messages: messages})

@@ -74,3 +74,10 @@ func TestNoMoreRepliesThanTheConcurrencyArePaidForAndNotYetKept(t *testing.T) {
 		t.Errorf("%d of 9 replies were kept", replies.kept.Load())
 	}
 }
+
+func TestAQuestionHasTheIDUnderWhichAReleaseKeptItsReply(t *testing.T) {
+	q := (&Teacher{Identity: "teacher"}).named("forward", "bard", restyling("en", "Good morning.", nil))
+	if want := "forward/d0904afa7f9fe47006e54d1c192ac7a4"; q.ID != want {
+		t.Errorf("its id is %s, not %s, so it would be paid for again", q.ID, want)
+	}
+}

@@ -27,7 +27,6 @@ type Question struct {
 	shown             []schemas.Demonstration // asked by their stylized side, and answered by the neutral
 	text              string
 	temperature       float64
-	recast            bool // whether its answer should be in other words than its text
 	packable          bool // whether it may share a request with others
 	pack              bool // whether it is such a request
 	room              int  // the bytes that the answer should be about; 0 takes those of the text
@@ -40,6 +39,12 @@ type Question struct {
 }
 
 func (q Question) key() string { return fmt.Sprint(q.ID, "/", q.revision, "/", q.attempt) }
+
+// recasts reports whether its answer should be in other words than its text.
+func (q Question) recasts() bool {
+	w := wordingOf(q.Language)
+	return q.instruction == w.rewrite || q.instruction == w.rewrite+" "+w.plainer
+}
 
 // holding has the question keep the place of its answered request, and returns what frees that.
 func (q *Question) holding() (free func()) {
@@ -99,7 +104,7 @@ func rewriting(language string, sentence schemas.Sentence, objection string, sho
 	if q.packable = len(shown) > 0 && objection == ""; len(shown) == 0 {
 		q.shown = w.starters
 	}
-	if q.recast = objection == "" || objection == "still_stylized"; objection != "" {
+	if objection != "" {
 		q.attempt, q.temperature, q.instruction = 1, retryTemperature, w.rewrite+" "+w.closer
 	}
 	if objection == "still_stylized" {

@@ -104,6 +104,7 @@ func (t *Teacher) Mark(ctx context.Context, style, input, output string, forward
 }
 
 // named gives a question that is about no sentence an id from its content, so that it too is paid for once.
+// A new field of Question would change every such id.
 func (t *Teacher) named(kind, style string, q Question) Question {
 	q.ID, q.Style = fmt.Sprintf("%s/%.16x", kind, sha256.Sum256(fmt.Appendln(nil, t.Identity, style, q))), style
 	return q

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import torch
 import transformers
-from idiolect_teacher import engine, int8
+from idiolect_teacher import copying, engine, int8
 
 folder = sys.argv[1]
 tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -46,6 +46,18 @@ with ThreadPoolExecutor(2 * len(prompts)) as pool:
     mixed = list(pool.map(lambda n: batching(prompts[n // 2], 8, n % 2 * 5), range(2 * len(prompts))))
 assert mixed[::2] == plain, mixed[::2]
 assert all(hot != cold for hot, cold in zip(mixed[1::2], plain, strict=True)), mixed[1::2]
+
+# A penalty turns its own answer off a run, and no other.
+penalties = [copying.Penalty(tokenizer, "", 1000) for _ in prompts]
+for penalty, answer in zip(penalties[::2], plain[::2], strict=True):
+    penalty.following[tuple(answer[:2])].append(answer[2])
+with ThreadPoolExecutor(len(prompts)) as pool:
+    turned = list(pool.map(lambda p, penalty: batching(p, 8, 0, penalty), prompts, penalties))
+assert turned[1::2] == plain[1::2], turned
+assert all(a[:2] == b[:2] and a[2] != b[2] for a, b in zip(turned[::2], plain[::2], strict=True)), turned
+following = copying.Penalty(tokenizer, "We saw the Duke and the 3 men.", 1).following.values()
+words = {tokenizer.decode(token) for tokens in following for token in tokens}
+assert words == {" the", " and", " men"}, words
 
 # Counted once for each sentence, this prefix would fill the cache with fewer than 20 of them.
 long = [
