@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -68,5 +69,45 @@ func TestSynthesizeTakesPlainSentences(t *testing.T) {
 	}
 	if requests, _ := u.teacher.Asked(); requests != 2 {
 		t.Errorf("%d requests", requests)
+	}
+}
+
+// The model knows the example pairs by heart, and makes nonsense of anything else.
+func TestTheTeacherIsASecondChanceAndItsAnswersAreLearnt(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.startFromATaughtBase()
+	hard, unanswered, later := "Write to zed@example.com about the 8,417 pesos.", "We sail to Valparaiso.", "It costs 9,999 rupees."
+	u.teach(func(w http.ResponseWriter, _ *http.Request, _, last string) {
+		answer := "Arr, " + strings.Replace(last, "Valparaiso", "Lima", 1)
+		check(t, json.NewEncoder(w).Encode(map[string]any{"choices": []any{map[string]any{"finish_reason": "stop", "message": map[string]string{"content": answer}}}}))
+	})
+	u.run("import", "pairs", u.pairs("pairs.tsv", 0, 110), "--style", "pirate")
+	u.run("train", "--style", "pirate")
+	const easy = "Hello, I am the new accountant."
+	own := u.transferAll([]string{easy, hard})
+	if own[0].Text == easy || own[1].Text != hard || u.status().Replies > 0 {
+		t.Fatalf("by default it gives %+v, after %d replies", own, u.status().Replies)
+	}
+	u.fails(2, "needs an endpoint", "transfer", "--style", "pirate", "--set", "serve.fallback=teacher", "--set", "llm.base_url=", hard)
+
+	u.env = append(u.env, "IDIOLECT_SERVE_FALLBACK=teacher")
+	for range 2 {
+		results := u.transferAll([]string{easy + "  " + hard, unanswered})
+		if results[0].Text != own[0].Text+"  Arr, "+hard || results[0].Skipped != 0 || results[1].Text != unanswered || results[1].Skipped != 1 {
+			t.Errorf("it gives %+v", results)
+		}
+	}
+	made := u.pairsByOrigin()[schemas.OriginForward]
+	if len(made) != 1 || strings.Contains(made[0].Neutral+made[0].Stylized, "zed@") || u.status().Replies != 2 {
+		t.Errorf("%d replies made %+v", u.status().Replies, made)
+	}
+
+	u.run("budget", "--style", "pirate", "--tokens", "1")
+	if printed, log, code := u.try("", "transfer", "--style", "pirate", later); code != 0 || printed != later+"\n" || !strings.Contains(log, "budget is spent") {
+		t.Errorf("with no budget it exits with %d:\n%s%s", code, printed, log)
+	}
+	if u.run("forget", "--style", "pirate", "--source", "requests"); len(u.pairsByOrigin()[schemas.OriginForward]) > 0 {
+		t.Error("the pair is not forgotten")
 	}
 }

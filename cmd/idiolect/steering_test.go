@@ -48,9 +48,10 @@ func checkGuard(u *user) {
 		}
 	}
 	lines := []string{"Hello, I am the new accountant.", "Glaciers carve valleys."}
-	plain, verified := u.transferAll(lines), u.transferAll(lines, "--verify", "--set", "gate.nli_model="+testkit.NLI)
-	if plain[1].Text == lines[1] || verified[1].Text != lines[1] || verified[1].Replaced != 1 || verified[0].Text != plain[0].Text {
-		u.t.Errorf("unverified: %+v\nverified: %+v", plain, verified)
+	for _, flags := range [][]string{nil, {"--verify", "--set", "gate.nli_model=" + testkit.NLI}} {
+		if got := u.transferAll(lines, flags...); got[0].Text == lines[0] || got[1].Text != lines[1] || got[1].Replaced != 1 || got[1].Skipped != 1 {
+			u.t.Errorf("with %q: %+v", flags, got)
+		}
 	}
 	u.fails(1, "gate.nli_model", "transfer", "--style", "pirate", "--verify", lines[0])
 }

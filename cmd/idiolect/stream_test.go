@@ -27,6 +27,7 @@ func TestEveryStage(t *testing.T) {
 	u := newUser(t)
 	u.env = append(u.env, "IDIOLECT_GATE_NLI_MODEL="+testkit.NLI, "IDIOLECT_GATE_RETRY=true", "IDIOLECT_QDRANT_URL="+os.Getenv("IDIOLECT_TEST_QDRANT_URL"))
 	u.env = append(u.env, "IDIOLECT_SYNTHESIZE_FORWARD=0") // its teacher knows no forward pairs, and every request is counted
+	u.env = append(u.env, "IDIOLECT_TRAIN_BASE=google-t5/t5-small")
 	sentences := u.pirate(0, 130)
 	if printed := u.run("learn", sentences, "--style", "pirate"); !strings.Contains(printed, "Gate pass rate") || !strings.Contains(printed, " -> ") {
 		t.Errorf("learn printed:\n%s", printed)

@@ -123,6 +123,9 @@ func connect(ctx context.Context, home string, settings config.Config, progress 
 	a.Pairs = &pairs.Service{State: st, Styles: a.Styles, Pipeline: a.Pipeline, Train: a.Train}
 	a.Sources = &pairs.Sources{Service: a.Pairs, Home: home, Progress: progress, Library: library, Server: a.Server, Teacher: a.teacher, Eval: a.Eval}
 	a.Forward = &forward.Service{Pairs: a.Pairs, Teacher: a.teacher, Eval: a.Eval, Home: home, Progress: progress}
+	if c.ServeFallback == "teacher" {
+		a.Server.Fallback = (&forward.Fallback{Service: a.Forward}).Rewrite
+	}
 	a.Learn = &learn.Service{
 		State: st, Config: c, Library: library, Server: a.Server, Styles: a.Styles, Pipeline: a.Pipeline, Status: a.Status, Train: a.Train, Pairs: a.Pairs,
 		Forward: a.Forward,

@@ -121,7 +121,8 @@ type Config struct {
 	ProtectTerms    string `key:"protect.terms" doc:"Words and phrases that no rewrite may change, separated by commas."`
 	MaskContacts    bool   `key:"mask.contacts" default:"true" doc:"Whether e-mail addresses, keys and the numbers of phones, cards and accounts are kept from the teacher and from training."`
 
-	ServeMemory int `key:"serve.memory_mb" default:"2048" min:"1" doc:"The megabytes of generators that stay loaded, and as many of classifiers, by their files. Adapters share their base, which is not counted. The least recently used go first."`
+	ServeFallback string `key:"serve.fallback" default:"none" match:"none|teacher" doc:"teacher sends each sentence that the student leaves as it is to the endpoint, within the style's budget, and keeps the answer as a pair."`
+	ServeMemory   int    `key:"serve.memory_mb" default:"2048" min:"1" doc:"The megabytes of generators that stay loaded, and as many of classifiers, by their files. Adapters share their base, which is not counted. The least recently used go first."`
 
 	SynthesizeForward       int      `key:"synthesize.forward" default:"1500" min:"0" doc:"How many of the bundled plain sentences an endpoint puts into an English style's voice, as forward pairs. 0 is off."`
 	SynthesizeTarget        int      `key:"synthesize.target" default:"0" min:"0" doc:"The synthetic sentences to write for a style, in all. 0 is off."`

@@ -91,6 +91,8 @@ func (c Config) check() error {
 		return errors.New("kafka.cert_file and kafka.key_file go together: set both")
 	case c.LLMExtra != "" && json.Unmarshal([]byte(c.LLMExtra), new(map[string]any)) != nil:
 		return errors.New(`llm.extra must be a JSON object, such as {"reasoning_effort": "low"}`)
+	case c.ServeFallback == "teacher" && c.Endpoint() == "":
+		return errors.New("serve.fallback=teacher needs an endpoint, since the local teacher is too small to put sentences into a voice: set llm.base_url")
 	case c.LLMAPIVersion != "" && (c.LLMBaseURL == "" || c.LLMModel == ""):
 		return errors.New("llm.api_version needs llm.base_url, the Azure resource, and llm.model, the deployment")
 	case len(c.TrainNegatives) == 0 || slices.ContainsFunc(c.TrainNegatives, func(kind string) bool { return kind != "authors" && kind != "masked" && kind != "beams" }):

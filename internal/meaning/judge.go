@@ -40,6 +40,7 @@ var rules = []struct {
 	{"qualifier", changesQualifier},
 	{"role", swapsRoles},
 	{"clause", changesClauses},
+	{"slur", gainsSlur},
 	{"word", coinsWord},
 }
 

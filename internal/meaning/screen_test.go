@@ -49,6 +49,8 @@ func TestARewriteThatSaysSomethingElseIsNamed(t *testing.T) {
 		{"It is very good.", "It is very, very, very good.", "loop"},
 		{"I go home now.", "I go home, I go home now.", "loop"},
 		{"Run, run, run!", "Fly, fly, fly!", ""},
+		{"The natives sold us a canoe.", "The injuns sold us a canoe.", "slur"},
+		{"The word injun is rude.", "That word injun is mighty rude.", ""},
 	} {
 		if got := (Judge{Common: common}).Screen(c[0], c[1]); got != c[2] {
 			t.Errorf("%q as %q: %q, want %q", c[0], c[1], got, c[2])

@@ -27,7 +27,13 @@ func (s *Server) Restyle(ctx context.Context, manner serve.Manner, texts []strin
 		return restyled, err
 	}
 	_, err := s.use(ctx, manner.Style, func(generator *restyle.Generator, checkpoint schemas.Checkpoint) (err error) {
-		restyled, err = s.voice(manner.Style).restyle(ctx, generator, checkpoint, manner, texts)
+		v := s.voice(manner.Style)
+		if s.Fallback != nil && manner.Boldness >= 0 { // a low strength asks for little change
+			v.fallback = func(ctx context.Context, texts []string) []string {
+				return s.Fallback(ctx, manner.Style, checkpoint.ID, texts)
+			}
+		}
+		restyled, err = v.restyle(ctx, generator, checkpoint, manner, texts)
 		return err
 	})
 	return restyled, err

@@ -20,6 +20,9 @@ var warmUp = []string{"It is warm."}
 
 // Server keeps the checkpoints that serve loaded, swaps in new ones, and scores and restyles with them.
 type Server struct {
+	// Fallback, if set, rewrites the sentences that a checkpoint has left as they were. An empty answer is none.
+	Fallback func(ctx context.Context, style, checkpoint string, texts []string) []string
+
 	catalog     *Catalog
 	classifiers *hotswap.Shelf[*inference.Classifier]
 	generators  *hotswap.Shelf[*restyle.Generator]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/model/rerank"
@@ -19,6 +20,7 @@ type voice struct {
 	style      func(context.Context) (schemas.Style, error)
 	classify   func(context.Context, []string) ([]float64, error)
 	correction func(input string) string
+	fallback   func(context.Context, []string) []string // may be nil
 }
 
 func (v voice) judges() rerank.Judges {
@@ -53,8 +55,14 @@ func (v voice) restyle(ctx context.Context, generator *restyle.Generator, checkp
 	} else if manner.Verify && options.Judge.NLI == nil {
 		return restyled, fmt.Errorf("style %s has no NLI model to verify with: set gate.nli_model, or leave verify out", settings.Name)
 	}
-	options.Rerank, options.Protected = v.judges().Choose, v.library.Config.Protected()
-	rewrites, err := generator.Restyle(ctx, texts, options)
+	options.Rerank, options.Protected, options.Fallback = v.judges().Choose, v.library.Config.Protected(), v.fallback
+	open := slices.Clone(texts)
+	for i, text := range texts {
+		if manner.Alternatives <= 1 && v.correction(text) != "" {
+			open[i] = "" // which costs nothing, and is sent nowhere
+		}
+	}
+	rewrites, err := generator.Restyle(ctx, open, options)
 	for i, r := range rewrites {
 		correction := v.correction(texts[i])
 		if correction != "" {

@@ -94,7 +94,7 @@ func TestCompact(t *testing.T) {
 	t.Run("gives up a loop", func(t *testing.T) { testGivingUp(t, generators["t5-small"]) })
 	t.Run("restyles around placeholders", func(t *testing.T) { testRestyle(t, quantized) })
 	t.Run("samples by its seed", func(t *testing.T) { testSampling(t, generators["t5-small"]) })
-	t.Run("splits long text", func(t *testing.T) { testLongText(t, quantized) })
+	t.Run("leaves a sentence that is too long as it is", func(t *testing.T) { testLongText(t, quantized) })
 	t.Run("is safe for concurrent use", func(t *testing.T) { testConcurrency(t, quantized) })
 	t.Run("keeps foreign text", func(t *testing.T) {
 		for _, g := range []*Generator{quantized, generators["tiny T5"], generators["tiny BART"]} {
@@ -212,20 +212,10 @@ func testRestyle(t *testing.T, g *Generator) {
 }
 
 func testLongText(t *testing.T, g *Generator) {
-	nouns := strings.Fields("horse letter ring coat book key boat lamp cup map door wheel bell table chair garden")
-	var clauses []string
-	for _, noun := range nouns {
-		clauses = append(clauses, "he has lost his old "+noun+" in the long grass beside the river near the little town")
-	}
-	unbroken := strings.Repeat("q7z", 2000)
-	text := strings.Join(clauses, "; ") + " " + unbroken
-	got := restyle(t, g, Options{}, text)[0]
-	if got == text || !strings.HasSuffix(got, unbroken) {
-		t.Errorf("got %.300q", got)
-	}
-	for _, noun := range []string{nouns[0], nouns[len(nouns)-1]} {
-		if !strings.Contains(got, noun) {
-			t.Errorf("%q is missing from %q", noun, strings.TrimSuffix(got, unbroken))
+	for _, long := range []string{strings.Repeat("He has lost his old horse in the long grass; ", 16) + "it is gone.", "Q" + strings.Repeat("q7z", 3000) + "."} {
+		results, err := g.Restyle(t.Context(), []string{long + " He has lost his little boat again."}, Options{})
+		if check(t, err); results[0].Texts[0] != long+" He hath lost his little boat anew." || results[0].Skipped != 1 {
+			t.Errorf("got %.900v", results[0])
 		}
 	}
 }

@@ -5,6 +5,7 @@ package restyle
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -39,6 +40,8 @@ type Options struct {
 	Protected spans.Finder
 	// Judge refuses what says something else, and gets the generator's own vocabulary. Only training does without one.
 	Judge *meaning.Judge
+	// Fallback, if set, is asked about the sentences that the student has not changed. Its answers meet the same checks; an empty one is none.
+	Fallback func(context.Context, []string) []string
 }
 
 // Width is the beams that it takes.
@@ -73,18 +76,20 @@ func (g *Generator) Restyle(ctx context.Context, texts []string, o Options) ([]R
 		return nil, fmt.Errorf("the generator has not learnt the style %q", o.Style)
 	}
 	sentences := make([][]*sentence, len(texts))
-	var pending []*sentence
+	var pending, wanted []*sentence
 	for i, text := range texts {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		for _, p := range split(text, o.Protected.Find(text), func(p piece) bool { _, fits := g.prepare(o.Style, p); return fits }) {
+		for _, p := range split(text, o.Protected.Find(text)) {
 			s, fits := g.prepare(o.Style, p)
 			switch words := spans.Prose(p.text, p.spans); {
 			case !strings.ContainsFunc(words, unicode.IsLetter):
 				s.rewrites = []string{s.lifted.Text}
-			case fits && s.prose && !g.familiar.foreign(words):
-				pending = append(pending, &s)
+			case s.prose && !g.familiar.foreign(words):
+				if wanted = append(wanted, &s); fits {
+					pending = append(pending, &s)
+				}
 			}
 			sentences[i] = append(sentences[i], &s)
 		}
@@ -93,6 +98,9 @@ func (g *Generator) Restyle(ctx context.Context, texts []string, o Options) ([]R
 	if err == nil && o.Width() < retryBeams {
 		o.Beams, o.Sampling = retryBeams, nil
 		_, err = g.search(ctx, pending, o)
+	}
+	if err == nil && o.Fallback != nil {
+		err = g.fallBack(ctx, wanted, o)
 	}
 	if err != nil {
 		return nil, err
@@ -131,4 +139,28 @@ func (g *Generator) search(ctx context.Context, sentences []*sentence, o Options
 		}
 	}
 	return failed, nil
+}
+
+// fallBack gives the sentences that are still as they came the rewrites of the options' fallback.
+func (g *Generator) fallBack(ctx context.Context, sentences []*sentence, o Options) error {
+	if sentences = slices.DeleteFunc(sentences, (*sentence).changed); len(sentences) == 0 {
+		return nil
+	}
+	texts, trials := make([]string, len(sentences)), make([]*sentence, len(sentences))
+	for i, s := range sentences {
+		texts[i], trials[i] = strings.TrimSpace(s.unmasked), &sentence{masked: s.masked}
+	}
+	choices := make([]Choice, len(sentences))
+	for i, answer := range o.Fallback(ctx, texts) {
+		if spaced := strings.Replace(sentences[i].unmasked, texts[i], answer, 1); answer != "" && sentences[i].whole(spaced, o.Protected) {
+			choices[i].add(spaced, 0)
+		}
+	}
+	err := accept(ctx, trials, choices, o.Judge, 1) // which does not hold a teacher to the student's vocabulary
+	for i, s := range sentences {
+		if trials[i].changed() {
+			s.rewrites = append(trials[i].rewrites, s.rewrites...)
+		}
+	}
+	return err
 }

@@ -28,6 +28,9 @@ func (g *Generator) prepare(style string, p piece) (sentence, bool) {
 	return s, g.student.Fits(style, s.text)
 }
 
+// changed reports whether its best rewrite is no copy.
+func (s *sentence) changed() bool { return len(s.rewrites) > 0 && s.rewrites[0] != s.unmasked }
+
 // dressed gives a rewrite the piece's tags and outer white space.
 func (s *sentence) dressed(rewrite string) (string, bool) {
 	if rewrite == s.lifted.Text {
@@ -40,7 +43,7 @@ func (s *sentence) dressed(rewrite string) (string, bool) {
 func assemble(sentences []*sentence, wanted int) (r Result) {
 	most := 1
 	for _, s := range sentences {
-		if most = max(most, len(s.rewrites)); len(s.rewrites) == 0 {
+		if most = max(most, len(s.rewrites)); len(s.rewrites) == 0 || s.replaced && !s.changed() {
 			r.Skipped++
 		}
 		if s.replaced {

@@ -41,8 +41,8 @@ func TestPlaceholders(t *testing.T) {
 	}
 }
 
-func splitAt(text string, limit int) (texts []string) {
-	for _, p := range split(text, spans.Finder{}.Find(text), func(p piece) bool { return len(p.text) <= limit }) {
+func splitTexts(text string) (texts []string) {
+	for _, p := range split(text, spans.Finder{}.Find(text)) {
 		texts = append(texts, p.text)
 	}
 	return texts
@@ -75,26 +75,17 @@ func TestAnotherLanguageIsToldByThePairsWords(t *testing.T) {
 }
 
 func TestSplit(t *testing.T) {
-	for _, c := range []struct {
-		limit  int
-		pieces string // separated by bars
-	}{
-		{99, "It rained. |We left!  |Did you? |\"Yes.\" |Good."},
-		{99, "Mr. and Mrs. J. R. Hale met Dr. Ames, e.g. On No. 5 in the U.S. Senate. |So did I. |No. |It cost 3.50."},
-		{99, "\"Stop!\" she cried. |Well... maybe."},
-		{99, "1. |Boil the water.\r|\n|\n|  2. |Wait"},
-		{99, "<b>Stop.</b> |Run `a. B` or {n, one {No.\nYes.}}|<br>|now. |<i>Go</i>"},
-		{8, "see |`a, b c d e` |now"},
-		{99, "下雨了。|我们走吧！"},
-		{30, "one, two, three and four; |five, six, seven and eight"},
-		{30, "one two three four five, |six seven eight nine"},
-		{20, "so, one two three |four five six"},
-		{12, "一二三四|五六七八"},
-		{8, "see |abcdefghijklmnop |now"},
+	for _, pieces := range []string{ // separated by bars
+		"It rained. |We left!  |Did you? |\"Yes.\" |Good.",
+		"Mr. and Mrs. J. R. Hale met Dr. Ames, e.g. On No. 5 in the U.S. Senate. |So did I. |No. |It cost 3.50.",
+		"\"Stop!\" she cried. |Well... maybe.",
+		"1. |Boil the water.\r|\n|\n|  2. |Wait",
+		"<b>Stop.</b> |Run `a. B` or {n, one {No.\nYes.}}|<br>|now. |<i>Go</i>",
+		"下雨了。|我们走吧！",
+		strings.Repeat("one, two, three and four; ", 50),
 	} {
-		want := strings.Split(c.pieces, "|")
-		got := splitAt(strings.Join(want, ""), c.limit)
-		if !slices.Equal(got, want) {
+		want := strings.Split(pieces, "|")
+		if got := splitTexts(strings.Join(want, "")); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -108,7 +99,7 @@ func FuzzTextSurvives(f *testing.F) {
 	f.Add("xé 1X2é X01 x1\u00a0é</s></s>. . A")
 	v := asciiVocabulary()
 	f.Fuzz(func(t *testing.T, text string) {
-		pieces := splitAt(text, 24)
+		pieces := splitTexts(text)
 		if strings.Join(pieces, "") != text {
 			t.Fatalf("%q was split into %q", text, pieces)
 		}

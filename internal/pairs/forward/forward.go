@@ -87,6 +87,15 @@ func (svc *Service) Own(ctx context.Context, style string, rows []corpus.Row) (M
 
 var errTooFew = errors.New("too few pairs to show the teacher")
 
+// toShow returns the author's own pairs, if there are enough.
+func toShow(style string, current []schemas.Pair) ([]schemas.Pair, error) {
+	authored := eval.Authored(style, current)
+	if len(authored) < leastPairs {
+		return nil, fmt.Errorf("style %s has %w, %d of the %d that it takes: give `idiolect learn` more of the author's text first", style, errTooFew, len(authored), leastPairs)
+	}
+	return authored, nil
+}
+
 func (svc *Service) make(ctx context.Context, style string, rows []corpus.Row) (Made, error) {
 	// The embedded broker has no claims, so this is what keeps a command and a worker from paying for the same sentence.
 	lock := flock.New(filepath.Join(svc.Home, "locks", "forward."+style))
@@ -101,9 +110,9 @@ func (svc *Service) make(ctx context.Context, style string, rows []corpus.Row) (
 	if err != nil {
 		return Made{}, err
 	}
-	authored := eval.Authored(style, current)
-	if len(authored) < leastPairs {
-		return Made{}, fmt.Errorf("style %s has %w, %d of the %d that it takes: give `idiolect learn` more of the author's text first", style, errTooFew, len(authored), leastPairs)
+	authored, err := toShow(style, current)
+	if err != nil {
+		return Made{}, err
 	}
 	rounds, open := inRounds(style, rows, current)
 	if open == 0 {

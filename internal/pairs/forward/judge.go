@@ -3,7 +3,6 @@ package forward
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/processors/gate"
@@ -19,28 +18,14 @@ const (
 
 func copied(plain, rewrite string) bool { return prose.Plain(plain) == prose.Plain(rewrite) }
 
-// judge returns the pairs of the candidates that pass, and counts the others by reason. The gate asks whether the neutral
-// side keeps what the stylized side has. Here a loss is as bad as an addition, so it first sees each candidate turned around.
+// judge returns the pairs of the candidates that pass, and counts the others by reason.
 func judge(ctx context.Context, g gate.Processor, candidates []schemas.Candidate, rejected map[string]int) (passed []schemas.Pair, _ error) {
-	turned := slices.Clone(candidates)
 	for i, c := range candidates {
-		if turned[i].Text, turned[i].Neutral = c.Neutral, c.Text; c.Flaw == "" && copied(c.Neutral, c.Text) && len(prose.Words(c.Neutral)) > labelWords {
-			turned[i].Flaw = "copied"
+		if c.Flaw == "" && copied(c.Neutral, c.Text) && len(prose.Words(c.Neutral)) > labelWords {
+			candidates[i].Flaw = "copied"
 		}
 	}
-	verdicts, err := g.Process(ctx, turned)
-	if err != nil {
-		return nil, err
-	}
-	var kept []schemas.Candidate
-	for i, verdict := range verdicts {
-		if rejection, ok := verdict.(schemas.Rejection); ok {
-			rejected[rejection.Reason]++
-		} else {
-			kept = append(kept, candidates[i])
-		}
-	}
-	verdicts, err = g.Process(ctx, kept)
+	verdicts, err := g.Process(ctx, candidates)
 	for _, verdict := range verdicts {
 		if rejection, ok := verdict.(schemas.Rejection); ok {
 			rejected[rejection.Reason]++

@@ -48,19 +48,28 @@ type round struct {
 	paired int // how many others have a pair from an earlier run
 }
 
+// examined has the letters of the sentences that a model is examined on, and so must not learn.
+func examined(current []schemas.Pair) map[string]bool {
+	letters := map[string]bool{}
+	_, exam := everyday.Sentences()
+	for _, text := range exam {
+		letters[prose.Letters(text)] = true
+	}
+	for _, pair := range current {
+		if origins.Of(pair.Origin).Authored && prose.HeldOut(pair.Stylized) {
+			letters[prose.Letters(pair.Neutral)] = true
+		}
+	}
+	return letters
+}
+
 // inRounds leaves out the sentences that a model is examined on. A sentence stays in its round
 // whichever others are done, so a later run judges a failing teacher by the replies that it has.
 func inRounds(style string, rows []corpus.Row, current []schemas.Pair) (rounds []round, open int) {
-	paired, examined := map[string]bool{}, map[string]bool{}
-	_, exam := everyday.Sentences()
-	for _, text := range exam {
-		examined[prose.Letters(text)] = true
-	}
+	paired, examined := map[string]bool{}, examined(current)
 	for _, pair := range current {
 		if pair.Origin == schemas.OriginForward {
 			paired[pair.SentenceID] = true
-		} else if origins.Of(pair.Origin).Authored && prose.HeldOut(pair.Stylized) {
-			examined[prose.Letters(pair.Neutral)] = true
 		}
 	}
 	first := min(firstRound, len(rows))

@@ -59,6 +59,10 @@ func (r *run) do(ctx context.Context, round round) error {
 		r.Stopped = failure
 		return nil
 	}
+	return r.publish(ctx, passed)
+}
+
+func (r *run) publish(ctx context.Context, passed []schemas.Pair) error {
 	gone, err := r.Pairs.Gone(ctx, r.style) // which may have changed while the teacher worked
 	if err != nil {
 		return err

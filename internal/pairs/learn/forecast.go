@@ -7,24 +7,27 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// Enough is about the fewest sentences whose model does as well as copying its input. docs/training.md has the measurement.
+// Enough is about the fewest sentences that make a useful model. The first one is trained on so many.
 const Enough = 1000
 
 // These are the seconds that a kilobyte of a novel takes with the default models on two cores with VNNI and BF16.
 // The teacher's includes second tries and the gate.
 const (
 	teachingPace = 5.1
-	trainingPace = 1.0
-	// A job on fewer kilobytes has more epochs, and takes as long as on so many.
-	leastTrained = 150
+	trainingPace = 5.0
+	// A job on fewer kilobytes has a second epoch.
+	leastTrained = 60
+	// examining is the seconds that a job takes beside its generator's training.
+	examining = 120
 )
 
-// How those times change with the machine. Only the first two have been measured.
+// How those times change with the machine. Only the first three have been measured.
 const (
-	withoutBF16 = 1.3
-	withoutVNNI = 2.2
-	onGPU       = 0.05
-	mostCores   = 8
+	withoutBF16         = 1.3
+	withoutVNNI         = 2.2
+	trainingWithoutBF16 = 3.5
+	onGPU               = 0.05
+	mostCores           = 8
 )
 
 // Machine is what the time of the work depends on.
@@ -40,23 +43,31 @@ func (m Machine) Teaching(sentences, bytes int) time.Duration {
 		const request, gate = 10 * time.Second, 30 * time.Millisecond
 		return time.Duration(sentences) * max(gate, request/time.Duration(m.InFlight))
 	}
-	return m.scaled(teachingPace * float64(bytes) / 1000)
+	return m.scaled(teachingPace*float64(bytes)/1000, int8Factor())
 }
 
 // Training guesses how long a job takes on the pairs of so many bytes of the author's.
 func (m Machine) Training(bytes int) time.Duration {
-	seconds := trainingPace * max(float64(bytes)/1000, min(leastTrained, 3*float64(bytes)/1000))
-	return time.Minute + m.scaled(seconds)
+	kilobytes, factor := float64(bytes)/1000, trainingWithoutBF16
+	if cpu.X86.HasAVX512BF16 {
+		factor = 1
+	}
+	return Machine{}.scaled(examining, int8Factor()) + m.scaled(trainingPace*max(kilobytes, min(leastTrained, 2*kilobytes)), factor)
 }
 
-func (m Machine) scaled(seconds float64) time.Duration {
-	factor := 2 / float64(min(mostCores, runtime.GOMAXPROCS(0)))
-	if m.GPU {
-		factor = onGPU
-	} else if !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI {
-		factor *= withoutVNNI
+func int8Factor() float64 {
+	if !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI {
+		return withoutVNNI
 	} else if !cpu.X86.HasAVX512BF16 {
-		factor *= withoutBF16
+		return withoutBF16
+	}
+	return 1
+}
+
+// scaled takes how much slower this kind of CPU is.
+func (m Machine) scaled(seconds, factor float64) time.Duration {
+	if factor *= 2 / float64(min(mostCores, runtime.GOMAXPROCS(0))); m.GPU {
+		factor = onGPU
 	}
 	return time.Duration(seconds * factor * float64(time.Second))
 }

@@ -80,7 +80,7 @@ func (svc *Service) Plan(ctx context.Context, name string, rows []corpus.Row, li
 		taken = min(taken, max(0, limit-len(known)))
 	}
 	first := taken
-	if early := int(*style.Threshold); status.Checkpoint == nil && early > 0 {
+	if early := min(Enough, int(*style.Threshold)); status.Checkpoint == nil && early > 0 {
 		// A first model is not worth its training if the last would follow soon.
 		if lacking := max(0, early-status.Sentences); taken-lacking >= early/2 {
 			first = lacking
