@@ -11,6 +11,8 @@ import (
 )
 
 // respellings has the standard form of archaic and dialect words. An underscore stands for a space.
+//
+//nolint:misspell // dialect
 var respellings = func() map[string]string {
 	standard := map[string]string{}
 	for entry := range strings.FieldsSeq(`you:thou,thee,ye,ya,y'all,u your:thy,yer,yo',ur yourself:thyself,yerself,yo'self myself:meself,mysef himself:hisself
@@ -151,7 +153,7 @@ func coinsWord(p pair) bool {
 	written := prose.Words(p.rewrite.text)
 	return slices.ContainsFunc(p.rewrite.words, func(w string) bool {
 		spoken := strings.TrimSuffix(w, "g")
-		return !slices.Contains(own, w) && !functionWords[w] && unicode.IsLetter([]rune(w)[0]) && !p.Known(w) && !(slices.Contains(written, spoken) && p.Known(spoken)) &&
+		return !slices.Contains(own, w) && !functionWords[w] && unicode.IsLetter([]rune(w)[0]) && !p.Known(w) && (!slices.Contains(written, spoken) || !p.Known(spoken)) &&
 			!slices.ContainsFunc(written, func(x string) bool { return respellings[x] == w || strings.HasPrefix(x, w+"'") && p.Known(x) })
 	})
 }

@@ -44,7 +44,9 @@ for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True)
         model = transformers.LlamaForCausalLM(config)
     elif architecture.startswith("small/"):
         own = ByteLevelBPETokenizer()
-        own.train_from_iterator([tokenizer.replace("{", " ")], special_tokens=["<s>", "</s>"], show_progress=False)
+        own.train_from_iterator(
+            [tokenizer.replace("{", " ")], special_tokens=["<s>", "</s>"], show_progress=False
+        )
         sizes = dict(hidden_size=64, intermediate_size=128, num_attention_heads=4, num_key_value_heads=2)
         # Each has what the others lack: stretched positions and a tied head, biases, or wide normed heads.
         stretch = dict(factor=8.0, low_freq_factor=1.0, high_freq_factor=4.0, rope_theta=500.0)
@@ -55,7 +57,9 @@ for architecture, tokenizer in zip(arguments[::2], arguments[1::2], strict=True)
             "qwen3": dict(head_dim=32),
         }
         name = architecture.removeprefix("small/")
-        common = dict(vocab_size=own.get_vocab_size(), num_hidden_layers=2, initializer_range=0.15, eos_token_id=1)
+        common = dict(
+            vocab_size=own.get_vocab_size(), num_hidden_layers=2, initializer_range=0.15, eos_token_id=1
+        )
         config = transformers.AutoConfig.for_model(name, **common, **sizes, **special[name])
         model = transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16)
         for parameter in model.parameters():

@@ -10,7 +10,7 @@ func TestDetect(t *testing.T) {
 			t.Errorf("%q is %s, want %s", text, got, want)
 		}
 	}
-	if Of("zh-Hant").Base == "" || Of("EN-gb").Embedder == Of("fil").Embedder {
+	if Of("zh-Hant").Teacher == "" || Of("EN-gb").Embedder == Of("fil").Embedder {
 		t.Error("a tag with a script or region has other defaults than its language")
 	}
 }

@@ -26,7 +26,7 @@ RANK, ALPHA = 16, 32
 MAX_SOURCE_TOKENS = 192  # about 140 words
 MAX_OUTPUT_TOKENS = 320
 
-# A token's log odds between the two sides of the pairs are smoothed by so many sightings, and kept beyond this size.
+# A token's log odds between the pairs' sides are smoothed by so many sightings, and kept beyond this size.
 SMOOTHING, LEAST_ODDS = 2, 0.1
 
 
@@ -55,7 +55,7 @@ def train(job: Job, device: Device) -> Result:
         source = encoder.prefixes.get(pair.style, []) + tokens(" " + fitted.neutral)
         return Example(opening + source + closing, [*tokens(" " + fitted.stylized), end])
 
-    # From a loose pair it would learn to invent. They are better than nothing only where there is nothing else.
+    # From a loose pair it would learn to invent. They are taken only where there is nothing else.
     picky = any(pair.fit != "loose" for pair in job.training_pairs())
 
     def taken(pairs: Iterable[Pair]) -> Iterable[Pair]:
@@ -130,7 +130,7 @@ def _save(model: Any, job: Job) -> None:
 
 
 def _odds(pairs: Iterable[Pair], tokens: Callable[[str], list[int]]) -> dict[str, dict[int, float]]:
-    """By style, the log odds of each token between the stylized and the neutral sides. Serving leans by them."""
+    """By style, the log odds of each token between the stylized and the neutral sides, for the push."""
     counts: defaultdict[str, tuple[Counter[int], Counter[int]]] = defaultdict(lambda: (Counter(), Counter()))
     for number, pair in enumerate(pairs, 1):
         if number % 10_000 == 0:  # a job that is silent for long counts as hung

@@ -47,7 +47,7 @@ class Run:
 
 
 def check(device: Device, folder: Path) -> list[Finding]:
-    """On a GPU the models have bart-base's shape and the default base's. On a CPU they are small, so that the check stays short."""
+    """On a GPU the models have the shapes of bart-base and the default base. On a CPU they are small."""
     full_size = device.kind != "cpu"
     pairs = standin.pairs(VALIDATION + (8192 if full_size else 512))
     validation, training = pairs[:VALIDATION], pairs[VALIDATION:]

@@ -13,7 +13,7 @@ WORD = re.compile(r" [a-z]+")
 
 
 class Penalty:
-    """Lowers the logit of each word that would continue a run which the answer has copied from the sentence."""
+    """Lowers the logit of each word that would continue a run that is copied from the sentence."""
 
     def __init__(self, tokenizer: Any, sentence: str, weight: float) -> None:
         self.weight = weight
