@@ -18,9 +18,9 @@ type TransferRequest struct {
 	Candidates int    `json:"candidates"` // the rewrites to rerank by style and meaning, up to 16; 1 is no reranking, and 0 takes the checkpoint's setting
 	Scores     bool   `json:"scores"`     // whether the result is to have its scores
 
-	Strength     *float64 `json:"strength"`     // from 0, closest to the text, to 1, most changed; null is 0.5, as the model was trained
+	Strength     *float64 `json:"strength"`     // from 0, closest to the text, to 1, most changed; null is 0.5
 	Alternatives int      `json:"alternatives"` // how many different rewrites the result is to list, up to 16
-	Verify       bool     `json:"verify"`       // whether a rewrite and its sentence must also entail each other, by an NLI model
+	Verify       bool     `json:"verify"`       // whether to fail if no NLI model checks the rewrites. By default one does, where the language has any
 
 	Format      string `json:"format"`       // if the text is a document: csv, html, json, jsonl, markdown, po, srt, text, tsv or vtt
 	Column      string `json:"column"`       // the column of a table, or the field of JSON, that holds its prose; or several, with commas between

@@ -100,7 +100,7 @@ func (c *cli) transferring(folder *string, work func(context.Context, document.T
 
 func searchFlags(command *cobra.Command, beams, candidates *int, strength *float64, verify *bool) {
 	command.Flags().Float64Var(strength, "strength", 0.5, "from 0, closest to the text, to 1, most changed")
-	command.Flags().BoolVar(verify, "verify", false, "also refuse a rewrite unless an NLI model finds that it says the same")
+	command.Flags().BoolVar(verify, "verify", false, "fail if no NLI model checks the rewrites; by default one does, where the language has any")
 	command.Flags().IntVar(beams, "beams", 0, "the width of the search; 1 is greedy (default: the checkpoint's)")
 	command.Flags().IntVar(candidates, "candidates", 0, "the rewrites to rerank by style and meaning; 1 is no reranking (default: the checkpoint's)")
 }

@@ -16,7 +16,7 @@ CPU_ROWS = 256
 def install(model: Any) -> None:
     for module in model.modules():
         if isinstance(module, torch.nn.Linear):
-            module.forward = partial(_linear, module)  # type: ignore[method-assign]
+            module.forward = partial(_linear, module)
     model.get_input_embeddings().register_forward_hook(lambda _module, _ids, states: states.float())
 
 
