@@ -14,6 +14,5 @@ for author in ${AUTHORS:-shakespeare malory trump lyrics austen}; do
   bin/idiolect learn "${corpus[@]}" --style "$author" --sentences "${SENTENCES:-2000}"
   # The defaults were chosen on every fifth line, so those are left out.
   awk 'NR % 5 != 1' "$data/ood/en.txt" >"$IDIOLECT_HOME/everyday.txt"
-  bin/idiolect eval "$IDIOLECT_HOME/everyday.txt" --style "$author" --metrics success,meaning_kept,fluent,copy_rate
-  bin/idiolect eval "$IDIOLECT_HOME/everyday.txt" --style "$author" --metrics success,meaning_kept,fluent,copy_rate --limit 100 --forward
+  bin/idiolect eval "$IDIOLECT_HOME/everyday.txt" --style "$author" --metrics success,meaning_kept,copy_rate
 done

@@ -125,6 +125,12 @@ func checkPortable(u *user, plain, styled string) {
 	if got, log, _ := away.try(lines, "transfer", "--model", folder); got != want || !strings.HasSuffix(got, "Ahoy.\n") {
 		t.Errorf("away it writes %q, and at home %q: %s", got, want, log)
 	}
+	older := filepath.Join(t.TempDir(), "older") // as a release wrote it, naming no judge
+	check(t, os.CopyFS(older, os.DirFS(folder)))
+	u.write(filepath.Join(older, "serving.json"), strings.ReplaceAll(u.read(filepath.Join(older, "serving.json")), `"check_model"`, `"other"`))
+	if got, log, _ := away.try(lines, "transfer", "--model", older, "--set", "gate.nli_model="); got != want || strings.Count(log, "rules alone") != 1 {
+		t.Errorf("without a judge it writes %q: %s", got, log)
+	}
 	away.fails(1, "only the style pirate", "transfer", "--model", folder, "--style", "bard", plain)
 	log, ready := away.background(away.command("up", "--model", folder)), regexp.MustCompile(`http=(\S+)`)
 	testkit.Eventually(t, "up", func() bool { return ready.MatchString(log.String()) })

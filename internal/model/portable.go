@@ -76,7 +76,11 @@ func (p *Portable) Restyle(ctx context.Context, manner serve.Manner, texts []str
 	if manner.Style != p.Style {
 		return serve.Restyled{}, nil
 	}
-	return p.voice.restyle(ctx, p.generator, p.Generator, manner, texts)
+	generator := p.Generator
+	if len(p.Judge) == 0 && !manner.Verify { // a folder serves with what it holds, and fetches a judge only when it is told to
+		generator.Settings = map[string]string{checkModel: noModel}
+	}
+	return p.voice.restyle(ctx, p.generator, generator, manner, texts)
 }
 
 // Transfer takes a request without a style for one in the folder's.
