@@ -113,7 +113,7 @@ func checkCorrections(u *user) {
 		t.Errorf("%q is served", served())
 	}
 
-	const last = "Ahoy, me ship be late."
+	const last = "Ahoy, me boss be readin' the quarterly report."
 	client, err := streams.Open(t.Context(), u.kafka)
 	check(t, err)
 	defer func() { check(t, client.Close()) }()

@@ -22,11 +22,15 @@ const forwardSlack = 1
 
 func (p Processor) shape(_ context.Context, trials []*trial) error {
 	for _, t := range trials {
-		ratio := length(t.Neutral) / length(t.Text)
+		asked, answer := t.Text, t.Neutral
+		if t.Origin == schemas.OriginForward {
+			asked, answer = answer, asked
+		}
+		ratio := length(answer) / length(asked)
 		switch t.scores["length_ratio"] = ratio; {
 		case t.Flaw != "":
 			t.objection = t.Flaw
-		case prose.Letters(t.Neutral) == "":
+		case prose.Letters(answer) == "":
 			t.objection = "empty"
 		case ratio > p.MaxLengthRatio:
 			t.objection = "too_long"

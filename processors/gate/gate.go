@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/meaning"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -16,7 +15,7 @@ type Processor struct {
 	}
 	// Inference may be nil, which turns its checks off.
 	Inference interface {
-		meaning.NLI
+		Infer(ctx context.Context, premises, hypotheses []string) (entailment, contradiction []float64, err error)
 		// Common reports whether a word is no name.
 		Common(word string) bool
 	}

@@ -333,3 +333,11 @@ func TestTheThresholdsJobHasThemOrGoesAheadWithout(t *testing.T) {
 		}
 	}
 }
+
+func TestADialectsDoubledDenialIsNoLoss(t *testing.T) {
+	rows := plainRows("help.txt", "The shop does not sell any stamps.")
+	a := withPairs(t, 100, newTeacher(t, func(string) string { return "The shop don't sell no stamps." }, rows...).setting)
+	if made := apptest.Must(a.Forward.Own(t.Context(), "s", rows))(t); made.Passed != 1 {
+		t.Errorf("it made %+v", made)
+	}
+}
