@@ -42,7 +42,7 @@ func (a adapter) Propose(ctx context.Context, texts []string, search Search) ([]
 		sources[i] = a.source(search.Style, text)
 	}
 	how := a.decoding(search)
-	how.Bias = push(a.Odds[""], knob("W", 1))
+	how.Bias = push(a.Odds[""], 1)
 	hypotheses, err := a.model.Generate(ctx, sources, how)
 	return a.candidates(hypotheses), err
 }

@@ -1,26 +1,18 @@
 package restyle
 
-import (
-	"os"
-	"slices"
-	"strconv"
+import "slices"
+
+// The push's sizes, in nats.
+const (
+	plausible   = 3.9 // a token that is further below the likeliest, at under 2% of its probability, is left alone
+	oddsWeight  = 0.5
+	mostGain    = 1.5
+	newWordGain = 0.5 // for an author's token that the source lacks
+	firstShare  = 0.4 // or every sentence would open with the author's favourite word
 )
 
-func knob(n string, d float64) float32 {
-	if v, err := strconv.ParseFloat(os.Getenv(n), 64); err == nil {
-		return float32(v)
-	}
-	return float32(d)
-}
-
-var (
-	plausible   = knob("FLOOR", 3.9)
-	oddsWeight  = knob("ODDS", 0.5)
-	mostGain    = knob("CAP", 1.5)
-	newWordGain = knob("NEW", 0.5)
-	firstShare  = knob("FIRST", 0.4)
-)
-
+// push leans a decoder towards the tokens that the author uses more than the neutral sides do, by their log odds, and away from the
+// others. A token that the output already has gains nothing, or the student would loop.
 func push(odds map[int64]float32, weight float32) func(source, output, tokens []int64, scores []float32) {
 	return func(source, output, tokens []int64, scores []float32) {
 		floor := scores[0] - plausible
