@@ -120,7 +120,7 @@ func printResult(line int, result schemas.TransferResult, asJSON bool, between s
 
 func sayReplaced(sentences int) {
 	if sentences > 0 {
-		say("The likeliest rewrite said something else in %d of the sentences, which have the next best.", sentences)
+		say("The likeliest rewrite was refused in %d of the sentences, which have the next best.", sentences)
 	}
 }
 

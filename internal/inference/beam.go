@@ -58,18 +58,18 @@ type search struct {
 
 // candidate is a running beam with one more token.
 type candidate struct {
-	beam  int
-	token int64
-	score float32
+	beam           int
+	token          int64
+	score, logProb float32
 }
 
 // candidates ranks the continuations of the running beams, whose rows start at firstRow.
 func (s *search) candidates(d batch, how Decoding, firstRow int) []candidate {
 	var all []candidate
 	for beam, h := range s.running {
-		tokens, scores := how.next(d, firstRow+beam, s.source, h.Tokens)
+		tokens, logProbs, scores := how.next(d, firstRow+beam, s.source, h.Tokens)
 		for i, token := range tokens {
-			all = append(all, candidate{beam, token, h.Score + scores[i]})
+			all = append(all, candidate{beam, token, h.Score + scores[i], h.LogProb + logProbs[i]})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
@@ -82,7 +82,7 @@ func (s *search) extend(ranked []candidate) []candidate {
 	var chosen []candidate
 	var running []Hypothesis
 	for rank, c := range ranked {
-		h := Hypothesis{Tokens: s.running[c.beam].Tokens, Score: c.score, Ended: c.token == s.eos}
+		h := Hypothesis{Tokens: s.running[c.beam].Tokens, Score: c.score, LogProb: c.logProb, Ended: c.token == s.eos}
 		if !h.Ended {
 			h.Tokens = append(slices.Clip(h.Tokens), c.token)
 		}

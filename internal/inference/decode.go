@@ -1,6 +1,9 @@
 package inference
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // biasedTokens is how many of the likeliest tokens a bias chooses among.
 const biasedTokens = 12
@@ -25,20 +28,22 @@ func (d Decoding) top(needed int) int {
 	return needed
 }
 
-// next gives a row's likeliest next tokens, with their scores.
-func (d Decoding) next(b batch, row int, source, output []int64) ([]int64, []float32) {
-	tokens, scores := b.next(row)
-	if d.Bias != nil {
-		d.Bias(source, output, tokens, scores)
+// next gives a row's likeliest next tokens, with their log probabilities and their scores.
+func (d Decoding) next(b batch, row int, source, output []int64) (tokens []int64, logProbs, scores []float32) {
+	if tokens, logProbs = b.next(row); d.Bias == nil {
+		return tokens, logProbs, logProbs
 	}
-	return tokens, scores
+	scores = slices.Clone(logProbs)
+	d.Bias(source, output, tokens, scores)
+	return tokens, logProbs, scores
 }
 
 // Hypothesis is a decoded sequence, without the decoder's prefix and the end token.
 type Hypothesis struct {
-	Tokens []int64
-	Score  float32 // the mean of its tokens' scores; set by beam search only
-	Ended  bool    // false if it ran into the length limit, or was lost
+	Tokens  []int64
+	Score   float32 // the mean of its tokens' scores; set by beam search only
+	LogProb float32 // of it all, without any bias; not set for a lone sentence of a compact model
+	Ended   bool    // false if it ran into the length limit, or was lost
 }
 
 // decoder is what a search needs of either kind of generator.

@@ -28,8 +28,10 @@ func stepwise(ctx context.Context, m decoder, sources [][]int64, how Decoding, t
 		var tokens []int64
 		for row, source := range live {
 			h := &results[source][0]
-			likeliest, scores := how.next(d, row, sources[source], h.Tokens)
-			token := likeliest[choose(source, scores)]
+			likeliest, logProbs, scores := how.next(d, row, sources[source], h.Tokens)
+			chosen := choose(source, scores)
+			token := likeliest[chosen]
+			h.LogProb += logProbs[chosen]
 			if h.Ended = token == m.end(); h.Ended {
 				continue
 			}

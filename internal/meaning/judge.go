@@ -35,6 +35,7 @@ var rules = []struct {
 	{"loop", loops},
 	{"placeholder", reordersPlaceholders},
 	{"mark", straysMark},
+	{"mark", shouts},
 	{"question", changesMood},
 	{"label", outgrowsLabel},
 	{"qualifier", changesQualifier},

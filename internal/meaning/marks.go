@@ -35,3 +35,9 @@ func straysMark(p pair) bool {
 	return before != after || !strings.ContainsAny(p.source.text, "‘") && !strings.Contains(" "+p.source.text, " '") &&
 		len(loneQuote.FindAllString(p.rewrite.text, -1)) > len(loneQuote.FindAllString(p.source.text, -1))
 }
+
+// shouts finds a sentence that has come out in capitals.
+func shouts(p pair) bool {
+	capitals := func(text string) bool { return text == strings.ToUpper(text) && text != strings.ToLower(text) }
+	return capitals(p.rewrite.text) && !capitals(p.source.text)
+}

@@ -114,6 +114,8 @@ func TestEachKindOfFaultAndItsDialectThatIsNone(t *testing.T) {
 
 		{"It is late.", `It is late."`, "mark"},
 		{"It is late.", "It is late.'", "mark"},
+		{"It is late.", "IT IS LATE.", "mark"},
+		{"It is late.", "It IS late.", ""},
 		{"It is late (again).", "It be late (again.", "mark"},
 		{`He said, "It is going."`, "He said, “It be goin'.”", ""},
 		{"%s paid %d coins.", "%d coins did %s pay.", "placeholder"},

@@ -6,6 +6,13 @@ import (
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/inference"
+	"github.com/idiolect/idiolect/internal/text/prose"
+)
+
+// In nats. docs/restyling.md has how they were chosen.
+const (
+	doubtAllowed, doubtPerToken = 3, 0.3
+	leastRise                   = 0.5
 )
 
 // adapter is a student that is a LoRA adapter on a language model.
@@ -41,10 +48,43 @@ func (a adapter) Propose(ctx context.Context, texts []string, search Search) ([]
 	for i, text := range texts {
 		sources[i] = a.source(search.Style, text)
 	}
+	odds := a.Odds[search.Style]
+	if len(a.Prefixes) == 0 {
+		odds = a.Odds[""]
+	}
 	how := a.decoding(search)
-	how.Bias = push(a.Odds[""], 1)
+	how.Bias = push(odds, pushWeight(search))
 	hypotheses, err := a.model.Generate(ctx, sources, how)
-	return a.candidates(hypotheses), err
+	candidates := a.candidates(hypotheses)
+	for i := 0; search.Guarded && i < len(candidates); i++ {
+		for j, h := range hypotheses[i] {
+			if doubted(h) {
+				candidates[i][j].Text = ""
+			}
+		}
+		if search.Boldness >= 0 {
+			candidates[i] = a.withoutIdle(texts[i], candidates[i], odds)
+		}
+	}
+	return candidates, err
+}
+
+// doubted reports a rewrite that the student itself finds unlikely. Those are most of the broken ones, which the judge of meaning does not see.
+func doubted(h inference.Hypothesis) bool {
+	return h.LogProb < -(doubtAllowed + doubtPerToken*float32(len(h.Tokens)+1))
+}
+
+// withoutIdle drops a copy, and those of the candidates behind it that are no nearer to the author.
+func (a adapter) withoutIdle(source string, candidates []Candidate, odds map[int64]float32) []Candidate {
+	first := slices.IndexFunc(candidates, func(c Candidate) bool { return prose.Same(source, c.Text) })
+	if first < 0 {
+		return candidates
+	}
+	voice := func(text string) float32 { return authorlike(odds, a.tokenizer.EncodePlain(" "+text)) }
+	behind := slices.DeleteFunc(candidates[first:], func(c Candidate) bool {
+		return c.Text == "" || prose.Same(source, c.Text) || voice(c.Text)-voice(source) < leastRise
+	})
+	return candidates[:first+len(behind)]
 }
 
 func (a adapter) Close() error { return a.release() }

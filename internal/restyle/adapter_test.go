@@ -99,6 +99,29 @@ func TestAdapter(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	})
+	t.Run("a copy gives way only to what is nearer to the author", func(t *testing.T) {
+		a, source := g.student.(adapter), "You have the old horse."
+		var candidates []Candidate
+		for _, text := range []string{"You have the horse.", "You have the old horse!", "You have the red horse.", "", "Thou hast the old horse."} {
+			candidates = append(candidates, Candidate{Text: text})
+		}
+		want := []Candidate{candidates[0], candidates[4]}
+		if got := a.withoutIdle(source, candidates, a.Odds[""]); !slices.Equal(got, want) {
+			t.Errorf("got %v", got)
+		}
+	})
+	t.Run("a rewrite that it doubts is withheld", func(t *testing.T) {
+		written := func(guarded bool) (n int) {
+			candidates, err := g.student.Propose(t.Context(), []string{"You have the old horse."}, Search{Beams: 16, Guarded: guarded})
+			if check(t, err); candidates[0][0].Text != "Thou hast the old horse." {
+				t.Errorf("its best is %v", candidates[0][0])
+			}
+			return len(slices.DeleteFunc(candidates[0], func(c Candidate) bool { return c.Text == "" }))
+		}
+		if sure, all := written(true), written(false); sure > all/2 {
+			t.Errorf("%d of %d are left", sure, all)
+		}
+	})
 	t.Run("continues from its parent", func(t *testing.T) {
 		base := filepath.Join(bases, "llama")
 		child := trainertest.Train(t, pytorch.Job{Kind: pytorch.Generator, Base: base, Parent: dirs["llama"], New: pairs[4:5], LearningRate: 1e-5})

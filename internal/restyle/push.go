@@ -6,7 +6,7 @@ import "slices"
 const (
 	plausible   = 3.9 // a token that is further below the likeliest, at under 2% of its probability, is left alone
 	oddsWeight  = 0.5
-	mostGain    = 1.5
+	mostOdds    = 3
 	newWordGain = 0.5 // for an author's token that the source lacks
 	firstShare  = 0.4 // or every sentence would open with the author's favourite word
 )
@@ -20,7 +20,7 @@ func push(odds map[int64]float32, weight float32) func(source, output, tokens []
 			if scores[i] < floor || slices.Contains(output, token) {
 				continue
 			}
-			gain := max(-mostGain, min(mostGain, oddsWeight*odds[token]))
+			gain := oddsWeight * authorlike(odds, tokens[i:i+1])
 			if gain > 0 && !slices.Contains(source, token) {
 				gain += newWordGain
 			}
@@ -30,4 +30,20 @@ func push(odds map[int64]float32, weight float32) func(source, output, tokens []
 			scores[i] += weight * gain
 		}
 	}
+}
+
+// pushWeight is lower for a beam search, which seeks out whatever the push rewards.
+func pushWeight(search Search) float32 {
+	if search.Beams > 1 {
+		return float32(1+search.Boldness) / 2
+	}
+	return float32(1 + search.Boldness)
+}
+
+// authorlike adds up some tokens' log odds.
+func authorlike(odds map[int64]float32, tokens []int64) (sum float32) {
+	for _, token := range tokens {
+		sum += max(-mostOdds, min(mostOdds, odds[token]))
+	}
+	return sum
 }

@@ -36,6 +36,9 @@ var tuning = []string{
 	"MALLOC_MMAP_MAX_=0",
 	"MALLOC_TRIM_THRESHOLD_=4294967296",
 	"MALLOC_TOP_PAD_=67108864",
+	// oneDNN keeps a plan for each shape of a batch. An adapter's are all different, and 1,024 of them take 2 GB.
+	"ONEDNN_PRIMITIVE_CACHE_CAPACITY=64",
+	"LRU_CACHE_CAPACITY=64",
 }
 
 // call runs the Python package and decodes the event named answer into out.
