@@ -32,8 +32,9 @@ linters:
             - { pkg: github.com/segmentio/kafka-go, desc: reach Kafka through streams }
             - { pkg: github.com/twmb/franz-go/pkg/kfake, desc: only streams knows which broker it has }
         # A folder of internal imports only those that come after it here. Doctor and testkit stand above them all.
-        app: { files: ["**/internal/{httpapi,pairs,train,pipeline,eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/app }] }
-        httpapi: { files: ["**/internal/{pairs,train,pipeline,eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/httpapi }] }
+        app: { files: ["**/internal/{httpapi,forget,pairs,train,pipeline,eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/app }] }
+        httpapi: { files: ["**/internal/{forget,pairs,train,pipeline,eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/httpapi }] }
+        forget: { files: ["**/internal/{pairs,train,pipeline,eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/forget }] }
         pairs: { files: ["**/internal/{train,pipeline,eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/pairs }] }
         train: { files: ["**/internal/{pipeline,eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/train }] }
         pipeline: { files: ["**/internal/{eval,teacher,vectors,model,restyle,meaning,inference,style,telemetry,config,state,text,batching,fault}/**", "!$test"], deny: [{ pkg: github.com/idiolect/idiolect/internal/pipeline }] }

@@ -12,7 +12,7 @@ type DeadLetter struct {
 	Value      []byte `json:"value"`       // its value
 	Schema     string `json:"schema"`      // its schema header
 	Truncated  bool   `json:"truncated"`   // whether it was too large to keep here; the topic still has it
-	Style      string `json:"style"`       // the style of the sentence in it, if it holds one
+	Style      string `json:"style"`       // the style of the sentence in it, if it holds one, or of its binding
 	SentenceID string `json:"sentence_id"` // that sentence's id
 	Revision   int    `json:"revision"`    // that sentence's revision
 	Replayed   bool   `json:"replayed"`    // marks the letter of the same stage and place as sent again

@@ -28,6 +28,9 @@ const (
 	ActionPrune = "prune" // delete them all
 )
 
+// ActionForget records that a style, which the event has as its model, has forgotten some text. Its settings list the checkpoints that are never to be used again.
+const ActionForget = "forget"
+
 // Style holds what all workers must agree on for a style. The latest change of each field stands. It is keyed by name.
 type Style struct {
 	Name             string   `json:"name"`              // the style's name

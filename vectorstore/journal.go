@@ -52,8 +52,10 @@ func openJournal(path string, space Space, put func(*Point)) (*journal, error) {
 }
 
 func (j *journal) replay(size int64, space Space, put func(*Point)) error {
-	if err := j.readHeader(size, space); err != nil {
+	if got, err := j.readHeader(size); err != nil {
 		return err
+	} else if got != space {
+		return fmt.Errorf("it holds vectors of the embedder %s, not %s; go back to that embedder, or %s", got.describe(), space.describe(), startAgain)
 	}
 	for j.end < size {
 		body, ok, err := j.readFrame(size)
@@ -73,36 +75,32 @@ func (j *journal) replay(size int64, space Space, put func(*Point)) error {
 	return j.file.Sync()
 }
 
-func (j *journal) readHeader(size int64, want Space) error {
+func (j *journal) readHeader(size int64) (none Space, _ error) {
 	start := int64(len(journalMagic) + 4)
 	head, err := j.read(0, min(start, size))
 	if err != nil {
-		return err
+		return none, err
 	}
 	if size < start || string(head[:len(journalMagic)]) != journalMagic {
-		return fmt.Errorf("%s is not an idiolect vector file; %s", journalName, startAgain)
+		return none, fmt.Errorf("%s is not an idiolect vector file; %s", journalName, startAgain)
 	}
 	switch version := byteOrder.Uint32(head[len(journalMagic):]); {
 	case version > journalVersion:
-		return fmt.Errorf("a newer idiolect wrote it (format %d, and this one reads %d); upgrade idiolect", version, journalVersion)
+		return none, fmt.Errorf("a newer idiolect wrote it (format %d, and this one reads %d); upgrade idiolect", version, journalVersion)
 	case version != journalVersion:
-		return j.damaged()
+		return none, j.damaged()
 	}
 	j.end = start
 	body, intact, err := j.readFrame(size)
 	if err != nil {
-		return err
+		return none, err
 	}
 	got, ok := decodeSpace(body)
 	if !intact || !ok {
-		return j.damaged()
-	}
-	if got != want {
-		return fmt.Errorf("it holds vectors of the embedder %s, not %s; go back to that embedder, or %s",
-			got.describe(), want.describe(), startAgain)
+		return none, j.damaged()
 	}
 	j.end += frameHeaderSize + int64(len(body))
-	return nil
+	return got, nil
 }
 
 // readFrame returns the body of the frame at j.end, and whether it is intact.

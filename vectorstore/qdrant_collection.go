@@ -109,8 +109,7 @@ func (s *qdrantStore) getOrCreate(ctx context.Context) (*qdrant.CollectionInfo, 
 func (s *qdrantStore) checkOwner(config *qdrant.CollectionConfig) error {
 	format := config.GetMetadata()[metadataFormat].GetIntegerValue()
 	vectors := config.GetParams().GetVectorsConfig().GetParams()
-	got := Space{Embedder: config.GetMetadata()[metadataEmbedder].GetStringValue(), Dimensions: int(vectors.GetSize())}
-	switch {
+	switch got := spaceOf(config); {
 	case format > collectionFormat:
 		return fmt.Errorf("was written by a newer idiolect (format %d, and this one reads %d); upgrade idiolect", format, collectionFormat)
 	case format != collectionFormat || vectors.GetDistance() != qdrant.Distance_Cosine:
@@ -132,4 +131,8 @@ func (s *qdrantStore) createIndex(ctx context.Context, field string) error {
 		Wait:           new(true),
 	})
 	return err
+}
+
+func spaceOf(config *qdrant.CollectionConfig) Space {
+	return Space{Embedder: config.GetMetadata()[metadataEmbedder].GetStringValue(), Dimensions: int(config.GetParams().GetVectorsConfig().GetParams().GetSize())}
 }

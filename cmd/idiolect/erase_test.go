@@ -92,6 +92,14 @@ func TestASourceIsErasedThroughKillsAndAllElseIsWhole(t *testing.T) {
 		t.Fatalf("before, the text is only in %v", found)
 	}
 	u.fails(1, "nothing from absent.txt", "forget", "--style", "pirate", "--source", "absent.txt", "--erase")
+	exported := filepath.Join(t.TempDir(), "model")
+	u.run("export", "model", "--style", "pirate", "--format", "onnx", "--output", exported)
+	if shown := u.run(append(erase, "--dry-run")...); !strings.Contains(shown, "Would forget 31 sentences") || !strings.Contains(shown, "in use now: "+guilty) || *u.status().Checkpoint != guilty {
+		t.Errorf("a dry run shows %s", shown)
+	}
+	u.fails(1, "it is forgotten, but no model replaces", append(erase[:5:5], "--set", "python.interpreter=false")...)
+	u.fails(1, "no model yet", "transfer", "--style", "pirate", "Hello.")
+	u.fails(1, "forgotten", "import", "model", exported, "--style", "renamed")
 	u.run(erase[:5]...)
 	kills, refusals := 0, 0
 	for patience := 20 * time.Millisecond; ; patience, kills = patience*4/3, kills+1 {
@@ -124,7 +132,7 @@ func TestASourceIsErasedThroughKillsAndAllElseIsWhole(t *testing.T) {
 			t.Errorf("checkpoint %s: %v", id, err)
 		}
 	}
-	u.fails(1, "was erased", "checkpoints", "promote", guilty)
+	u.fails(1, "forgotten", "checkpoints", "promote", guilty)
 	if receipts := events[schemas.Erasure](u, "tail", "erasures"); !slices.Equal(receipts[0].Checkpoints, []string{guilty}) {
 		t.Errorf("the receipts are %+v", receipts)
 	}

@@ -1,24 +1,26 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/pairs"
-	"github.com/idiolect/idiolect/internal/pairs/erase"
+	"github.com/idiolect/idiolect/internal/forget"
+	"github.com/idiolect/idiolect/schemas"
 )
 
 func (c *cli) forget() *cobra.Command {
 	var source string
-	var erasing bool
+	var erasing, dry bool
 	command := &cobra.Command{
-		Use:     "forget --style S [--source FILE] [--erase]",
-		Short:   "Retract a style, or what came from one file, remove its vectors, and retrain from the base",
+		Use:     "forget --style S [--source FILE] [--erase] [--dry-run]",
+		Short:   "Withdraw the models that learnt from a file or a style, retract its text, and retrain from the base",
 		Example: "  idiolect forget --style bard --source forgery.txt\n  idiolect forget --style bard --source synthesis\n  idiolect forget --style me --erase",
 		Args: cobra.MatchAll(cobra.NoArgs, func(command *cobra.Command, _ []string) error {
 			if command.Flags().Changed("source") && source == "" { // as from a variable that is not set
@@ -28,43 +30,78 @@ func (c *cli) forget() *cobra.Command {
 		}),
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if erasing {
-			return c.run(func(ctx context.Context, _ []string) error {
-				err := app.Erase(ctx, c.home, c.settings, os.Stderr, c.style, source, c.sayForgotten, sayErased)
-				if done, before := errors.AsType[erase.Done](err); before {
-					say("Nothing is left to erase: %v.", done)
-					return nil
-				}
+		if dry {
+			return c.connected(func(ctx context.Context, a *app.App, _ []string) error { return c.preview(ctx, a, source, erasing) })(command, args)
+		} else if erasing {
+			if err := c.run(func(ctx context.Context, _ []string) error { return c.erase(ctx, source) })(command, args); err != nil {
 				return err
-			})(command, args)
+			}
 		}
 		return c.connected(func(ctx context.Context, a *app.App, _ []string) error {
-			done, err := a.Pairs.Forget(ctx, c.style, source)
-			if err == nil {
-				c.sayForgotten(done)
+			if !erasing {
+				done, err := a.Forget.Forget(ctx, c.style, source)
+				if err != nil {
+					return err
+				}
+				sayForgotten(done)
 				say("Their text stays in Kafka's topics, and earlier checkpoints in their store: --erase takes those out.")
 			}
-			return err
+			return c.retrain(ctx, a)
 		})(command, args)
 	}
+	command.Flags().BoolVar(&dry, "dry-run", false, "only show what would go")
 	command.Flags().BoolVar(&erasing, "erase", false, "also take the text, its rewrites and the checkpoints that learnt from it out of every topic and store; all workers must be stopped")
 	c.styleFlag(command, true)
-	command.Flags().StringVar(&source, "source", "", "the `file` that was ingested or imported, by its name, or synthesis, or corrections (default: the whole style)")
+	command.Flags().StringVar(&source, "source", "", "the `file` that was ingested or imported, by its name or path, or synthesis, or corrections (default: the whole style)")
 	return command
 }
 
-func (c *cli) sayForgotten(done pairs.Forgotten) {
-	say("Forgot %d sentences, %d pairs and %d demonstrations.", done.Sentences, done.Pairs, done.Demonstrations)
-	if done.Served == "" {
-		say("Style %s has no model.", c.style)
-	} else {
-		say("Serving %s, which has not learnt from them.", done.Served)
+func (c *cli) preview(ctx context.Context, a *app.App, source string, erasing bool) error {
+	o, err := a.Forget.Preview(ctx, c.style, source)
+	if err != nil {
+		return err
 	}
+	list := func(ids []string) string { return cmp.Or(strings.Join(ids, " "), "none") }
+	fmt.Printf("Would forget %d sentences, %d pairs and %d demonstrations of %s.\n", o.Sentences, o.Pairs, o.Demonstrations, cmp.Or(o.Source, "style "+c.style))
+	fmt.Printf("Checkpoints that would never be used again: %s\nOf those, in use now: %s\n", list(o.Checkpoints), list(o.Withdrawn))
+	if erasing {
+		fmt.Printf("Would erase that text with its rewrites, those checkpoints, and all the requests and results of style %s.\n", c.style)
+	}
+	return nil
 }
 
-func sayErased(r erase.Report) {
-	say("Erased %d sentences and rewrites of %s, and %d checkpoints. %s", r.Texts, r.Style, len(r.Checkpoints), strings.Join(r.Checkpoints, " "))
-	say("Read back, and found none of it in:\n  %d records of %d topics, each decoded\n  %d points of the style in %d vector collections\n  %d folders of the checkpoint store",
+func (c *cli) erase(ctx context.Context, source string) error {
+	err := app.Erase(ctx, c.home, c.settings, os.Stderr, c.style, source, sayForgotten, sayErased)
+	if done, before := errors.AsType[forget.Done](err); before {
+		say("Nothing is left to erase: %v.", done)
+		return nil
+	}
+	return err
+}
+
+func (c *cli) retrain(ctx context.Context, a *app.App) error {
+	if err := a.Forget.Retrain(ctx, c.style); err != nil {
+		return err
+	}
+	served, err := a.Catalog.Serving(ctx, c.style, schemas.KindGenerator)
+	if err == nil && served.ID == "" {
+		say("Style %s has no model.", c.style)
+	} else if err == nil {
+		say("Serving %s, which has not learnt from them.", served.ID)
+	}
+	return err
+}
+
+func sayForgotten(done forget.Outcome) {
+	if len(done.Withdrawn) > 0 {
+		say("Withdrew %s.", strings.Join(done.Withdrawn, " and "))
+	}
+	say("Forgot %d sentences, %d pairs and %d demonstrations.", done.Sentences, done.Pairs, done.Demonstrations)
+}
+
+func sayErased(r forget.Report) {
+	say("Erased %d sentences and rewrites of %s, all its requests and results, and %d checkpoints. %s", r.Texts, r.Style, len(r.Checkpoints), strings.Join(r.Checkpoints, " "))
+	say("Looked for each of those texts, whole and as it was stored, and found none in:\n  %d records of %d topics, each decoded\n  %d points of the style in %d vector collections\n  %d folders of the checkpoint store",
 		r.Records, r.Topics, r.Points, r.Collections, r.Folders)
 	say("Deleted this home's index and caches. Other workers delete theirs when they start. Your own files, exports and backups were not touched.")
 	if r.Shared > 0 {

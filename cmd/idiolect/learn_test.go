@@ -59,7 +59,7 @@ func TestLearnServesAFirstModelStopsWhereItIsToldAndGoesOnLater(t *testing.T) {
 	u.run("learn", book, "--style", "pirate", "--sentences", "75")
 	var taken []string
 	for _, s := range events[schemas.Sentence](u, "tail", "sentences") {
-		taken = append(taken, s.Source)
+		taken = append(taken, filepath.Base(s.Source))
 	}
 	_, asked := replay.Asked()
 	if now := u.status(); now.Sentences != 75 || now.Pending != 0 || now.Replies != 75 || asked != 75 || len(taken) != 75 {

@@ -48,7 +48,7 @@ func TestAStyleIsGrownJudgedAndForgotten(t *testing.T) {
 	}
 	u.fails(1, "no earlier checkpoint", "checkpoints", "rollback", "--style", "pirate")
 
-	u.fails(1, "kept.tsv, lines.txt, mistake.tsv, synthesis", "forget", "--style", "pirate", "--source", "typo.tsv")
+	u.fails(1, "/mistake.tsv, ", "forget", "--style", "pirate", "--source", "typo.tsv")
 	before := u.status()
 	u.run("forget", "--style", "pirate", "--source", mistake)
 	all = events[schemas.Checkpoint](u, "checkpoints", "--json")

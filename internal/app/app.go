@@ -13,12 +13,12 @@ import (
 
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/eval"
+	"github.com/idiolect/idiolect/internal/forget"
 	"github.com/idiolect/idiolect/internal/httpapi"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/pairs"
-	"github.com/idiolect/idiolect/internal/pairs/erase"
 	"github.com/idiolect/idiolect/internal/pairs/forward"
 	"github.com/idiolect/idiolect/internal/pairs/learn"
 	"github.com/idiolect/idiolect/internal/pipeline"
@@ -45,6 +45,7 @@ type App struct {
 	Sources  *pairs.Sources
 	Forward  *forward.Service
 	Learn    *learn.Service
+	Forget   *forget.Service
 
 	Kafka   *streams.Client
 	Metrics *prometheus.Registry
@@ -54,7 +55,6 @@ type App struct {
 	library  *model.Library
 	spaces   *vectors.Spaces
 	teacher  *teacher.Service
-	eraser   *erase.Service
 	registry *kafka.Registry
 	unlock   func() error
 	up       bool // whether the stages run for good, and not for one command
@@ -83,7 +83,9 @@ func open(ctx context.Context, home string, settings config.Config, progress io.
 		return nil, errors.Join(err, lock.Unlock())
 	}
 	if a.unlock, err = lock.Unlock, errErasing; !a.Kafka.Rewriting() {
-		err = a.catchUp(ctx)
+		if err = a.catchUp(ctx); err == nil {
+			err = a.Forget.Mend(ctx)
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, a.Close())
@@ -130,7 +132,10 @@ func connect(ctx context.Context, home string, settings config.Config, progress 
 		State: st, Config: c, Library: library, Server: a.Server, Styles: a.Styles, Pipeline: a.Pipeline, Status: a.Status, Train: a.Train, Pairs: a.Pairs,
 		Forward: a.Forward,
 	}
-	a.eraser = &erase.Service{State: st, Library: library, Spaces: a.spaces, Pipeline: a.Pipeline, Pairs: a.Pairs, Caches: erase.Caches{Home: home, Index: indexPath(home, c)}}
+	a.Forget = &forget.Service{
+		State: st, Catalog: a.Catalog, Spaces: a.spaces, Pipeline: a.Pipeline, Pairs: a.Pairs, Train: a.Train,
+		Bindings: c.Bindings(), Caches: forget.Caches{Home: home, Index: indexPath(home, c)},
+	}
 	return a, nil
 }
 

@@ -10,8 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/idiolect/idiolect/internal/config"
-	"github.com/idiolect/idiolect/internal/pairs"
-	"github.com/idiolect/idiolect/internal/pairs/erase"
+	"github.com/idiolect/idiolect/internal/forget"
 )
 
 var errErasing = errors.New("an erasure is under way, or was interrupted: wait for it, or run `idiolect forget --erase` again with the same flags")
@@ -20,7 +19,7 @@ var errErasing = errors.New("an erasure is under way, or was interrupted: wait f
 func homeLock(home string) *flock.Flock { return flock.New(filepath.Join(home, "locks", "home")) }
 
 // Erase forgets and erases a style's source, or all of the style. It first finishes any erasure that was interrupted.
-func Erase(ctx context.Context, home string, settings config.Config, progress io.Writer, style, source string, forgot func(pairs.Forgotten), erased func(erase.Report)) error {
+func Erase(ctx context.Context, home string, settings config.Config, progress io.Writer, style, source string, forgot func(forget.Outcome), erased func(forget.Report)) error {
 	if err := PrepareHome(home); err != nil {
 		return err
 	}
@@ -35,14 +34,14 @@ func Erase(ctx context.Context, home string, settings config.Config, progress io
 			return err
 		}
 		if a.Kafka.Rewriting() {
-			var report erase.Report
-			if report, err = a.eraser.Finish(ctx); err == nil && report.Style != "" {
+			var report forget.Report
+			if report, err = a.Forget.Finish(ctx); err == nil && report.Style != "" {
 				erased(report)
 			}
-			done = report.Style == style && report.Source == source
+			done = report.Style == style && report.Named == source
 		} else if err = a.catchUp(ctx); err == nil {
-			var forgotten pairs.Forgotten
-			if forgotten, err = a.eraser.Begin(ctx, style, source); err == nil {
+			var forgotten forget.Outcome
+			if forgotten, err = a.Forget.Begin(ctx, style, source); err == nil {
 				forgot(forgotten)
 			}
 		}
@@ -58,5 +57,5 @@ func (a *App) catchUp(ctx context.Context) error {
 	if !a.config.OnCluster() {
 		return nil
 	}
-	return a.eraser.Caches.CatchUp(ctx, a.Kafka)
+	return a.Forget.Caches.CatchUp(ctx, a.Kafka)
 }

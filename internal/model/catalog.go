@@ -50,7 +50,7 @@ func (c *Catalog) Latest(ctx context.Context, model, kind string) (checkpoint sc
 	return checkpoint, err
 }
 
-// Generator finds one of a style's by its id. An empty id is the served one.
+// Generator finds one of a style's by its id. An empty id is the served one. A tainted one is refused.
 func (c *Catalog) Generator(ctx context.Context, style, id string) (schemas.Checkpoint, error) {
 	checkpoint, err := c.Serving(ctx, style, schemas.KindGenerator)
 	if id != "" {
@@ -62,6 +62,8 @@ func (c *Catalog) Generator(ctx context.Context, style, id string) (schemas.Chec
 		err = refusal("no model yet for style %s: make one with `idiolect learn FILE --style %[1]s`", style)
 	case checkpoint.Kind != schemas.KindGenerator || !groups.Has(checkpoint, style):
 		err = refusal("checkpoint %s is a %s of %s: name a generator of %s", id, checkpoint.Kind, strings.Join(groups.Of(checkpoint), " and "), style)
+	default:
+		err = c.untainted(ctx, checkpoint)
 	}
 	return checkpoint, err
 }

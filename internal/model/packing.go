@@ -168,7 +168,16 @@ func ReadPacking(folder string) (p Packing, _ error) {
 func (c *Catalog) Unpack(ctx context.Context, p Packing, folder, style string) (served schemas.Checkpoint, _ error) {
 	if len(p.Generator.Styles) > 0 && style != p.Style {
 		return served, fmt.Errorf("this model has learnt several styles, and tells them by name: import it as %s", p.Style)
-	} else if err := c.Library.Runtime(ctx); err != nil {
+	}
+	for _, k := range p.checkpoints() {
+		k.Model, k.Styles, k.Data, k.Reason = style, nil, nil, importedFrom+k.ID
+		if tainted, err := c.Tainted(ctx, k); err != nil {
+			return served, err
+		} else if tainted {
+			return served, refusal("this model may have learnt from text that was forgotten here: if it comes from elsewhere, import it as a style that has forgotten nothing")
+		}
+	}
+	if err := c.Library.Runtime(ctx); err != nil {
 		return served, err
 	}
 	generator, err := c.Library.unpacked(ctx, folder)
@@ -184,7 +193,7 @@ func (c *Catalog) Unpack(ctx context.Context, p Packing, folder, style string) (
 			return served, err
 		}
 		k.Model, k.Styles, k.Job, k.Parent, k.At = style, nil, fmt.Sprint(style, "-import-", now), parent.ID, now
-		k.Status, k.Reason, k.Action, k.Replaces, k.Digest = schemas.StatusPromoted, "imported from "+k.ID, "", "", ""
+		k.Status, k.Reason, k.Action, k.Replaces, k.Digest = schemas.StatusPromoted, importedFrom+k.ID, "", "", ""
 		if !strings.Contains(k.Base, "/") { // it was a folder of another machine
 			k.Base = ""
 		}

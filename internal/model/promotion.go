@@ -55,10 +55,8 @@ func (c *Catalog) act(ctx context.Context, action, style string, checkpoint sche
 	if err != nil || serves() {
 		return err
 	}
-	if tainted, err := c.Tainted(ctx, checkpoint); err != nil {
+	if err := c.untainted(ctx, checkpoint); err != nil {
 		return err
-	} else if tainted {
-		return refusal("checkpoint %s has learnt from sentences that were forgotten since, so it is not served again", checkpoint.ID)
 	}
 	if _, err := c.Library.Store.Verify(ctx, checkpoint, false); err != nil {
 		return err
@@ -75,13 +73,4 @@ func (c *Catalog) act(ctx context.Context, action, style string, checkpoint sche
 		}
 	}
 	return errors.New("another checkpoint was promoted meanwhile: look at `idiolect checkpoints list`, and run the command again")
-}
-
-// Tainted reports whether a checkpoint has learnt from a pair that was forgotten since.
-func (c *Catalog) Tainted(ctx context.Context, checkpoint schemas.Checkpoint) (bool, error) {
-	if checkpoint.ID == "" {
-		return false, nil
-	}
-	_, retractions, err := c.State.Pairs.Against(ctx, checkpoint.Data, groups.Of(checkpoint)...)
-	return slices.ContainsFunc(retractions, func(r schemas.Pair) bool { return r.Retracted == schemas.RetractedForgotten }), err
 }

@@ -69,7 +69,9 @@ func keepLoaded[M io.Closer](
 	c *Catalog, kind string, load func(context.Context, schemas.Checkpoint) (M, error), warm func(context.Context, M, schemas.Checkpoint) error,
 ) *hotswap.Shelf[M] {
 	s := hotswap.New(promotions{c.State.Jobs, c}, kind, int64(c.Library.Config.ServeMemory)<<20, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
-		if model, err = load(ctx, checkpoint); err != nil {
+		if err := c.untainted(ctx, checkpoint); err != nil {
+			return model, err
+		} else if model, err = load(ctx, checkpoint); err != nil {
 			return model, err
 		}
 		if err := warm(ctx, model, checkpoint); err != nil {

@@ -1,4 +1,4 @@
-// Package pairs has every way in and out for a style's text: ingest, import, mine, round trip, reference, synthesis, redo and forget.
+// Package pairs has every way in and out for a style's text: ingest, import, mine, round trip, reference, synthesis, redo and retraction.
 package pairs
 
 import (

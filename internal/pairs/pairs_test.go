@@ -37,7 +37,7 @@ func TestADraftingThatForgetOvertakesBringsNothingBack(t *testing.T) {
 	if !slices.ContainsFunc(drafted.Demonstrations, forgotten) {
 		t.Fatalf("the refresh has drafted none of them: %+v", drafted)
 	}
-	apptest.Must(a.Pairs.Forget(t.Context(), "s", "mistake.txt"))(t)
+	apptest.Must(a.Forget.Forget(t.Context(), "s", "mistake.txt"))(t)
 	check(t, topics.Demonstrations.Publish(t.Context(), a.Kafka, drafted))
 	if pool := apptest.Must(a.Pairs.Demonstrations(t.Context(), "s"))(t); slices.ContainsFunc(pool.Demonstrations, forgotten) {
 		t.Errorf("the pool is %+v", pool.Demonstrations)
@@ -63,7 +63,7 @@ func TestEachChangeOfAPairOutranksTheLast(t *testing.T) {
 	imported("First.", 1)
 	imported("First.", 0)
 	imported("Second.", 1)
-	if done := apptest.Must(a.Pairs.Forget(t.Context(), "s", "a.tsv"))(t); done.Pairs != 1 || len(apptest.Must(a.Pairs.List(t.Context(), "s"))(t)) != 0 {
+	if done := apptest.Must(a.Forget.Forget(t.Context(), "s", "a.tsv"))(t); done.Pairs != 1 || len(apptest.Must(a.Pairs.List(t.Context(), "s"))(t)) != 0 {
 		t.Errorf("forgot %+v", done)
 	}
 	imported("Second.", 1)

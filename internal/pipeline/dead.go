@@ -34,6 +34,11 @@ func (p *Pipeline) bury(ctx context.Context, stage string, failure streams.Failu
 	if s := topics.SentenceOf(failure.Event); schemas.CheckStyle(s.Style) == nil && !s.Retracted {
 		letter.Style, letter.SentenceID, letter.Revision = s.Style, schemas.SentenceID(s.Style, s.Text), s.Revision
 	}
+	for _, b := range p.Config.Bindings() {
+		if strings.HasSuffix(stage, ".bind."+b.Name) {
+			letter.Style = b.Style
+		}
+	}
 	if err := topics.Dead.Publish(ctx, p.State.Kafka, letter); err != nil {
 		return err
 	}

@@ -22,11 +22,13 @@ type Jobs struct {
 	served      map[[2]string][]schemas.Checkpoint // by model and kind: the served checkpoint last, after those that a rollback returns to
 	raised      map[[2]string]int64                // by style and checkpoint: the time that it counts as made at, since a person chose it
 	pinned      map[string]bool                    // by checkpoint
+	formerBase  map[string]string                  // by model: that of the generator which was withdrawn last
+	forgettings []Forgetting
 }
 
 func newJobs(state *State) *Jobs {
 	j := &Jobs{jobs: map[string][]schemas.Job{}, checkpoints: map[string][]schemas.Checkpoint{}, served: map[[2]string][]schemas.Checkpoint{}}
-	j.raised, j.pinned = map[[2]string]int64{}, map[string]bool{}
+	j.raised, j.pinned, j.formerBase = map[[2]string]int64{}, map[string]bool{}, map[string]string{}
 	fold(state, &j.table, topics.Jobs, func(job schemas.Job, _ streams.Record) {
 		if job.Sequence > last(j.jobs[job.Model]).Sequence {
 			j.jobs[job.Model] = append(j.jobs[job.Model], job)
@@ -38,7 +40,10 @@ func newJobs(state *State) *Jobs {
 
 // add applies the rules by which all readers agree: the first ending wins, and a stale parent cannot promote.
 func (j *Jobs) add(c schemas.Checkpoint) {
-	if c.Replaces == AboutFiles {
+	if c.Action == schemas.ActionForget {
+		j.forgettings = append(j.forgettings, forgettingOf(c))
+		return
+	} else if c.Replaces == AboutFiles {
 		j.retain(c)
 		return
 	} else if c.Action != "" {
@@ -76,6 +81,9 @@ func (j *Jobs) act(c schemas.Checkpoint) {
 	same := func(other schemas.Checkpoint) bool { return other.ID == c.ID }
 	switch i := slices.IndexFunc(history, same); {
 	case c.Action == schemas.ActionWithdraw:
+		if c.Kind == schemas.KindGenerator {
+			j.formerBase[c.Model] = last(history).Base
+		}
 		history = nil
 	case c.Action == schemas.ActionRollBack && i >= 0:
 		history = history[:i+1]
@@ -135,9 +143,13 @@ func (j *Jobs) Ending(ctx context.Context, job schemas.Job) (ending schemas.Chec
 	return ending, ended, err
 }
 
-// Served returns the generator that a model's next job continues from, which is zero if there is none.
+// Served returns the generator that a model's next job continues from. If there is none, it has at most the base of one that was withdrawn.
 func (j *Jobs) Served(ctx context.Context, model string) (served schemas.Checkpoint, err error) {
-	err = j.read(ctx, func() { served = last(j.promoted(model, schemas.KindGenerator)) })
+	err = j.read(ctx, func() {
+		if served = last(j.promoted(model, schemas.KindGenerator)); served.ID == "" {
+			served.Base = j.formerBase[model]
+		}
+	})
 	return served, err
 }
 

@@ -1,4 +1,4 @@
-// Package train runs training jobs, asks for them and waits for them, and has models unlearn what was forgotten.
+// Package train runs training jobs, asks for them and waits for them.
 package train
 
 import (
@@ -43,7 +43,7 @@ func (svc *Service) Finetune(ctx context.Context, job schemas.Job) ([]schemas.Ev
 	c, runner := svc.Config, svc.Runner
 	runner.sitting = newSitting(job)
 	events, err := finetune.Processor{
-		Jobs: svc.State.Jobs, Walk: runner.walk, Sentences: svc.State.Sentences, Trainer: runner, Examiner: runner,
+		Jobs: svc.State.Jobs, Walk: runner.walk, Sentences: svc.State.Sentences, Tainted: svc.Catalog.Tainted, Trainer: runner, Examiner: runner,
 		Mix: c.Mix(), Candidates: c.TrainCandidates, MinPairs: c.PromoteMinPairs, Confidence: c.PromoteConfidence,
 	}.Process(ctx, job)
 	for _, event := range events {

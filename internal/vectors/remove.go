@@ -3,14 +3,15 @@ package vectors
 import (
 	"context"
 	"errors"
+	"path/filepath"
+	"strings"
 
-	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/vectorstore"
 )
 
-// Remove deletes a style's unwanted points from the collections of some embedders, which are given with their dimensions. None may be open.
-func (v *Spaces) Remove(ctx context.Context, embedders map[string]int, style string, unwanted func(id string) bool) error {
-	return v.within(ctx, embedders, style, func(store vectorstore.Store) error {
+// Remove deletes a style's unwanted points from every collection that the stream has had. None may be open.
+func (v *Spaces) Remove(ctx context.Context, style string, unwanted func(id string) bool) error {
+	_, err := v.everywhere(ctx, func(store vectorstore.Store) error {
 		byKind := map[string][]string{}
 		err := store.Scan(ctx, vectorstore.Filter{Style: style}, func(point vectorstore.Point) error {
 			if unwanted(point.ID) {
@@ -23,11 +24,12 @@ func (v *Spaces) Remove(ctx context.Context, embedders map[string]int, style str
 		}
 		return err
 	})
+	return err
 }
 
-// Each visits the style's points there.
-func (v *Spaces) Each(ctx context.Context, embedders map[string]int, style string, visit func(id, text string)) error {
-	return v.within(ctx, embedders, style, func(store vectorstore.Store) error {
+// Each visits the style's points there, and returns how many collections there are.
+func (v *Spaces) Each(ctx context.Context, style string, visit func(id, text string)) (int, error) {
+	return v.everywhere(ctx, func(store vectorstore.Store) error {
 		return store.Scan(ctx, vectorstore.Filter{Style: style}, func(point vectorstore.Point) error {
 			visit(point.ID, point.Text)
 			return nil
@@ -35,21 +37,34 @@ func (v *Spaces) Each(ctx context.Context, embedders map[string]int, style strin
 	})
 }
 
-// within closes each store, at which the embedded one writes its file afresh.
-func (v *Spaces) within(ctx context.Context, embedders map[string]int, style string, use func(vectorstore.Store) error) error {
-	if len(embedders) == 0 {
-		return nil
-	}
-	own, err := v.State.Styles.Get(ctx, style)
-	for model, dimensions := range embedders {
-		// A collection that the settings name holds only the embedder that is in use.
-		if err != nil || v.Config.QdrantCollection != "" && model != v.Library.EmbedderName(schemas.Style{Language: own.Language}) {
-			continue
+// everywhere goes by what the home and Qdrant hold, whichever embedder is in use now. It closes each store, at which the embedded one writes its file afresh.
+func (v *Spaces) everywhere(ctx context.Context, use func(vectorstore.Store) error) (collections int, _ error) {
+	within := func(store vectorstore.Store, err error) error {
+		if collections++; err != nil {
+			return err
 		}
-		var store vectorstore.Store
-		if store, err = v.openStore(ctx, vectorstore.Space{Embedder: model, Dimensions: dimensions}); err == nil {
-			err = errors.Join(use(store), store.Close())
+		return errors.Join(use(store), store.Close())
+	}
+	folder := filepath.Join(v.Home, "vectors")
+	spaces, err := vectorstore.ListEmbedded(folder)
+	for name, space := range spaces {
+		if err == nil && name == v.nameOf(space.Embedder) {
+			err = within(vectorstore.OpenEmbedded(filepath.Join(folder, name), space))
 		}
 	}
-	return err
+	if err != nil || v.Config.QdrantURL == "" {
+		return collections, err
+	}
+	qdrant, err := v.qdrant()
+	if err != nil {
+		return collections, err
+	}
+	given := func(name string) bool { return strings.TrimSuffix(name, multilingual) == v.Config.QdrantCollection }
+	spaces, err = vectorstore.ListQdrant(ctx, qdrant, func(name string) bool { return given(name) || strings.HasPrefix(name, v.nameOf("")) })
+	for name, space := range spaces {
+		if qdrant.Collection = name; err == nil && (given(name) || name == v.nameOf(space.Embedder)) {
+			err = within(vectorstore.OpenQdrant(ctx, qdrant, space))
+		}
+	}
+	return collections, err
 }

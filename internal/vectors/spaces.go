@@ -99,17 +99,29 @@ func (v *Spaces) Open(ctx context.Context, style schemas.Style) (Space, error) {
 	})
 }
 
-func (v *Spaces) openStore(ctx context.Context, space vectorstore.Space) (_ vectorstore.Store, err error) {
-	c := v.Config
-	name := notInName.ReplaceAllString(c.KafkaPrefix+space.Embedder, "-")
-	qdrant := vectorstore.QdrantConfig{URL: c.QdrantURL, APIKey: c.QdrantAPIKey, Collection: cmp.Or(c.QdrantCollection, name)}
-	if c.QdrantCollection != "" && space.Embedder != v.Library.EmbedderName(schemas.Style{Language: language.English}) {
-		qdrant.Collection += "-multilingual"
-	}
-	if qdrant.RootCAs, err = config.Authorities("qdrant.ca_file", c.QdrantCAFile); err != nil {
+// multilingual ends the name of the second collection, where the settings name the first.
+const multilingual = "-multilingual"
+
+func (v *Spaces) nameOf(embedder string) string {
+	return notInName.ReplaceAllString(v.Config.KafkaPrefix+embedder, "-")
+}
+
+func (v *Spaces) qdrant() (qdrant vectorstore.QdrantConfig, err error) {
+	qdrant.URL, qdrant.APIKey = v.Config.QdrantURL, v.Config.QdrantAPIKey
+	qdrant.RootCAs, err = config.Authorities("qdrant.ca_file", v.Config.QdrantCAFile)
+	return qdrant, err
+}
+
+func (v *Spaces) openStore(ctx context.Context, space vectorstore.Space) (vectorstore.Store, error) {
+	qdrant, err := v.qdrant()
+	if err != nil {
 		return nil, err
 	} else if qdrant.URL == "" {
-		return vectorstore.OpenEmbedded(filepath.Join(v.Home, "vectors", name), space)
+		return vectorstore.OpenEmbedded(filepath.Join(v.Home, "vectors", v.nameOf(space.Embedder)), space)
+	}
+	qdrant.Collection = cmp.Or(v.Config.QdrantCollection, v.nameOf(space.Embedder))
+	if v.Config.QdrantCollection != "" && space.Embedder != v.Library.EmbedderName(schemas.Style{Language: language.English}) {
+		qdrant.Collection += multilingual
 	}
 	return vectorstore.OpenQdrant(ctx, qdrant, space)
 }

@@ -40,7 +40,9 @@ type Processor struct {
 	Walk func(ctx context.Context, job schemas.Job, seen []schemas.Span) (walk func(visit func(pair schemas.Pair, earlier bool)) error, retractions []schemas.Pair, err error)
 	// Sentences returns those of a style's current sentences whose text is wanted.
 	Sentences func(ctx context.Context, style string, wanted func(string) bool) ([]schemas.Sentence, error)
-	Trainer   interface {
+	// Tainted reports whether a checkpoint, which may be zero, may have learnt from forgotten text.
+	Tainted func(context.Context, schemas.Checkpoint) (bool, error)
+	Trainer interface {
 		// Train fills in a planned checkpoint's id, base, files, settings and scores. It continues
 		// from the given checkpoint unless that is zero, and resumes where an earlier call stopped.
 		Train(ctx context.Context, job schemas.Job, planned, from schemas.Checkpoint, data Data) (schemas.Checkpoint, error)
@@ -113,7 +115,9 @@ func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Chec
 	judges := map[string]schemas.Checkpoint{}
 	for _, style := range styles {
 		judge, withdrawn := last(p.Jobs.Promoted(style, schemas.KindClassifier)), of(style, retractions)
-		if slices.ContainsFunc(withdrawn, forgotten) {
+		if tainted, err := p.Tainted(ctx, judge); err != nil {
+			return nil, err
+		} else if tainted {
 			judge = schemas.Checkpoint{}
 		}
 		// In a group, a style whose pairs have not changed keeps its classifier.
@@ -135,12 +139,16 @@ func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Chec
 		generator.Candidates = p.Candidates
 	}
 
+	tainted, err := p.Tainted(ctx, served)
+	if err != nil {
+		return nil, err
+	}
 	from := served
 	retractions = slices.DeleteFunc(retractions, func(r schemas.Pair) bool { return !groups.Has(served, r.Style) })
 	switch left := slices.DeleteFunc(slices.Clone(groups.Of(served)), func(style string) bool { return slices.Contains(styles, style) }); {
 	case len(left) > 0:
 		from, served, generator.Reason = schemas.Checkpoint{}, schemas.Checkpoint{}, "the checkpoint before it had learnt a style that has left: "+strings.Join(left, ", ")
-	case slices.ContainsFunc(retractions, forgotten):
+	case tainted:
 		from, served, generator.Reason = schemas.Checkpoint{}, schemas.Checkpoint{}, "the checkpoint before it had learnt from forgotten sentences"
 	case served.Base != job.Base || len(retractions) > 0: // weights cannot unlearn a pair
 		from = schemas.Checkpoint{}
@@ -177,10 +185,6 @@ func (p Processor) survey(ctx context.Context, job schemas.Job, seen []schemas.S
 // of returns the pairs of one style.
 func of(style string, pairs []schemas.Pair) []schemas.Pair {
 	return slices.DeleteFunc(slices.Clone(pairs), func(pair schemas.Pair) bool { return pair.Style != style })
-}
-
-func forgotten(retraction schemas.Pair) bool {
-	return retraction.Retracted == schemas.RetractedForgotten
 }
 
 // classifier is calibrated on sentences as they were collected. Those that earlier classifiers let through would make each stricter than the last.

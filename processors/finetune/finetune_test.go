@@ -53,6 +53,10 @@ func (w *world) Read(_ context.Context, job schemas.Job, _ []schemas.Span) (fres
 	return fresh, nil, retractions, nil
 }
 
+func (w *world) tainted(context.Context, schemas.Checkpoint) (bool, error) {
+	return w.retracted == schemas.RetractedForgotten, nil
+}
+
 func (w *world) Promoted(string, string) []schemas.Checkpoint { return nil }
 
 func (w *world) sentences(context.Context, string, func(string) bool) ([]schemas.Sentence, error) {
@@ -86,7 +90,7 @@ func (w *world) Train(ctx context.Context, _ schemas.Job, planned, from schemas.
 func (w *world) run(ctx context.Context, job schemas.Job) (endings []string, err error) {
 	w.from, w.data = map[string]string{}, map[string]Data{}
 	job.ID, job.Model, job.Sequence = "s-0002", "s", 2
-	events, err := Processor{Jobs: w, Pairs: w, Trainer: w, Examiner: w, Sentences: w.sentences, MinPairs: 20, Confidence: 0.9}.Process(ctx, job)
+	events, err := Processor{Jobs: w, Pairs: w, Trainer: w, Examiner: w, Sentences: w.sentences, Tainted: w.tainted, MinPairs: 20, Confidence: 0.9}.Process(ctx, job)
 	for _, event := range events {
 		switch e := event.(type) {
 		case schemas.Checkpoint:
@@ -174,7 +178,7 @@ func TestOnlyAGeneratorThatIsNoWorseIsPromoted(t *testing.T) {
 
 func TestAWorseGeneratorThatIsLetThroughIsNotCalledAsGood(t *testing.T) {
 	w := &world{pairs: 1000, gain: -0.3, served: schemas.Checkpoint{ID: "p", Model: "s"}, from: map[string]string{}, data: map[string]Data{}}
-	p := Processor{Jobs: w, Pairs: w, Trainer: w, Examiner: w, Sentences: w.sentences, MinPairs: 20, Confidence: 1}
+	p := Processor{Jobs: w, Pairs: w, Trainer: w, Examiner: w, Sentences: w.sentences, Tainted: w.tainted, MinPairs: 20, Confidence: 1}
 	events, err := p.Process(t.Context(), schemas.Job{ID: "s-0002", Model: "s", Sequence: 2, Parent: "p"})
 	if err != nil {
 		t.Fatal(err)
@@ -210,7 +214,7 @@ func TestAWalkGivesTheGeneratorWhatAReadDoes(t *testing.T) {
 	}
 	read := w.data["generator"]
 	_, err := Processor{
-		Jobs: w, Trainer: w, Examiner: w, Sentences: w.sentences,
+		Jobs: w, Trainer: w, Examiner: w, Sentences: w.sentences, Tainted: w.tainted,
 		Walk: func(ctx context.Context, job schemas.Job, seen []schemas.Span) (dataset.Walk, []schemas.Pair, error) {
 			fresh, earlier, retractions, err := w.Read(ctx, job, seen)
 			return dataset.Of(fresh, earlier), retractions, err

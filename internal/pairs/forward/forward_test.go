@@ -16,8 +16,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/pairs"
-	"github.com/idiolect/idiolect/internal/pairs/erase"
+	"github.com/idiolect/idiolect/internal/forget"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/state/topics"
@@ -245,7 +244,7 @@ func TestTheyAreForgottenAndErasedWithWhatWasShownAndWithTheirFile(t *testing.T)
 	if made := apptest.Must(a.Forward.Own(ctx, "s", own))(t); made.Passed != 2 {
 		t.Fatalf("it made %+v", made)
 	}
-	if done, left := apptest.Must(a.Pairs.Forget(ctx, "s", "diary.tsv"))(t), forwardPairs(t, a); done.Pairs != 2 || len(left) != 1 || left[0].Neutral != own[2].Stylized {
+	if done, left := apptest.Must(a.Forget.Forget(ctx, "s", "diary.tsv"))(t), forwardPairs(t, a); done.Pairs != 2 || len(left) != 1 || left[0].Neutral != own[2].Stylized {
 		t.Fatalf("forgot %+v, and left %+v", done, left)
 	}
 
@@ -260,7 +259,7 @@ func TestTheyAreForgottenAndErasedWithWhatWasShownAndWithTheirFile(t *testing.T)
 
 	erasing := func(source string) (everything string, err error) {
 		check(t, a.Close())
-		err = app.Erase(ctx, a.Pipeline.Home, a.Pipeline.Config, io.Discard, "s", source, func(pairs.Forgotten) {}, func(erase.Report) {})
+		err = app.Erase(ctx, a.Pipeline.Home, a.Pipeline.Config, io.Discard, "s", source, func(forget.Outcome) {}, func(forget.Report) {})
 		a = apptest.Beside(t, a, settings...)
 		var all strings.Builder
 		for _, topic := range topics.All {
@@ -268,7 +267,7 @@ func TestTheyAreForgottenAndErasedWithWhatWasShownAndWithTheirFile(t *testing.T)
 		}
 		return all.String(), err
 	}
-	if _, err := erasing("dairy.tsv"); !errors.Is(err, pairs.ErrNothing) {
+	if _, err := erasing("dairy.tsv"); !errors.Is(err, forget.ErrNothing) {
 		t.Errorf("a misspelt source gave %v", err)
 	}
 	all, err := erasing("diary.tsv")
@@ -288,7 +287,7 @@ func TestARunThatForgetOvertakesBringsNothingBack(t *testing.T) {
 	teacher := newTeacher(t, voiced)
 	a := withPairs(t, 100, teacher.setting)
 	teacher.before = sync.OnceFunc(func() {
-		if _, err := a.Pairs.Forget(t.Context(), "s", ""); err != nil {
+		if _, err := a.Forget.Forget(t.Context(), "s", ""); err != nil {
 			t.Error(err)
 		}
 	})

@@ -79,3 +79,13 @@ func (s collectionsService) Get(_ context.Context, r *qdrant.GetCollectionInfoRe
 		return &qdrant.GetCollectionInfoResponse{Result: info}, nil
 	})
 }
+
+func (s collectionsService) List(context.Context, *qdrant.ListCollectionsRequest) (*qdrant.ListCollectionsResponse, error) {
+	s.db.mu.Lock()
+	defer s.db.mu.Unlock()
+	reply := new(qdrant.ListCollectionsResponse)
+	for name := range s.db.collections {
+		reply.Collections = append(reply.Collections, &qdrant.CollectionDescription{Name: name})
+	}
+	return reply, nil
+}

@@ -102,7 +102,7 @@ func (r *reading) cells(line int, c columns, cells []string) error {
 		return r.record(line, cell(only))
 	}
 	neutral, status := Cell(cell(c.neutral)), cell(c.status)
-	row := Row{Place: Place{r.name, line}, Voice: r.voice, Stylized: Cell(cell(c.stylized))}
+	row := Row{Place: Place{r.name, line}, Folder: r.folder, Voice: r.voice, Stylized: Cell(cell(c.stylized))}
 	check := func(name, text string) {
 		if err := schemas.CheckText(text); err != nil {
 			row.Problem = cmp.Or(row.Problem, fmt.Errorf("the %s side: %w", name, err))

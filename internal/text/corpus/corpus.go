@@ -30,14 +30,10 @@ type Place struct {
 
 func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 
-// Source is the place as lineage records it, without the folders of the user's machine.
-func (p Place) Source() string {
-	return strings.ToValidUTF8(Place{filepath.Base(p.File), p.Line}.String(), "?")
-}
-
 // Row is one sentence, with its neutral side if the file has one.
 type Row struct {
 	Place
+	Folder            string // what its source has before the file's name, if that is on this machine
 	Stylized, Neutral string
 	Status            string // a demonstration's, if the file says
 	Voice             Voice
@@ -106,7 +102,7 @@ func (o Options) Read(path string, kind Kind, visit func(Row) error) error {
 	}
 	defer func() { _ = file.Close() }()
 	beside := func(name string) (io.ReadCloser, error) { return os.Open(filepath.Join(filepath.Dir(path), name)) }
-	return (&reading{Options: o, name: path, kind: kind, visit: visit, beside: beside}).read(file)
+	return (&reading{Options: o, name: path, folder: folderOf(path), kind: kind, visit: visit, beside: beside}).read(file)
 }
 
 // Stream is Read for what a file of that name holds.
@@ -117,9 +113,9 @@ func (o Options) Stream(name string, raw io.Reader, kind Kind, visit func(Row) e
 // reading is a pass over one file. It keeps what it finds out, so that more of the file can follow.
 type reading struct {
 	Options
-	name  string
-	kind  Kind
-	visit func(Row) error
+	name, folder string
+	kind         Kind
+	visit        func(Row) error
 	// beside opens another file of its export. It is nil for a stream, whose name is no path.
 	beside func(name string) (io.ReadCloser, error)
 

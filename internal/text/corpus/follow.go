@@ -54,7 +54,7 @@ func (f *Follower) Poll(path string, visit func(Row) error) error {
 	}
 	r := at.state
 	if at.offset == 0 {
-		r = reading{Options: f.Options, name: path, kind: f.Kind}
+		r = reading{Options: f.Options, name: path, folder: folderOf(path), kind: f.Kind}
 	}
 	if r.growing, r.openAt = !quiet, 0; at.told > 0 {
 		r.Note = nil

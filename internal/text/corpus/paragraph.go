@@ -133,7 +133,7 @@ func (r *reading) record(line int, text string) error {
 
 func (r *reading) sentence(line int, text string) error {
 	text = Cell(strings.ReplaceAll(text, string(softHyphen), ""))
-	row := Row{Place: Place{r.name, line}, Voice: r.voice, Stylized: text, Problem: schemas.CheckText(text)}
+	row := Row{Place: Place{r.name, line}, Folder: r.folder, Voice: r.voice, Stylized: text, Problem: schemas.CheckText(text)}
 	if r.kind.neutral {
 		row.Neutral, row.Stylized = text, ""
 	}

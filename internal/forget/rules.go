@@ -1,4 +1,4 @@
-package erase
+package forget
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/state"
@@ -34,7 +35,7 @@ func (r rules) is(source string) bool { return r.whole() || r.Source == source }
 // edit implements streams.Edit.
 func (r rules) edit(event any, record streams.Record) (replacement any, changed bool) {
 	if event == nil {
-		return nil, r.sought.in([][]byte{record.Key, record.Value})
+		return nil, r.sought.in([][]byte{record.Key, record.Value}) || record.Topic == topics.TransferRequests.Name && r.namedIn(record.Value)
 	}
 	replacement, owned := r.byKind(event, record)
 	if !owned && !r.others(event) && (r.sought.in(event) || r.sought.in(record.Key)) {
@@ -60,8 +61,17 @@ func (r rules) byKind(event any, record streams.Record) (_ any, owned bool) {
 		return r.sentence(topics.SentenceOf(e), e)
 	case schemas.Candidate:
 		e.Demonstrations = r.without(e.Demonstrations)
+		if r.sought.in(e.Neutral) { // its sentence is taken up again, if that stays
+			return nil, true
+		}
 		return r.sentence(e.Sentence, e)
 	case schemas.Rejection:
+		if r.sought.in(e.Neutral) {
+			e.Neutral = ""
+		}
+		if r.sought.in(e.Reason) {
+			e.Reason = erased
+		}
 		return r.sentence(e.Sentence, e)
 	case schemas.Reply:
 		return r.reply(e, record), true
@@ -84,6 +94,14 @@ func (r rules) byKind(event any, record streams.Record) (_ any, owned bool) {
 			e.Reason = erased
 		}
 		return e, true
+	case schemas.TransferRequest: // there are too many ways to quote a text for any search to find them all
+		if e.Style != "" {
+			return nil, true
+		}
+	case schemas.TransferResult:
+		if e.Style != "" {
+			return nil, true
+		}
 	case schemas.Style, schemas.Job, schemas.Erasure:
 		return e, true
 	case schemas.DeadLetter:
@@ -130,7 +148,7 @@ func (r rules) reply(e schemas.Reply, record streams.Record) schemas.Reply {
 	}
 	switch {
 	case kind == erased, kind == "unanswered":
-	case lost:
+	case lost || r.sought.in(e.Text):
 		e.SentenceID, e.Text, e.Demonstrations = fmt.Sprintf("%s/%d/%d", erased, record.Partition, record.Offset), "", nil
 	default:
 		e.Demonstrations = r.without(e.Demonstrations)
@@ -153,17 +171,24 @@ func (r rules) pool(e schemas.Pool) any {
 
 // letterLost goes by the record in a dead letter.
 func (r rules) letterLost(letter schemas.DeadLetter) bool {
-	if letter.Style != "" && r.lost(letter.SentenceID) {
+	if letter.SentenceID != "" && r.lost(letter.SentenceID) {
 		return true
 	}
 	topic, own := topics.Named(letter.Topic)
 	if !own {
-		return false
+		stage, binding, _ := strings.Cut(letter.Stage, ".bind.")
+		styles := letter.Style != "" || slices.Contains(r.Bindings, binding) || r.namedIn(letter.Value)
+		return styles && (stage == "serve" || r.is(strings.TrimPrefix(letter.Topic, "/")))
 	}
 	event, err := topic.Decode(letter.Value, letter.Schema)
 	if err != nil {
-		return false
+		return letter.Topic == topics.TransferRequests.Name && r.namedIn(letter.Value)
 	}
 	_, changed := r.edit(event, streams.Record{})
 	return changed
+}
+
+// namedIn reports whether a value that cannot be decoded has the style's name as a word, and so may be one of its requests.
+func (r rules) namedIn(value []byte) bool {
+	return slices.Contains(strings.FieldsFunc(string(value), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '-' && c != '_' }), r.Style)
 }

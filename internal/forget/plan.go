@@ -1,4 +1,4 @@
-package erase
+package forget
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/pairs"
-	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
@@ -16,6 +15,7 @@ import (
 // plan is what is to go. It cannot be worked out again from what is half erased, so Kafka keeps it until the end.
 type plan struct {
 	Style, Source string
+	Named         string // the source as the user named it
 	At            int64
 
 	Gone   map[string]bool // the ids of the source's sentences, but for those that the style has from elsewhere
@@ -26,9 +26,9 @@ type plan struct {
 	Shown   map[string]bool // the ids of the source's pairs, which the teacher of a forward pair may have seen
 	Orphans map[string]int  // by id, the revision below which a forward pair is to go for that
 
-	Jobs, Checkpoints []string       // that have learnt from it
-	Kept              []string       // the other checkpoints. A group's job also makes other styles' classifiers
-	Spaces            map[string]int // the dimensions, by embedder
+	Jobs, Checkpoints []string // that have learnt from it
+	Kept              []string // the other checkpoints. A group's job also makes other styles' classifiers
+	Bindings          []string // the names of those that the settings give the style
 }
 
 func (p *plan) gone() (ids []string) {
@@ -46,27 +46,24 @@ func (p *plan) saw(shown []string) bool {
 
 // plan comes after forgetting. It goes by the topics, and so also finds what was forgotten long ago.
 func (svc *Service) plan(ctx context.Context, rewrite *streams.Rewrite, style, source string) (*plan, error) {
-	p := &plan{Style: style, Source: source, At: time.Now().UnixMilli(), Gone: map[string]bool{}, Paired: map[string]bool{}, Spaces: map[string]int{}}
+	p := &plan{Style: style, Source: source, At: time.Now().UnixMilli(), Gone: map[string]bool{}, Paired: map[string]bool{}}
 	p.Shown, p.Orphans = map[string]bool{}, map[string]int{}
-	history, err := svc.findSentences(ctx, p)
+	for _, b := range svc.Bindings {
+		if b.Style == style {
+			p.Bindings = append(p.Bindings, b.Name)
+		}
+	}
+	err := svc.findSentences(ctx, p)
 	if err == nil {
-		err = svc.findModels(ctx, p, history)
+		err = svc.findModels(ctx, p)
 	}
 	if err == nil {
 		err = findTexts(ctx, p, rewrite)
 	}
-	if err != nil || !svc.State.Styles.HasLanguage(style) {
-		return p, err
-	}
-	space, err := svc.Spaces.Open(ctx, svc.State.Styles.Known(style))
-	if err == nil {
-		p.Spaces[space.Model] = space.Embedder.Dimensions()
-	}
 	return p, err
 }
 
-// findSentences returns the records of the style's pairs.
-func (svc *Service) findSentences(ctx context.Context, p *plan) (history []streams.Entry[schemas.Pair], _ error) {
+func (svc *Service) findSentences(ctx context.Context, p *plan) error {
 	err := topics.Sentences.Scan(ctx, svc.State.Kafka, func(s schemas.Sentence, _ streams.Record) error {
 		if s.Style == p.Style && pairs.From(p.Source, s.Source) {
 			p.Gone[schemas.SentenceID(s.Style, s.Text)] = true
@@ -74,9 +71,9 @@ func (svc *Service) findSentences(ctx context.Context, p *plan) (history []strea
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	err = topics.Pairs.Scan(ctx, svc.State.Kafka, func(pair schemas.Pair, record streams.Record) error {
+	err = topics.Pairs.Scan(ctx, svc.State.Kafka, func(pair schemas.Pair, _ streams.Record) error {
 		if pair.Style == p.Style {
 			if pair.Retracted == "" && pairs.From(p.Source, pair.Source) {
 				p.Gone[pair.SentenceID], p.Shown[pair.SentenceID] = true, true
@@ -84,17 +81,15 @@ func (svc *Service) findSentences(ctx context.Context, p *plan) (history []strea
 			if pair.Origin == schemas.OriginForward && p.saw(pair.Demonstrations) { // which came earlier in the style's partition
 				p.Orphans[pair.SentenceID] = max(p.Orphans[pair.SentenceID], pair.Revision+1)
 			}
-			pair.Neutral, pair.Stylized, pair.Demonstrations, pair.Scores = "", "", nil, nil
-			history = append(history, streams.Entry[schemas.Pair]{Event: pair, Record: streams.Record{Partition: record.Partition, Offset: record.Offset}})
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	collected, err := svc.State.Sentences(ctx, p.Style, func(string) bool { return true })
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, s := range collected {
 		delete(p.Gone, s.ID)
@@ -109,25 +104,18 @@ func (svc *Service) findSentences(ctx context.Context, p *plan) (history []strea
 			p.Orphans[pair.SentenceID] = pair.Revision
 		}
 	}
-	return history, err
+	return err
 }
 
-// findModels finds those that were trained on a pair that is to go, or that continue from one that was.
-func (svc *Service) findModels(ctx context.Context, p *plan, history []streams.Entry[schemas.Pair]) error {
+// findModels finds all that the style's forgetting has tainted, and the jobs that may have left such weights.
+func (svc *Service) findModels(ctx context.Context, p *plan) error {
 	r := p.rules()
-	learnt := func(styles []string, data []schemas.Span) bool {
-		stood := map[[2]string]schemas.Pair{}
-		for _, entry := range history {
-			pair, within := entry.Event, func(s schemas.Span) bool { return s.Partition == entry.Partition && entry.Offset < s.End }
-			if old, seen := stood[[2]string{pair.SentenceID, pair.Origin}]; slices.ContainsFunc(data, within) && (!seen || pair.Revision > old.Revision) {
-				stood[[2]string{pair.SentenceID, pair.Origin}] = pair
-			}
-		}
-		lost := func(pair schemas.Pair) bool { return pair.Retracted == "" && r.pairLost(pair) }
-		return slices.Contains(styles, p.Style) && (r.whole() || slices.ContainsFunc(slices.Collect(maps.Values(stood)), lost))
+	taint, err := svc.taint(ctx, p.Style, p.Source, func(pair schemas.Pair) bool { return pair.Retracted == "" && r.pairLost(pair) })
+	if err != nil {
+		return err
 	}
-	err := topics.Jobs.Scan(ctx, svc.State.Kafka, func(job schemas.Job, _ streams.Record) error {
-		if learnt(groups.OfJob(job), job.Data) {
+	err = topics.Jobs.Scan(ctx, svc.State.Kafka, func(job schemas.Job, _ streams.Record) error {
+		if taint.HasJob(job) {
 			p.Jobs = append(p.Jobs, job.ID)
 		}
 		return nil
@@ -136,21 +124,21 @@ func (svc *Service) findModels(ctx context.Context, p *plan, history []streams.E
 		return err
 	}
 	all, err := svc.State.Jobs.Checkpoints(ctx)
-	tainted := map[string]bool{} // a pruned checkpoint has no files, and has passed on what it learnt
-	for _, c := range all {
-		tainted[c.ID] = c.ID != "" && (tainted[c.Settings["started_from"]] || groups.Has(c, p.Style) && (r.whole() || slices.Contains(p.Jobs, c.Job)))
+	for _, k := range all {
 		switch {
-		case c.ID == "", len(c.Files) == 0 && c.Reason == erased: // it has failed, or been erased before
-		case tainted[c.ID]:
-			p.Checkpoints, p.Jobs = append(p.Checkpoints, c.ID), append(p.Jobs, c.Job)
+		case k.ID == "", isErased(k):
+		case taint.Has(k):
+			p.Checkpoints, p.Jobs = append(p.Checkpoints, k.ID), append(p.Jobs, k.Job)
 		default:
-			p.Kept = append(p.Kept, c.ID)
+			p.Kept = append(p.Kept, k.ID)
 		}
 	}
 	return err
 }
 
-// findTexts gathers what the records that go have said, less what those that stay say too.
+func isErased(k schemas.Checkpoint) bool { return len(k.Files) == 0 && k.Reason == erased }
+
+// findTexts gathers what the records that go have said, less what the style's own text says too. An echo of it in a reply or a reason is not that.
 func findTexts(ctx context.Context, p *plan, rewrite *streams.Rewrite) error {
 	r, going := p.rules(), map[string]bool{}
 	err := observe(ctx, rewrite, func(event any, record streams.Record) {
@@ -161,9 +149,6 @@ func findTexts(ctx context.Context, p *plan, rewrite *streams.Rewrite) error {
 				going[text] = true
 			}
 		}
-		if e, ok := event.(schemas.Embedded); ok && replacement == nil && len(e.Vector) > 0 {
-			p.Spaces[e.Embedder] = len(e.Vector)
-		}
 	})
 	if err != nil {
 		return err
@@ -171,8 +156,11 @@ func findTexts(ctx context.Context, p *plan, rewrite *streams.Rewrite) error {
 	delete(going, "")
 	sought, all := newTexts(slices.Collect(maps.Keys(going))), len(going)
 	err = observe(ctx, rewrite, func(event any, record streams.Record) {
-		if replacement, owned := r.byKind(event, record); owned && !r.others(event) {
-			sought.each(replacement, func(text string) { delete(going, text) })
+		switch event.(type) {
+		case schemas.Sentence, schemas.Pair, schemas.Pool, schemas.Correction, schemas.Synthesis, schemas.Reference:
+			if replacement, owned := r.byKind(event, record); owned && !r.others(event) {
+				sought.each(replacement, func(text string) { delete(going, text) })
+			}
 		}
 	})
 	p.Texts, p.Shared = slices.Collect(maps.Keys(going)), all-len(going)

@@ -1,9 +1,8 @@
-// Package erase takes forgotten text out of every topic and store, with its rewrites, its vectors and the models that learnt from it.
-package erase
+package forget
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,60 +10,36 @@ import (
 	"slices"
 	"time"
 
-	"github.com/idiolect/idiolect/internal/model"
-	"github.com/idiolect/idiolect/internal/pairs"
-	"github.com/idiolect/idiolect/internal/pipeline"
-	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
-	"github.com/idiolect/idiolect/internal/vectors"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )
-
-// Service erases in two parts, each on a connection of its own. Begin needs the tables and the stages, and Finish pulls the topics from under them.
-type Service struct {
-	State    *state.State
-	Library  *model.Library
-	Spaces   *vectors.Spaces
-	Pipeline *pipeline.Pipeline
-	Pairs    *pairs.Service
-	Caches   Caches
-}
 
 // Done is the error for what has been erased before, and has had nothing added since.
 type Done struct{ At time.Time }
 
 func (d Done) Error() string { return "it was erased at " + d.At.Format(time.DateTime) }
 
-// Begin forgets, and then stores the plan of the erasure. From then on the stream is closed until that is finished.
-func (svc *Service) Begin(ctx context.Context, style, source string) (forgotten pairs.Forgotten, err error) {
+// Begin forgets, and then stores the plan of the erasure. From then on the stream is closed until that is finished, on a
+// connection of its own: Begin needs the tables and the stages, and Finish pulls the topics from under them.
+func (svc *Service) Begin(ctx context.Context, style, name string) (forgotten Outcome, err error) {
 	if err := svc.Pipeline.AwaitStopped(ctx); err != nil {
 		return forgotten, err
-	} else if err := svc.Library.Store.Each(ctx, func(string, string) {}); err != nil { // now, and not when the stream is closed
-		return forgotten, err
 	}
-	forgotten, nothing := svc.Pairs.Forget(ctx, style, source)
-	if nothing != nil && !errors.Is(nothing, pairs.ErrNothing) {
+	forgotten, nothing := svc.Forget(ctx, style, name)
+	if nothing != nil && !errors.Is(nothing, ErrNothing) {
 		return forgotten, nothing
+	} else if err := svc.Catalog.Library.Store.Each(ctx, func(string, string) {}); err != nil { // now, and not when the stream is closed
+		return forgotten, err
 	}
 	rewrite, err := svc.State.Kafka.Rewrite(ctx)
 	if err != nil {
 		return forgotten, err
 	}
-	p, err := svc.plan(ctx, rewrite, style, source)
+	p, err := svc.plan(ctx, rewrite, style, forgotten.Source)
 	if err != nil {
 		return forgotten, err
 	}
-	// Forget replaces what has learnt from the pairs that stood. A model may also have learnt from one that had been superseded.
-	replaced, err := svc.Pairs.Train.Replace(ctx, p.Checkpoints)
-	if replaced && err == nil {
-		p, err = svc.plan(ctx, rewrite, style, source)
-	}
-	if err != nil {
-		return forgotten, err
-	}
-	served, err := svc.Pairs.Train.Catalog.Serving(ctx, style, schemas.KindGenerator)
-	forgotten.Served = served.ID
 	changes, edit := 0, p.rules().edit
 	for i := 0; err == nil && i < len(topics.All); i++ { // which also finds the subscribers that are in the way
 		var n int
@@ -73,9 +48,10 @@ func (svc *Service) Begin(ctx context.Context, style, source string) (forgotten 
 	}
 	if err != nil {
 		return forgotten, err
-	} else if nothing != nil && (changes == 0 || source != "" && len(p.Gone)+len(p.Texts)+len(p.Checkpoints) == 0) {
+	} else if nothing != nil && (changes == 0 || name != "" && len(p.Gone)+len(p.Texts) == 0) {
 		return forgotten, svc.earlier(ctx, p, nothing)
 	}
+	p.Named = name
 	encoded, err := json.Marshal(p)
 	if err != nil {
 		return forgotten, err
@@ -86,7 +62,7 @@ func (svc *Service) Begin(ctx context.Context, style, source string) (forgotten 
 func (p *plan) receipt() schemas.Erasure {
 	receipt := schemas.Erasure{Style: p.Style, Checkpoints: p.Checkpoints, At: p.At}
 	if p.Source != "" {
-		receipt.Source = fmt.Sprintf("%x", sha256.Sum256([]byte(filepath.Base(p.Source))))
+		receipt.Source = hashed(filepath.Base(p.Source))
 	}
 	return receipt
 }
@@ -103,7 +79,7 @@ func (svc *Service) earlier(ctx context.Context, p *plan, otherwise error) error
 
 // Report is what an erasure was of, and what was read back after it.
 type Report struct {
-	Style, Source string
+	Style, Named string // the source as the user named it
 
 	Texts, Shared int // the sentences and rewrites that are nowhere now, and those that the style's other sources have too
 	Others        int // the records of other styles that hold any of them
@@ -130,7 +106,7 @@ func (svc *Service) Finish(ctx context.Context) (report Report, _ error) {
 			return report, err
 		}
 	}
-	if err := errors.Join(svc.Library.Store.Remove(ctx, r.folderLost), svc.Spaces.Remove(ctx, p.Spaces, p.Style, r.lost)); err != nil {
+	if err := errors.Join(svc.Catalog.Library.Store.Remove(ctx, r.folderLost), svc.Spaces.Remove(ctx, p.Style, r.lost)); err != nil {
 		return report, err
 	}
 	if report, err = svc.readBack(ctx, r, rewrite); err != nil {
@@ -152,7 +128,7 @@ func (r rules) folderLost(name, job string) bool {
 
 // readBack looks for the text itself in every field of every record, whatever the rules have made of it.
 func (svc *Service) readBack(ctx context.Context, r rules, rewrite *streams.Rewrite) (report Report, err error) {
-	report = Report{Style: r.Style, Source: r.Source, Texts: len(r.Texts), Shared: r.Shared, Checkpoints: r.Checkpoints, Topics: len(topics.All), Collections: len(r.Spaces)}
+	report = Report{Style: r.Style, Named: cmp.Or(r.Named, r.Source), Texts: len(r.Texts), Shared: r.Shared, Checkpoints: r.Checkpoints, Topics: len(topics.All)}
 	var left []string
 	for _, topic := range topics.All {
 		records, _, err := rewrite.Try(ctx, topic.Topic, func(event any, record streams.Record) (any, bool) {
@@ -170,7 +146,7 @@ func (svc *Service) readBack(ctx context.Context, r rules, rewrite *streams.Rewr
 			return report, err
 		}
 	}
-	err = svc.Spaces.Each(ctx, r.Spaces, r.Style, func(id, text string) {
+	report.Collections, err = svc.Spaces.Each(ctx, r.Style, func(id, text string) {
 		if report.Points++; r.lost(id) || r.sought.all[text] {
 			left = append(left, "the vector of "+id)
 		}
@@ -178,7 +154,7 @@ func (svc *Service) readBack(ctx context.Context, r rules, rewrite *streams.Rewr
 	if err != nil {
 		return report, err
 	}
-	err = svc.Library.Store.Each(ctx, func(name, job string) {
+	err = svc.Catalog.Library.Store.Each(ctx, func(name, job string) {
 		if report.Folders++; r.folderLost(name, job) {
 			left = append(left, name+" in the checkpoint store")
 		}
