@@ -57,6 +57,8 @@ type TrainingRequest struct {
 	Base   string `json:"base"`   // a base other than the model's own retrains it from there
 	Epochs int    `json:"epochs"` // 0 leaves it to the trainer
 	Device string `json:"device"` // empty leaves it to the trainer
+
+	Recipe map[string]string `json:"recipe"` // settings of train and promote for the job, by key
 }
 
 // Span is the records of one partition of the pairs topic, from the first up to an offset.
@@ -81,6 +83,8 @@ type Job struct {
 	Epochs           int      `json:"epochs"`            // 0 leaves it to the trainer
 	Device           string   `json:"device"`            // empty leaves it to the trainer
 	Styles           []string `json:"styles"`            // the group's styles that have pairs, in order; empty if the model has only the style of its name
+
+	Recipe map[string]string `json:"recipe"` // its settings of train and promote, by key; any other is the training worker's
 }
 
 // File is one file of a checkpoint.

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -37,6 +38,8 @@ func TestNothingThatWasReleasedIsMissing(t *testing.T) {
 		}
 	}
 	if *update {
+		shown := shownInDocs(t)
+		now = slices.DeleteFunc(now, func(name string) bool { return strings.HasPrefix(name, "go ") && !shown(name) })
 		all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(pinned, now))))
 		check(t, os.WriteFile(released, []byte(strings.Join(all, "\n")+"\n"), 0o644))
 	}
@@ -72,6 +75,25 @@ func routeNames(t *testing.T) (names []string) {
 		}
 	}
 	return names
+}
+
+// shownInDocs tells the Go names that the manual and the examples use: a package's own, and the members of those.
+func shownInDocs(t *testing.T) func(name string) bool {
+	var text []byte
+	for _, pattern := range []string{"README.md", "docs/*.md", "examples/*/*.go", "internal/model/card.md"} {
+		paths, _ := filepath.Glob("../../" + pattern)
+		for _, path := range paths {
+			part, err := os.ReadFile(path)
+			check(t, err)
+			text = append(text, part...)
+		}
+	}
+	return func(name string) bool {
+		parts := strings.Split(filepath.Base(strings.Fields(name)[1]), ".")
+		// A type is also shown by the function that opens it.
+		shown := regexp.MustCompile(`\b` + parts[0] + `\.(Open)?` + regexp.QuoteMeta(strings.Split(parts[1], "[")[0]) + `\b`).Match(text)
+		return shown && (len(parts) == 2 || regexp.MustCompile(`\.`+parts[2]+`\b|\b`+parts[2]+`:`).Match(text))
+	}
 }
 
 // goNames lists the public packages' exported names with their types. A struct may gain fields, and an interface no methods.

@@ -101,21 +101,21 @@ type Config struct {
 	TrainExtendVocabulary bool     `key:"train.extend_vocabulary" default:"false" doc:"Whether to give a T5 base the characters of the corpus that it lacks."`
 	TrainClassifier       string   `key:"train.classifier" doc:"The encoder that style classifiers start from. Empty chooses by language."`
 	TrainEpochs           int      `key:"train.epochs" default:"0" min:"0" doc:"The generator's epochs. 0 chooses by device and data size."`
-	TrainLearningRate     float64  `key:"train.learning_rate" default:"0" min:"0" max:"1" doc:"The generator's peak learning rate; for T5, relative to each tensor's size. 0 chooses by architecture."`
-	TrainBatchSize        int      `key:"train.batch_size" default:"0" min:"0" doc:"The generator's batch size, in examples of average length. 0 chooses by device."`
+	TrainLearningRate     float64  `key:"train.learning_rate" recipe:"yes" default:"0" min:"0" max:"1" doc:"The generator's peak learning rate; for T5, relative to each tensor's size. 0 chooses by architecture."`
+	TrainBatchSize        int      `key:"train.batch_size" recipe:"yes" default:"0" min:"0" doc:"The generator's batch size, in examples of average length. 0 chooses by device."`
 	TrainDevice           string   `key:"train.device" default:"auto" match:"auto|cuda|mps|cpu" doc:"auto, cuda, mps or cpu. Only auto falls back to the CPU."`
-	TrainPrecision        string   `key:"train.precision" default:"int8" match:"int8|fp32" doc:"Of new BART and T5 generators' graphs. int8 is fastest on a CPU; fp32 is exact, and can be served on a GPU."`
-	TrainWeights          []string `key:"train.weights" doc:"How often an epoch sees the pairs of each origin, such as teacher=2,synthetic=0.5. The default is once."`
-	TrainCaps             []string `key:"train.caps" doc:"The most pairs of each origin to train on, such as synthetic=5000."`
+	TrainPrecision        string   `key:"train.precision" recipe:"yes" default:"int8" match:"int8|fp32" doc:"Of new BART and T5 generators' graphs. int8 is fastest on a CPU; fp32 is exact, and can be served on a GPU."`
+	TrainWeights          []string `key:"train.weights" recipe:"yes" doc:"How often an epoch sees the pairs of each origin, such as teacher=2,synthetic=0.5. The default is once."`
+	TrainCaps             []string `key:"train.caps" recipe:"yes" doc:"The most pairs of each origin to train on, such as synthetic=5000."`
 	TrainGroup            string   `key:"train.group" match:"([A-Za-z0-9][A-Za-z0-9_-]{0,63})?" doc:"Puts the command's style in the group of this name, whose styles share one model. The style's own name takes it out."`
-	TrainContrastive      float64  `key:"train.contrastive" default:"0" min:"0" max:"100" doc:"The weight of Knight's contrastive loss beside the likelihood. 0 is off."`
-	TrainNegatives        []string `key:"train.negatives" default:"authors,masked,beams" doc:"That loss's negatives: any of authors, masked and beams."`
-	TrainMaskModel        string   `key:"train.mask_model" doc:"The BERT model that fills the masked negatives. Empty chooses by language."`
-	TrainBeams            int      `key:"train.beams" default:"1" min:"1" max:"16" doc:"The beams that new checkpoints are served with. 1 is greedy."`
-	TrainCandidates       int      `key:"train.candidates" default:"1" min:"1" max:"16" doc:"The rewrites that new checkpoints rerank by style and meaning. 1 is no reranking."`
+	TrainContrastive      float64  `key:"train.contrastive" recipe:"yes" default:"0" min:"0" max:"100" doc:"The weight of Knight's contrastive loss beside the likelihood. 0 is off."`
+	TrainNegatives        []string `key:"train.negatives" recipe:"yes" default:"authors,masked,beams" doc:"That loss's negatives: any of authors, masked and beams."`
+	TrainMaskModel        string   `key:"train.mask_model" recipe:"yes" doc:"The BERT model that fills the masked negatives. Empty chooses by language."`
+	TrainBeams            int      `key:"train.beams" recipe:"yes" default:"1" min:"1" max:"16" doc:"The beams that new checkpoints are served with. 1 is greedy."`
+	TrainCandidates       int      `key:"train.candidates" recipe:"yes" default:"1" min:"1" max:"16" doc:"The rewrites that new checkpoints rerank by style and meaning. 1 is no reranking."`
 
-	PromoteConfidence float64 `key:"promote.confidence" default:"0.9" min:"0" max:"1" doc:"A checkpoint is declined if it is worse than the served one in more than this share of resamples. 1 promotes all."`
-	PromoteMinPairs   int     `key:"promote.min_pairs" default:"20" min:"1" doc:"With fewer held-out pairs, a checkpoint is declined only if it scores under half of the served one."`
+	PromoteConfidence float64 `key:"promote.confidence" recipe:"yes" default:"0.9" min:"0" max:"1" doc:"A checkpoint is declined if it is worse than the served one in more than this share of resamples. 1 promotes all."`
+	PromoteMinPairs   int     `key:"promote.min_pairs" recipe:"yes" default:"20" min:"1" doc:"With fewer held-out pairs, a checkpoint is declined only if it scores under half of the served one."`
 
 	ProtectPatterns string `key:"protect.patterns" doc:"Regular expressions, in a list or one a line, whose matches no rewrite may change."`
 	ProtectTerms    string `key:"protect.terms" doc:"Words and phrases that no rewrite may change, separated by commas."`

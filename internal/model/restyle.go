@@ -99,5 +99,5 @@ func (s *Server) Try(ctx context.Context, id string, manner serve.Manner, texts 
 	restyled, err := t.Restyle(ctx, manner, prose.Each(texts, prose.Tidy))
 	options := optionsOf(manner, t.Checkpoint)
 	t.Beams, t.Candidates = options.Width(), max(1, options.Candidates)
-	return restyled.Texts, t.Checkpoint, errors.Join(err, t.Close())
+	return restyled.Texts(), t.Checkpoint, errors.Join(err, t.Close())
 }

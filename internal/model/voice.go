@@ -45,8 +45,8 @@ func optionsOf(m serve.Manner, checkpoint schemas.Checkpoint) restyle.Options {
 	}
 }
 
-func (v voice) restyle(ctx context.Context, generator *restyle.Generator, checkpoint schemas.Checkpoint, manner serve.Manner, texts []string) (serve.Restyled, error) {
-	restyled, options := serve.Restyled{Checkpoint: checkpoint.ID}, optionsOf(manner, checkpoint)
+func (v voice) restyle(ctx context.Context, generator *restyle.Generator, checkpoint schemas.Checkpoint, manner serve.Manner, texts []string) (restyled serve.Restyled, _ error) {
+	options := optionsOf(manner, checkpoint)
 	settings, err := v.style(ctx)
 	if err != nil {
 		return restyled, err
@@ -68,18 +68,18 @@ func (v voice) restyle(ctx context.Context, generator *restyle.Generator, checkp
 		if correction != "" {
 			r = corrected(r, texts[i], correction, manner.Alternatives)
 		}
-		restyled.Texts, restyled.Corrected = append(restyled.Texts, r.Texts[0]), append(restyled.Corrected, correction != "")
-		if restyled.Skipped, restyled.Replaced = append(restyled.Skipped, r.Skipped), append(restyled.Replaced, r.Replaced); manner.Alternatives > 0 {
-			restyled.Alternatives = append(restyled.Alternatives, r.Texts)
+		restyled = append(restyled, schemas.TransferResult{Text: r.Texts[0], Checkpoint: checkpoint.ID, Skipped: r.Skipped, Replaced: r.Replaced, Corrected: correction != ""})
+		if manner.Alternatives > 0 {
+			restyled[i].Alternatives = r.Texts
 		}
 	}
 	if err != nil || !manner.Scores {
 		return restyled, err
 	}
-	style, similarity, err := v.judges().Scores(ctx, texts, restyled.Texts)
+	style, similarity, err := v.judges().Scores(ctx, texts, restyled.Texts())
 	for i := range similarity {
-		if restyled.Scores = append(restyled.Scores, map[string]float64{"similarity": similarity[i]}); style != nil {
-			restyled.Scores[i]["style"] = style[i]
+		if restyled[i].Scores = map[string]float64{"similarity": similarity[i]}; style != nil {
+			restyled[i].Scores["style"] = style[i]
 		}
 	}
 	return restyled, err

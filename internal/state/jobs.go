@@ -124,11 +124,22 @@ func RequestID(last schemas.Job, digest string) string {
 
 func wish(sequence int, digest string) string { return fmt.Sprint(sequence, "/", digest, "/") }
 
+// Meets reports whether a job has all that a request asks for.
+func Meets(job schemas.Job, request schemas.TrainingRequest) bool {
+	for key, value := range request.Recipe {
+		if own, ok := job.Recipe[key]; !ok || own != value {
+			return false
+		}
+	}
+	return cmp.Or(request.Base, job.Base) == job.Base && cmp.Or(request.Epochs, job.Epochs) == job.Epochs &&
+		(job.Device == "" || cmp.Or(request.Device, job.Device) == job.Device)
+}
+
 // Answer returns the job that a request led to, which is zero if there is none yet.
 func (j *Jobs) Answer(ctx context.Context, request schemas.TrainingRequest) (answer schemas.Job, err error) {
 	err = j.read(ctx, func() {
 		for _, job := range j.jobs[request.Model] {
-			wished := job.Request == "" && strings.HasPrefix(request.ID, wish(job.Sequence, job.Digest)) && cmp.Or(request.Base, job.Base) == job.Base
+			wished := job.Request == "" && strings.HasPrefix(request.ID, wish(job.Sequence, job.Digest)) && Meets(job, request)
 			if wished || job.Request == request.ID {
 				answer = job
 			}

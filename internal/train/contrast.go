@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func (r Runner) contrast(ctx context.Context, python pytorch.Trainer, run *pytor
 	}
 	var mask, earlier string
 	if slices.Contains(kinds, "masked") {
-		if mask, err = r.Library.Cache.Model(ctx, r.Library.MaskName(r.State.Styles.Known(groups.Of(planned)[0])), assets.Safetensors); err != nil {
+		if mask, err = r.Library.Cache.Model(ctx, cmp.Or(r.Config.TrainMaskModel, r.Library.MaskName(r.State.Styles.Known(groups.Of(planned)[0]))), assets.Safetensors); err != nil {
 			return nil, fmt.Errorf("train.mask_model: %w", err)
 		}
 	}

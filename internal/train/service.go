@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/pipeline"
@@ -32,7 +33,16 @@ type Service struct {
 
 // Scheduler is the accumulate stage.
 func (svc *Service) Scheduler() accumulate.Processor {
-	return accumulate.Processor{Styles: svc.State.Styles, Pairs: svc.State.Pairs, Jobs: svc.State.Jobs}
+	return accumulate.Processor{Styles: svc.State.Styles, Pairs: svc.State.Pairs, Jobs: svc.State.Jobs, Usual: svc.request("")}
+}
+
+// request has the settings that this process was given.
+func (svc *Service) request(model string) schemas.TrainingRequest {
+	request := schemas.TrainingRequest{Model: model, Base: svc.Config.TrainBase, Epochs: svc.Config.TrainEpochs, Recipe: svc.Config.Recipe()}
+	if svc.Config.Given("train.device") {
+		request.Device = svc.Config.TrainDevice
+	}
+	return request
 }
 
 // Finetune is the finetune stage. It also tells how the job's models came out, but leaves a generator to the command that waits for it.
@@ -40,8 +50,12 @@ func (svc *Service) Finetune(ctx context.Context, job schemas.Job) ([]schemas.Ev
 	if _, err := svc.Catalog.Prune(ctx, model.Pruning{OnlyAutomatic: true}); err != nil && ctx.Err() == nil {
 		slog.Warn("cannot prune old checkpoints, so they stay until the next job", "cause", err)
 	}
-	c, runner := svc.Config, svc.Runner
-	runner.sitting = newSitting(job)
+	c, err := svc.Config.Following(job.Recipe)
+	if err != nil {
+		return nil, fault.Permanent(err)
+	}
+	runner := svc.Runner
+	runner.Config, runner.sitting = c, newSitting(job)
 	events, err := finetune.Processor{
 		Jobs: svc.State.Jobs, Walk: runner.walk, Sentences: svc.State.Sentences, Tainted: svc.Catalog.Tainted, Trainer: runner, Examiner: runner,
 		Mix: c.Mix(), Candidates: c.TrainCandidates, MinPairs: c.PromoteMinPairs, Confidence: c.PromoteConfidence,
@@ -79,10 +93,7 @@ func (svc *Service) Now(ctx context.Context, style string, again bool) (ending s
 	if err != nil {
 		return ending, err
 	}
-	request := schemas.TrainingRequest{Model: model, Base: svc.Config.TrainBase, Epochs: svc.Config.TrainEpochs}
-	if svc.Config.Given("train.device") {
-		request.Device = svc.Config.TrainDevice
-	}
+	request := svc.request(model)
 	job, running, err := svc.State.Jobs.Last(ctx, model)
 	if err != nil {
 		return ending, err
@@ -96,30 +107,47 @@ func (svc *Service) Now(ctx context.Context, style string, again bool) (ending s
 		return ending, err
 	}
 	switch {
-	case running && job.Digest == digest && cmp.Or(request.Base, job.Base) == job.Base:
+	case running && job.Digest == digest && state.Meets(job, request):
 	case !again && served.Digest == digest && cmp.Or(request.Base, served.Base) == served.Base:
 		served.Status, served.Reason = schemas.StatusPromoted, ""
 		return served, nil
 	case !again && last.Digest == digest && last.ID != "" && last.Status == schemas.StatusDeclined && last.Parent == served.ID && cmp.Or(request.Base, last.Base) == last.Base:
 		return last, nil
 	default:
+		if running && !state.Meets(job, request) {
+			if err := svc.dropInterrupted(ctx, job); err != nil {
+				return ending, err
+			}
+		}
 		request.ID, job = state.RequestID(job, digest), schemas.Job{}
 		if err := topics.TrainingRequests.Publish(ctx, svc.State.Kafka, request); err != nil {
 			return ending, err
 		}
 	}
-	err = svc.Pipeline.Await(ctx, style, svc.Pipeline.Training, func(pipeline.Show) (ended bool, err error) {
+	err = svc.Pipeline.Await(ctx, style, svc.Pipeline.Training, func(pipeline.Show) (over bool, err error) {
 		if job.ID == "" {
 			job, err = svc.State.Jobs.Answer(ctx, request)
 			return false, err
 		}
-		ending, ended, err = svc.State.Jobs.Ending(ctx, job)
-		return ended, err
+		ending, over, err = svc.State.Jobs.Ending(ctx, job)
+		return over, err
 	})
 	if err == nil && (ending.Status == schemas.StatusFailed || ending.ID == "") {
 		err = fmt.Errorf("job %s %s: %s", job.ID, ending.Status, ending.Reason)
 	}
 	return ending, err
+}
+
+// dropInterrupted ends a job that no process is training, which would otherwise be resumed ahead of one with other settings.
+func (svc *Service) dropInterrupted(ctx context.Context, job schemas.Job) error {
+	if elsewhere, err := svc.Pipeline.RunsElsewhere(ctx, "finetune"); elsewhere || err != nil {
+		return err
+	}
+	return topics.Checkpoints.Publish(ctx, svc.State.Kafka, ended(job, schemas.StatusDeclined, "it was interrupted, and one with other settings was asked for"))
+}
+
+func ended(job schemas.Job, status, reason string) schemas.Checkpoint {
+	return schemas.Checkpoint{Model: job.Model, Styles: job.Styles, Kind: schemas.KindGenerator, Job: job.ID, Status: status, Reason: reason, At: time.Now().UnixMilli()}
 }
 
 // Ready finds what would stop a style's training in this process, before a teacher is paid.
@@ -152,10 +180,7 @@ func (svc *Service) Ready(ctx context.Context, name string) error {
 
 // GiveUp ends a job that the finetune stage is about to dead-letter, so that its model's next one can start.
 func (svc *Service) GiveUp(ctx context.Context, job schemas.Job, cause error) error {
-	failed := schemas.Checkpoint{
-		Model: job.Model, Styles: job.Styles, Kind: schemas.KindGenerator, Job: job.ID, Status: schemas.StatusFailed,
-		Reason: fmt.Sprintf("%.2000s", strings.ToValidUTF8(cause.Error(), "?")), At: time.Now().UnixMilli(),
-	}
+	failed := ended(job, schemas.StatusFailed, fmt.Sprintf("%.2000s", strings.ToValidUTF8(cause.Error(), "?")))
 	if err := topics.Checkpoints.Publish(ctx, svc.State.Kafka, failed); err != nil || schemas.CheckStyle(job.Model) != nil {
 		return err
 	}

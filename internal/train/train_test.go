@@ -77,6 +77,34 @@ func TestACommandTakesTheJobThatTheThresholdBringsAboutFirst(t *testing.T) {
 	}
 }
 
+func TestAJobHasTheSettingsOfTheCommandThatAskedForIt(t *testing.T) {
+	ctx, worker := t.Context(), withPairs(t, "train.beams=2", "train.batch_size=8", "train.candidates=3")
+	asking := apptest.Beside(t, worker, "train.beams=4", "train.weights=teacher=2,imported=3", "promote.confidence=1", "llm.api_key=secret").Train.Config
+	request := schemas.TrainingRequest{Model: "s", ID: "r", Recipe: asking.Recipe()}
+	job := apptest.Must(worker.Train.Scheduler().Schedule(ctx, request))(t)[0]
+	training := apptest.Must(apptest.Beside(t, worker, "train.beams=8", "train.learning_rate=0.5").Train.Config.Following(job.Recipe))(t)
+	if len(job.Recipe) != 5 || training.TrainBeams != 4 || training.TrainBatchSize != 8 || training.PromoteConfidence != 1 || training.TrainLearningRate != 0.5 ||
+		training.Mix().String() != asking.Mix().String() {
+		t.Errorf("the recipe %v gives %+v", job.Recipe, training)
+	}
+	job.Recipe["python.interpreter"] = "another"
+	if _, err := worker.Train.Finetune(ctx, job); err == nil || !strings.Contains(err.Error(), "python.interpreter") {
+		t.Errorf("a recipe that names a program gave %v", err)
+	}
+}
+
+func TestAnInterruptedJobGivesWayToOneWithOtherSettings(t *testing.T) {
+	a := withPairs(t, "python.interpreter="+filepath.Join(t.TempDir(), "absent"), "train.batch_size=2")
+	interrupted := apptest.Must(a.Train.Scheduler().Schedule(t.Context(), schemas.TrainingRequest{Model: "s", ID: "r", Recipe: map[string]string{"train.batch_size": "99"}}))(t)[0]
+	check(t, topics.Jobs.Publish(t.Context(), a.Kafka, interrupted))
+	if _, err := a.Train.Now(t.Context(), "s", true); err == nil || !strings.Contains(err.Error(), "job s-0002 failed") {
+		t.Fatalf("the command gave %v", err)
+	}
+	if first := apptest.Must(a.Catalog.List(t.Context(), "s"))(t)[0]; first.Status != schemas.StatusDeclined {
+		t.Errorf("it ended as %+v", first)
+	}
+}
+
 func TestSuccessOverrulesTheComparisonWithCopying(t *testing.T) {
 	for success, want := range map[float64]bool{0.1: true, 0.4: false} {
 		if got := train.Doubt(schemas.Checkpoint{Scores: map[string]float64{"success": success, "chrf": 30, "copy_chrf": 35}}, "s"); (got != "") != want {

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -39,6 +40,8 @@ type Processor struct {
 		// Served returns a model's promoted generator, which is zero if there is none.
 		Served(ctx context.Context, model string) (schemas.Checkpoint, error)
 	}
+	// Usual has the epochs and the recipe of a job whose request leaves them open.
+	Usual schemas.TrainingRequest
 }
 
 // Count emits a request for each model of the batch that is due.
@@ -140,8 +143,10 @@ func (p Processor) next(ctx context.Context, request schemas.TrainingRequest, la
 	}
 	job := schemas.Job{
 		ID: fmt.Sprintf("%s-%04d", request.Model, last.Sequence+1), Model: request.Model, Styles: groups.Listing(request.Model, members), Sequence: last.Sequence + 1,
-		Request: request.ID, Parent: parent.ID, Epochs: request.Epochs, Device: request.Device,
+		Request: request.ID, Parent: parent.ID, Epochs: cmp.Or(request.Epochs, p.Usual.Epochs), Device: request.Device, Recipe: map[string]string{},
 	}
+	maps.Copy(job.Recipe, p.Usual.Recipe)
+	maps.Copy(job.Recipe, request.Recipe)
 	var styles []schemas.Style
 	for _, name := range members {
 		style, err := p.Styles.Style(ctx, name)

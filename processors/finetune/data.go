@@ -13,12 +13,11 @@ const fewestForClassifier = 100
 // Data is what one model is trained on, with its text normalised as that model reads it.
 // A classifier's pairs, and a style's held-out ones, are a sample where there are over 20,000.
 type Data struct {
-	New        []schemas.Pair // pairs that the starting weights have not seen
-	Earlier    []schemas.Pair // pairs that they have, to mix in against forgetting
+	New        []schemas.Pair // a classifier's
 	Validation []schemas.Pair // never trained on
 	// Collected are a classifier's held-out sentences of the author's, whatever the filter and the gate made of them.
 	Collected []string
-	// Walk takes the place of a generator's New and Earlier, if the processor has a Walk.
+	// Walk has a generator's. The earlier ones, which its starting weights have seen, are mixed in against forgetting.
 	Walk func(visit func(pair schemas.Pair, earlier bool)) error
 }
 

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/text/prose"
@@ -32,11 +31,8 @@ type Processor struct {
 		// Promoted lists a model's checkpoints of a kind, the one in use last.
 		Promoted(model, kind string) []schemas.Checkpoint
 	}
-	Pairs interface {
-		// Read returns exactly the job's pairs, apart by whether they lie within the seen spans, and the later retractions of pairs that do.
-		Read(ctx context.Context, job schemas.Job, seen []schemas.Span) (fresh, earlier, retractions []schemas.Pair, err error)
-	}
-	// Walk, if set, takes the place of Pairs, so that a job never holds them all. What it returns goes through them anew at each call.
+	// Walk goes through exactly the job's pairs, anew at each call, so that a job never holds them all. The earlier ones lie within the
+	// seen spans, and the retractions are of such pairs.
 	Walk func(ctx context.Context, job schemas.Job, seen []schemas.Span) (walk func(visit func(pair schemas.Pair, earlier bool)) error, retractions []schemas.Pair, err error)
 	// Sentences returns those of a style's current sentences whose text is wanted.
 	Sentences func(ctx context.Context, style string, wanted func(string) bool) ([]schemas.Sentence, error)
@@ -154,10 +150,6 @@ func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Chec
 		from = schemas.Checkpoint{}
 	}
 	data := pairs.generatorData(from.ID == "" || !slices.Equal(from.Styles, job.Styles)) // a new style must not crowd the others out
-	if p.Walk == nil {
-		data.New, data.Earlier, _ = dataset.Collect(data.Walk) // they are in memory
-		data.Walk = nil
-	}
 	if generator, err = p.Trainer.Train(ctx, job, generator, from, data); err == nil {
 		generator, err = p.decide(ctx, generator, served, judges, data.Validation)
 	}
@@ -168,14 +160,7 @@ func (p Processor) run(ctx context.Context, job schemas.Job, served schemas.Chec
 }
 
 func (p Processor) survey(ctx context.Context, job schemas.Job, seen []schemas.Span) (s survey, retractions []schemas.Pair, err error) {
-	var walk dataset.Walk
-	if p.Walk != nil {
-		walk, retractions, err = p.Walk(ctx, job, seen)
-	} else {
-		var fresh, earlier []schemas.Pair
-		fresh, earlier, retractions, err = p.Pairs.Read(ctx, job, seen)
-		walk = dataset.Of(fresh, earlier)
-	}
+	walk, retractions, err := p.Walk(ctx, job, seen)
 	if err == nil {
 		s, err = newSurvey(walk, groups.OfJob(job), p.Mix)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -40,7 +39,8 @@ func (w *world) Ending(context.Context, schemas.Job) (schemas.Checkpoint, bool, 
 
 func (w *world) Served(context.Context, string) (schemas.Checkpoint, error) { return w.served, nil }
 
-func (w *world) Read(_ context.Context, job schemas.Job, _ []schemas.Span) (fresh, earlier, retractions []schemas.Pair, _ error) {
+func (w *world) walk(_ context.Context, job schemas.Job, _ []schemas.Span) (_ dataset.Walk, retractions []schemas.Pair, _ error) {
+	var fresh []schemas.Pair
 	for _, style := range groups.OfJob(job) {
 		for i := range w.pairs {
 			fresh = append(fresh, schemas.Pair{Style: style, Neutral: fmt.Sprintf("Yes, %d.", i), Stylized: fmt.Sprintf("Aye , %d .", i)})
@@ -50,7 +50,12 @@ func (w *world) Read(_ context.Context, job schemas.Job, _ []schemas.Span) (fres
 	if w.retracted != "" {
 		retractions = []schemas.Pair{{Style: "s", Retracted: w.retracted}}
 	}
-	return fresh, nil, retractions, nil
+	return func(visit func(schemas.Pair, bool)) error {
+		for _, pair := range fresh {
+			visit(pair, false)
+		}
+		return nil
+	}, retractions, nil
 }
 
 func (w *world) tainted(context.Context, schemas.Checkpoint) (bool, error) {
@@ -79,6 +84,9 @@ func (w *world) Examine(_ context.Context, style string, generator, _ schemas.Ch
 }
 
 func (w *world) Train(ctx context.Context, _ schemas.Job, planned, from schemas.Checkpoint, data Data) (schemas.Checkpoint, error) {
+	if planned.Kind == schemas.KindGenerator {
+		data.New, _, _ = dataset.Collect(data.Walk)
+	}
 	w.from[planned.Kind], w.data[planned.Kind] = from.ID, data
 	if planned.Kind == w.failing {
 		return planned, cmp.Or(w.failure, errors.New("out of memory"))
@@ -90,7 +98,7 @@ func (w *world) Train(ctx context.Context, _ schemas.Job, planned, from schemas.
 func (w *world) run(ctx context.Context, job schemas.Job) (endings []string, err error) {
 	w.from, w.data = map[string]string{}, map[string]Data{}
 	job.ID, job.Model, job.Sequence = "s-0002", "s", 2
-	events, err := Processor{Jobs: w, Pairs: w, Trainer: w, Examiner: w, Sentences: w.sentences, Tainted: w.tainted, MinPairs: 20, Confidence: 0.9}.Process(ctx, job)
+	events, err := Processor{Jobs: w, Walk: w.walk, Trainer: w, Examiner: w, Sentences: w.sentences, Tainted: w.tainted, MinPairs: 20, Confidence: 0.9}.Process(ctx, job)
 	for _, event := range events {
 		switch e := event.(type) {
 		case schemas.Checkpoint:
@@ -178,7 +186,7 @@ func TestOnlyAGeneratorThatIsNoWorseIsPromoted(t *testing.T) {
 
 func TestAWorseGeneratorThatIsLetThroughIsNotCalledAsGood(t *testing.T) {
 	w := &world{pairs: 1000, gain: -0.3, served: schemas.Checkpoint{ID: "p", Model: "s"}, from: map[string]string{}, data: map[string]Data{}}
-	p := Processor{Jobs: w, Pairs: w, Trainer: w, Examiner: w, Sentences: w.sentences, Tainted: w.tainted, MinPairs: 20, Confidence: 1}
+	p := Processor{Jobs: w, Walk: w.walk, Trainer: w, Examiner: w, Sentences: w.sentences, Tainted: w.tainted, MinPairs: 20, Confidence: 1}
 	events, err := p.Process(t.Context(), schemas.Job{ID: "s-0002", Model: "s", Sequence: 2, Parent: "p"})
 	if err != nil {
 		t.Fatal(err)
@@ -204,28 +212,5 @@ func TestAGroupIsPromotedOnlyIfNoStyleIsWorse(t *testing.T) {
 		if err != nil || len(got) != len(c.styles)+2 || got[len(c.styles)] != "generator "+c.want || w.from["generator"] != c.from {
 			t.Errorf("%v, worse in %q: %v from %q, %v", c.styles, c.harmed, got, w.from["generator"], err)
 		}
-	}
-}
-
-func TestAWalkGivesTheGeneratorWhatAReadDoes(t *testing.T) {
-	w := &world{pairs: 300}
-	if _, err := w.run(t.Context(), schemas.Job{}); err != nil {
-		t.Fatal(err)
-	}
-	read := w.data["generator"]
-	_, err := Processor{
-		Jobs: w, Trainer: w, Examiner: w, Sentences: w.sentences, Tainted: w.tainted,
-		Walk: func(ctx context.Context, job schemas.Job, seen []schemas.Span) (dataset.Walk, []schemas.Pair, error) {
-			fresh, earlier, retractions, err := w.Read(ctx, job, seen)
-			return dataset.Of(fresh, earlier), retractions, err
-		},
-	}.Process(t.Context(), schemas.Job{ID: "s-0002", Model: "s", Sequence: 2})
-	if err != nil {
-		t.Fatal(err)
-	}
-	walked := w.data["generator"]
-	fresh, _, err := dataset.Collect(walked.Walk)
-	if err != nil || walked.New != nil || read.Walk != nil || len(fresh)+len(walked.Validation) != 600 || !reflect.DeepEqual(fresh, read.New) {
-		t.Errorf("a walk gives %d pairs and lists %d, and a read lists %d: %v", len(fresh), len(walked.New), len(read.New), err)
 	}
 }

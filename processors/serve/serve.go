@@ -35,17 +35,15 @@ type Manner struct {
 	Verify            bool
 }
 
-// Restyled is a generator's answer.
-type Restyled struct {
-	Checkpoint string               // empty while the style has none
-	Texts      []string             // one for each input
-	Skipped    []int                // for each, how many sentences had no usable rewrite
-	Scores     []map[string]float64 // for each, if they were asked for
+// Restyled has a result for each text, without its id and style. It is empty while the style has no checkpoint.
+type Restyled []schemas.TransferResult
 
-	// These may be nil.
-	Alternatives [][]string // for each, different rewrites, the first of which is its text
-	Replaced     []int      // for each, how many sentences had their likeliest rewrite refused
-	Corrected    []bool     // for each, whether it is a user's correction
+// Texts are the rewrites alone.
+func (r Restyled) Texts() (texts []string) {
+	for _, result := range r {
+		texts = append(texts, result.Text)
+	}
+	return texts
 }
 
 // Process gives every request a result, in order. It fails only when ctx ends.
@@ -77,24 +75,16 @@ func (p Processor) Process(ctx context.Context, requests []schemas.TransferReque
 			switch result := &results[i]; {
 			case err != nil:
 				result.Error, result.Message = schemas.ErrorFailed, err.Error()
-			case restyled.Checkpoint == "":
+			case len(restyled) == 0:
 				result.Error = schemas.ErrorNoModel
 				result.Message = fmt.Sprintf("no model yet for style %s: make one with `idiolect learn FILE --style %[1]s`", key.Style)
 			default:
-				result.Text, result.Skipped, result.Checkpoint = restyled.Texts[j], restyled.Skipped[j], restyled.Checkpoint
-				result.Scores, result.Alternatives = at(restyled.Scores, j), at(restyled.Alternatives, j)
-				result.Replaced, result.Corrected = at(restyled.Replaced, j), at(restyled.Corrected, j)
+				restyled[j].ID, restyled[j].Style = result.ID, result.Style
+				*result = restyled[j]
 			}
 		}
 	}
 	return results, ctx.Err()
-}
-
-func at[T any](optional []T, i int) (item T) {
-	if optional != nil {
-		return optional[i]
-	}
-	return item
 }
 
 // Check reports why a request is invalid.

@@ -16,7 +16,11 @@ type shouter struct{}
 func (shouter) Restyle(_ context.Context, manner Manner, texts []string) (Restyled, error) {
 	switch manner.Style {
 	case "loud":
-		return Restyled{Checkpoint: "c", Texts: strings.Split(strings.ToUpper(strings.Join(texts, "|")), "|"), Skipped: make([]int, len(texts))}, nil
+		var restyled Restyled
+		for _, text := range texts {
+			restyled = append(restyled, schemas.TransferResult{Checkpoint: "c", Text: strings.ToUpper(text)})
+		}
+		return restyled, nil
 	case "broken":
 		return Restyled{}, errors.New("damaged")
 	}

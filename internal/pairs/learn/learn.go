@@ -89,7 +89,7 @@ func (svc *Service) Run(ctx context.Context, plan Plan, o Observer) (r Result, e
 		r.Inputs = append(r.Inputs, prose.Tidy(pair.Neutral))
 	}
 	restyled, err := svc.Server.Restyle(ctx, serve.Manner{Style: plan.Style}, r.Inputs)
-	r.Outputs = restyled.Texts
+	r.Outputs = restyled.Texts()
 	return r, err
 }
 

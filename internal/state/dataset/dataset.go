@@ -6,20 +6,7 @@ import "github.com/idiolect/idiolect/schemas"
 // Walk visits some pairs, in the same order at every call. Earlier says whether the weights that training starts from have seen one.
 type Walk = func(visit func(pair schemas.Pair, earlier bool)) error
 
-// Of walks through pairs that are in memory.
-func Of(fresh, earlier []schemas.Pair) Walk {
-	return func(visit func(schemas.Pair, bool)) error {
-		for _, pair := range earlier {
-			visit(pair, true)
-		}
-		for _, pair := range fresh {
-			visit(pair, false)
-		}
-		return nil
-	}
-}
-
-// Collect is the reverse of Of.
+// Collect brings them into memory.
 func Collect(walk Walk) (fresh, earlier []schemas.Pair, err error) {
 	err = walk(func(pair schemas.Pair, seen bool) {
 		if seen {

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -20,7 +19,12 @@ func trained(t *testing.T, have map[string]int, weights, caps string) map[string
 			pairs = append(pairs, schemas.Pair{SentenceID: fmt.Sprint(i), Origin: origin})
 		}
 	}
-	copies, err := mix.Copies(dataset.Of(pairs, nil))
+	copies, err := mix.Copies(func(visit func(schemas.Pair, bool)) error {
+		for _, pair := range pairs {
+			visit(pair, false)
+		}
+		return nil
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
