@@ -25,7 +25,7 @@ const (
 const (
 	withoutBF16         = 1.3
 	withoutVNNI         = 2.2
-	trainingWithoutBF16 = 3.5
+	trainingWithoutBF16 = 5.5
 	onGPU               = 0.05
 	mostCores           = 8
 )
