@@ -19,7 +19,7 @@ import (
 // Each archive is a home that testdata/release/write-home.sh had a release write, with what that release printed of it.
 func TestAReleasedHomeOpensWholeServesAndTrainsOn(t *testing.T) {
 	t.Parallel()
-	for _, release := range []string{"fbbd073"} {
+	for _, release := range []string{"fbbd073", "109caa6"} {
 		u, folder := newUser(t), t.TempDir()
 		check(t, exec.Command("tar", "--extract", "--gzip", "--file", "testdata/release/"+release+".tar.gz", "--directory", folder).Run())
 		printed := func(name string) string {
@@ -49,6 +49,16 @@ func TestAReleasedHomeOpensWholeServesAndTrainsOn(t *testing.T) {
 		served := events[schemas.TransferResult](u, "transfer", "--style", "bard", "--scores", "You have the red horse.")[0]
 		if served.Text+"\n" != printed("transfer") || !strings.HasPrefix(served.Text, "Thou") || !strings.HasPrefix(served.Checkpoint, "bard-0001-") {
 			t.Errorf("after the rollback, it serves %+v", served)
+		}
+
+		if exported := filepath.Join(folder, "exported"); release != "fbbd073" { // which had no such export
+			away := newUser(t)
+			away.run("import", "model", exported, "--style", "salt")
+			for _, from := range [][]string{{"--model", exported}, {"--style", "salt"}} {
+				if got := away.run(append([]string{"transfer", "You have the red horse."}, from...)...); got != printed("transfer") {
+					t.Errorf("its exported model, with %v, writes %q", from, got)
+				}
+			}
 		}
 
 		u.run("budget", "--style", "parked", "--tokens", "0")

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Has a release write the home that release_test.go opens. All its text is model-written.
+# Has a release write the home and the exported model that released_home_test.go opens. All its text is model-written.
 # Usage: write-home.sh CHECKOUT PYTHON ARCHIVE   The checkout has built bin/idiolect and bin/tools/replayteacher.
 set -euo pipefail
 bin=$1/bin python=$2 archive=$(realpath "$3")
@@ -43,4 +43,5 @@ mkdir printed
 "$bin/idiolect" export pairs --style bard >printed/pairs
 "$bin/idiolect" export demos --style bard >printed/demos
 "$bin/idiolect" transfer --style bard "You have the red horse." | tee printed/transfer
-tar --create --gzip --owner=0 --group=0 --file "$archive" home printed all.tsv
+"$bin/idiolect" export model --style bard --format onnx --output exported
+tar --create --gzip --owner=0 --group=0 --file "$archive" home exported printed all.tsv
