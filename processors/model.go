@@ -7,12 +7,12 @@ import (
 	"os"
 
 	"github.com/idiolect/idiolect/internal/config"
-	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/model/portable"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 // Model restyles text in this process, with no broker, vector store or Python. It is safe for concurrent use.
-type Model struct{ portable *model.Portable }
+type Model struct{ exported *portable.Model }
 
 // OpenModel loads a folder that `idiolect export model --format onnx` wrote. It fetches ONNX Runtime into idiolect's
 // cache, once, unless IDIOLECT_ONNX_LIBRARY names the library.
@@ -21,11 +21,11 @@ func OpenModel(ctx context.Context, folder string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	portable, err := model.OpenPortable(ctx, folder, settings, io.Discard)
+	exported, err := portable.Open(ctx, folder, settings, io.Discard)
 	if err != nil {
 		return nil, err
 	}
-	return &Model{portable}, nil
+	return &Model{exported}, nil
 }
 
 // Restyle rewrites one text.
@@ -42,8 +42,8 @@ func (m *Model) Restyle(ctx context.Context, text string) (string, error) {
 // Process answers requests as the serve stage does: together, which is faster, and with documents, strengths and the rest.
 // They may leave out the style.
 func (m *Model) Process(ctx context.Context, requests []schemas.TransferRequest) ([]schemas.TransferResult, error) {
-	return m.portable.Transfer(ctx, requests)
+	return m.exported.Transfer(ctx, requests)
 }
 
 // Close frees the model.
-func (m *Model) Close() error { return m.portable.Close() }
+func (m *Model) Close() error { return m.exported.Close() }

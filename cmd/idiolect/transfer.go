@@ -11,9 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/model/portable"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/internal/text/document"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -84,11 +85,11 @@ func modelFlag(command *cobra.Command, folder *string) {
 func (c *cli) transferring(folder *string, work func(context.Context, document.Transfer, []string) error) func(*cobra.Command, []string) error {
 	atHome := c.connected(func(ctx context.Context, a *app.App, args []string) error { return work(ctx, a.Server.Transfer, args) })
 	away := c.run(func(ctx context.Context, args []string) error {
-		portable, err := model.OpenPortable(ctx, *folder, c.settings, os.Stderr)
+		exported, err := portable.Open(ctx, *folder, c.settings, os.Stderr)
 		if err != nil {
 			return err
 		}
-		return errors.Join(work(ctx, portable.Transfer, args), portable.Close())
+		return errors.Join(work(ctx, exported.Transfer, args), exported.Close())
 	})
 	return func(command *cobra.Command, args []string) error {
 		if *folder == "" {
@@ -137,7 +138,7 @@ func transferLines(ctx context.Context, transfer document.Transfer, request sche
 		var paragraph string
 		for scanner.Scan() {
 			if line := scanner.Text(); unwrap && strings.TrimSpace(line) != "" {
-				paragraph = corpus.Unwrapped(paragraph, line)
+				paragraph = prose.Unwrapped(paragraph, line)
 				continue
 			} else if paragraph != "" {
 				send(paragraph)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/httpapi"
-	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/model/portable"
 )
 
 func (c *cli) up() *cobra.Command {
@@ -75,11 +75,11 @@ func (c *cli) serveAlone(ctx context.Context, server *httpapi.Server, folder str
 	if server == nil {
 		return errors.New("an exported model is served over HTTP alone: set http.addr")
 	}
-	portable, err := model.OpenPortable(ctx, folder, c.settings, os.Stderr)
+	exported, err := portable.Open(ctx, folder, c.settings, os.Stderr)
 	if err != nil {
 		return err
 	}
-	server.OpenPortable(portable)
-	slog.Info("ready", "style", portable.Style, "http", server.URL())
-	return errors.Join(server.Wait(ctx), portable.Close())
+	server.OpenPortable(exported)
+	slog.Info("ready", "style", exported.Style, "http", server.URL())
+	return errors.Join(server.Wait(ctx), exported.Close())
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
+	"github.com/idiolect/idiolect/internal/model/pretrained"
 	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/pairs/forward"
 	"github.com/idiolect/idiolect/internal/pairs/learn"
@@ -156,7 +157,7 @@ func OpenLibrary(home string, settings config.Config, progress io.Writer) (*mode
 	if err != nil {
 		return nil, err
 	}
-	return &model.Library{Config: settings, Cache: assets.Cache{Dir: cacheDir, Progress: progress}, Store: store}, nil
+	return &model.Library{Models: &pretrained.Models{Config: settings, Cache: assets.Cache{Dir: cacheDir, Progress: progress}}, Store: store}, nil
 }
 
 // Up runs the stages, and beside them alongside, until ctx ends.

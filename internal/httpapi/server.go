@@ -16,7 +16,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/httpapi/console"
-	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/model/portable"
 )
 
 const (
@@ -99,8 +99,8 @@ func (s *Server) Open(services Services) {
 }
 
 // OpenPortable starts answering the routes that need only a model.
-func (s *Server) OpenPortable(portable *model.Portable) {
-	mux := muxOf(api{batcher: newBatcher(portable.Transfer), served: portable.Generators}.restyling())
+func (s *Server) OpenPortable(exported *portable.Model) {
+	mux := muxOf(api{batcher: newBatcher(exported.Transfer), served: exported.Generators}.restyling())
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, errorNotFound, fmt.Errorf("this server has only a model: POST to /v1/transfer or %s", chatPath))
 	})

@@ -16,7 +16,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/meaning"
-	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/model/pretrained"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/internal/text/prose"
@@ -115,7 +115,7 @@ func TestMeasureTruePairs(t *testing.T) {
 func open(t *testing.T) meaning.Judge {
 	c, err := config.Load(nil, nil, []string{"gate.nli_model=" + *nli})
 	testkit.Check(t, err)
-	library, style := &model.Library{Config: c, Cache: testkit.Cache(t)}, schemas.Style{Language: language.English}
+	library, style := &pretrained.Models{Config: c, Cache: testkit.Cache(t)}, schemas.Style{Language: language.English}
 	t.Cleanup(func() { testkit.Check(t, library.Close()) })
 	loaded, err := library.Inference(t.Context(), style)
 	testkit.Check(t, err)

@@ -7,13 +7,10 @@ import (
 	"path/filepath"
 
 	"github.com/idiolect/idiolect/internal/inference"
-	"github.com/idiolect/idiolect/internal/model/checkpoints"
-	"github.com/idiolect/idiolect/internal/restyle"
+	"github.com/idiolect/idiolect/internal/model/portable"
+	"github.com/idiolect/idiolect/internal/model/sums"
 	"github.com/idiolect/idiolect/schemas"
 )
-
-// An exported folder has the pretrained models that it serves with in these, so that it outlasts any change on a hub.
-const baseFolder, judgeFolder = "base", "judge"
 
 // packPretrained adds a generator's base and NLI model, where it has them, to a folder.
 func (l *Library) packPretrained(ctx context.Context, style schemas.Style, generator schemas.Checkpoint, folder string) (base, judge []schemas.File, err error) {
@@ -23,18 +20,18 @@ func (l *Library) packPretrained(ctx context.Context, style schemas.Style, gener
 			dir, err = l.BaseOf(ctx, generator, dir)
 		}
 		if err == nil {
-			base, err = copyMatching(dir, filepath.Join(folder, baseFolder), "*.json", "*.safetensors", "*.jinja")
+			base, err = copyMatching(dir, filepath.Join(folder, portable.BaseFolder), "*.json", "*.safetensors", "*.jinja")
 		}
 		if err != nil {
 			return nil, nil, err
 		}
 	}
-	if name := l.checkerName(style, generator); name != "" {
-		nli, err := l.inference(ctx, name)
+	if name := l.CheckerName(style, generator); name != "" {
+		nli, err := l.NLI(ctx, name)
 		if err != nil {
 			return nil, nil, err
 		}
-		judge, err = copyMatching(nli.Dir, filepath.Join(folder, judgeFolder), "config.json", "tokenizer.json", "onnx/model.onnx*", "onnx/model_quantized.onnx?data*")
+		judge, err = copyMatching(nli.Dir, filepath.Join(folder, portable.JudgeFolder), "config.json", "tokenizer.json", "onnx/model.onnx*", "onnx/model_quantized.onnx?data*")
 		return base, judge, err
 	}
 	return base, nil, nil
@@ -51,20 +48,11 @@ func copyMatching(from, to string, patterns ...string) ([]schemas.File, error) {
 	if err := copyFiles(files, from, to); err != nil {
 		return nil, err
 	}
-	return checkpoints.Sum(to)
-}
-
-// unpacked opens the generator of an exported folder.
-func (l *Library) unpacked(ctx context.Context, folder string) (*restyle.Generator, error) {
-	base, err := filepath.Abs(filepath.Join(folder, baseFolder))
-	if err != nil {
-		return nil, err
-	}
-	return restyle.Load(filepath.Join(folder, schemas.KindGenerator), l.bases(ctx, base))
+	return sums.Folder(to)
 }
 
 // importBase keeps an exported adapter's base in the cache, where the folder is no longer needed.
-func (l *Library) importBase(ctx context.Context, p Packing, folder string) error {
+func (l *Library) importBase(ctx context.Context, p portable.Packing, folder string) error {
 	if len(p.Base) == 0 {
 		return nil
 	}
@@ -73,7 +61,7 @@ func (l *Library) importBase(ctx context.Context, p Packing, folder string) erro
 		return err
 	}
 	return l.Cache.ImportBase(ctx, m.BaseSHA256, func(dir string) error {
-		if err := copyFiles(p.Base, filepath.Join(folder, baseFolder), dir); err != nil {
+		if err := copyFiles(p.Base, filepath.Join(folder, portable.BaseFolder), dir); err != nil {
 			return err
 		}
 		return inference.CheckBase(dir, m.BaseSHA256)

@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,39 +12,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/idiolect/idiolect/internal/model/checkpoints"
+	"github.com/idiolect/idiolect/internal/model/portable"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-const (
-	packingFile, sumsFile = "serving.json", "SHA256SUMS"
-	packingFormat         = 1
-)
-
-// Packing describes a folder that serves one style without a home. Each checkpoint's files are in a subfolder that is named for its kind.
-type Packing struct {
-	Format          int                  `json:"format"`
-	Style           string               `json:"style"`
-	Language        string               `json:"language"`
-	Generator       schemas.Checkpoint   `json:"generator"`
-	Classifier      schemas.Checkpoint   `json:"classifier,omitzero"`
-	Embedder        string               `json:"embedder"` // that reranks, if it is a published one
-	Corrections     []schemas.Correction `json:"corrections"`
-	ProtectPatterns string               `json:"protect_patterns"`
-	ProtectTerms    string               `json:"protect_terms"`
-	Base            []schemas.File       `json:"base,omitempty"`  // in the subfolder base: an adapter's, as it was published
-	Judge           []schemas.File       `json:"judge,omitempty"` // in the subfolder judge: the NLI model that checks the rewrites
-	JudgeName       string               `json:"judge_name,omitempty"`
-}
-
-func (p Packing) checkpoints() []schemas.Checkpoint {
-	return slices.DeleteFunc([]schemas.Checkpoint{p.Classifier, p.Generator}, func(c schemas.Checkpoint) bool { return c.ID == "" })
-}
-
 // Pack writes what it takes to serve a style to a new folder. An empty id is the served generator.
-func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p Packing, _ error) {
+func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p portable.Packing, _ error) {
 	generator, err := c.Generator(ctx, style, id)
 	if err != nil {
 		return p, err
@@ -60,8 +34,8 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p Packing
 		return k
 	}
 	config := c.Library.Config
-	p = Packing{
-		Format: packingFormat, Style: style, Language: settings.Language, ProtectPatterns: config.ProtectPatterns, ProtectTerms: config.ProtectTerms,
+	p = portable.Packing{
+		Style: style, Language: settings.Language, ProtectPatterns: config.ProtectPatterns, ProtectTerms: config.ProtectTerms,
 		Generator: leaving(generator),
 	}
 	if classifier := c.State.Jobs.Serving(style, schemas.KindClassifier); classifier.ID != "" {
@@ -70,7 +44,7 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p Packing
 	if name := c.Library.EmbedderName(settings); !filepath.IsAbs(name) {
 		p.Embedder = name
 	}
-	if p.JudgeName = c.Library.checkerName(settings, generator); filepath.IsAbs(p.JudgeName) {
+	if p.JudgeName = c.Library.CheckerName(settings, generator); filepath.IsAbs(p.JudgeName) {
 		p.JudgeName = filepath.Base(p.JudgeName)
 	}
 	if p.Corrections, err = c.State.Corrections.Standing(ctx, style); err != nil {
@@ -87,8 +61,8 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p Packing
 	})
 }
 
-func (c *Catalog) fill(ctx context.Context, p Packing, folder string) error {
-	for _, k := range p.checkpoints() {
+func (c *Catalog) fill(ctx context.Context, p portable.Packing, folder string) error {
+	for _, k := range p.Checkpoints() {
 		dir, err := c.Library.Store.Verify(ctx, k, false)
 		if err == nil {
 			err = copyFiles(k.Files, dir, filepath.Join(folder, k.Kind))
@@ -97,19 +71,7 @@ func (c *Catalog) fill(ctx context.Context, p Packing, folder string) error {
 			return err
 		}
 	}
-	data, err := json.MarshalIndent(p, "", "  ")
-	if err == nil {
-		err = os.WriteFile(filepath.Join(folder, packingFile), append(data, '\n'), 0o644)
-	}
-	if err != nil {
-		return err
-	}
-	files, err := checkpoints.Sum(folder)
-	var sums []byte
-	for _, file := range files {
-		sums = fmt.Appendf(sums, "%s  %s\n", file.SHA256, file.Path)
-	}
-	return errors.Join(err, os.WriteFile(filepath.Join(folder, sumsFile), sums, 0o644))
+	return p.Write(folder)
 }
 
 func copyFiles(files []schemas.File, from, to string) error {
@@ -133,43 +95,12 @@ func copyFiles(files []schemas.File, from, to string) error {
 	return nil
 }
 
-// ReadPacking returns once all that a folder's description names matches its sum.
-func ReadPacking(folder string) (p Packing, _ error) {
-	data, err := os.ReadFile(filepath.Join(folder, packingFile))
-	if err != nil {
-		return p, fmt.Errorf("%s is no exported model (%w): make one with `idiolect export model --format onnx`", folder, err)
-	}
-	damaged := func(path string) error {
-		return fmt.Errorf("%s in %s is absent or does not match its SHA-256 sum: copy the folder again", path, folder)
-	}
-	sums, _ := os.ReadFile(filepath.Join(folder, sumsFile))
-	if own, err := checkpoints.Describe(folder, packingFile); err != nil || !strings.Contains(string(sums), own.SHA256) {
-		return p, damaged(packingFile)
-	}
-	if err := json.Unmarshal(data, &p); err != nil || p.Format != packingFormat {
-		return p, fmt.Errorf("%s has format %d, and this build reads format %d: upgrade idiolect", folder, p.Format, packingFormat)
-	}
-	p.Generator.Kind, p.Classifier.Kind = schemas.KindGenerator, schemas.KindClassifier
-	// A base's weights are checked against the adapter when they are converted, which spares reading gigabytes at every start.
-	config := slices.DeleteFunc(slices.Clone(p.Base), func(file schemas.File) bool { return filepath.Ext(file.Path) == ".safetensors" })
-	for part, files := range map[string][]schemas.File{
-		schemas.KindGenerator: p.Generator.Files, schemas.KindClassifier: p.Classifier.Files, judgeFolder: p.Judge, baseFolder: config,
-	} {
-		for _, want := range files {
-			if got, _ := checkpoints.Describe(filepath.Join(folder, part), want.Path); got != want || !filepath.IsLocal(want.Path) {
-				return p, damaged(part + "/" + want.Path)
-			}
-		}
-	}
-	return p, schemas.CheckStyle(p.Style)
-}
-
 // Unpack has a folder's checkpoints serve a style of this home, and returns the generator.
-func (c *Catalog) Unpack(ctx context.Context, p Packing, folder, style string) (served schemas.Checkpoint, _ error) {
+func (c *Catalog) Unpack(ctx context.Context, p portable.Packing, folder, style string) (served schemas.Checkpoint, _ error) {
 	if len(p.Generator.Styles) > 0 && style != p.Style {
 		return served, fmt.Errorf("this model has learnt several styles, and tells them by name: import it as %s", p.Style)
 	}
-	for _, k := range p.checkpoints() {
+	for _, k := range p.Checkpoints() {
 		k.Model, k.Styles, k.Data, k.Reason = style, nil, nil, importedFrom+k.ID
 		if tainted, err := c.Tainted(ctx, k); err != nil {
 			return served, err
@@ -180,14 +111,14 @@ func (c *Catalog) Unpack(ctx context.Context, p Packing, folder, style string) (
 	if err := c.Library.Runtime(ctx); err != nil {
 		return served, err
 	}
-	generator, err := c.Library.unpacked(ctx, folder)
+	generator, err := portable.Generator(ctx, c.Library.Models, folder)
 	if err != nil {
 		return served, err
 	} else if err := errors.Join(generator.Close(), c.Library.importBase(ctx, p, folder)); err != nil {
 		return served, err
 	}
 	now := time.Now().UnixMilli()
-	for _, k := range p.checkpoints() {
+	for _, k := range p.Checkpoints() {
 		parent, err := c.Latest(ctx, style, k.Kind)
 		if err != nil {
 			return served, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/idiolect/idiolect/internal/model/rerank"
+	"github.com/idiolect/idiolect/internal/model/serving"
 	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/text/prose"
@@ -12,12 +13,12 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-func (s *Server) voice(style string) voice {
+func (s *Server) style(style string) serving.Style {
 	state := s.catalog.State
-	return voice{
-		library: s.catalog.Library, classify: s.Classifier(style),
-		style:      func(ctx context.Context) (schemas.Style, error) { return state.Styles.Get(ctx, style) },
-		correction: func(input string) string { return state.Corrections.Of(style, input).Stylized },
+	return serving.Style{
+		Models: s.catalog.Library.Models, Classify: s.Classifier(style),
+		Settings:   func(ctx context.Context) (schemas.Style, error) { return state.Styles.Get(ctx, style) },
+		Correction: func(input string) string { return state.Corrections.Of(style, input).Stylized },
 	}
 }
 
@@ -27,13 +28,13 @@ func (s *Server) Restyle(ctx context.Context, manner serve.Manner, texts []strin
 		return restyled, err
 	}
 	_, err := s.use(ctx, manner.Style, func(generator *restyle.Generator, checkpoint schemas.Checkpoint) (err error) {
-		v := s.voice(manner.Style)
+		v := s.style(manner.Style)
 		if s.Fallback != nil && manner.Boldness >= 0 { // a low strength asks for little change
-			v.fallback = func(ctx context.Context, texts []string) []string {
+			v.Fallback = func(ctx context.Context, texts []string) []string {
 				return s.Fallback(ctx, manner.Style, checkpoint.ID, texts)
 			}
 		}
-		restyled, err = v.restyle(ctx, generator, checkpoint, manner, texts)
+		restyled, err = v.Restyle(ctx, generator, checkpoint, manner, texts)
 		return err
 	})
 	return restyled, err
@@ -66,19 +67,19 @@ func (s *Server) Answer(ctx context.Context, batch []topics.Request) ([]schemas.
 }
 
 // Judges are a style's classifier and embedder, as reranking takes them.
-func (s *Server) Judges(style string) rerank.Judges { return s.voice(style).judges() }
+func (s *Server) Judges(style string) rerank.Judges { return s.style(style).Judges() }
 
 // Trial is any one of a style's generators, loaded for an occasion. No earlier one stands in for it, and no correction.
 type Trial struct {
 	schemas.Checkpoint
 	*restyle.Generator
-	voice voice
+	style serving.Style
 }
 
 // OpenTrial takes an empty id for the served one. The caller closes it.
 func (s *Server) OpenTrial(ctx context.Context, style, id string) (t Trial, err error) {
-	t.voice = s.voice(style)
-	t.voice.correction = func(string) string { return "" }
+	t.style = s.style(style)
+	t.style.Correction = func(string) string { return "" }
 	if t.Checkpoint, err = s.catalog.Generator(ctx, style, id); err == nil {
 		t.Generator, err = s.catalog.Library.Generator(ctx, t.Checkpoint)
 	}
@@ -87,7 +88,7 @@ func (s *Server) OpenTrial(ctx context.Context, style, id string) (t Trial, err 
 
 // Restyle implements the serve stage's generators.
 func (t Trial) Restyle(ctx context.Context, manner serve.Manner, texts []string) (serve.Restyled, error) {
-	return t.voice.restyle(ctx, t.Generator, t.Checkpoint, manner, texts)
+	return t.style.Restyle(ctx, t.Generator, t.Checkpoint, manner, texts)
 }
 
 // Try restyles with a trial. A width of 0 is the checkpoint's own, and it returns the checkpoint with the widths that it used.
@@ -97,7 +98,7 @@ func (s *Server) Try(ctx context.Context, id string, manner serve.Manner, texts 
 		return nil, t.Checkpoint, err
 	}
 	restyled, err := t.Restyle(ctx, manner, prose.Each(texts, prose.Tidy))
-	options := optionsOf(manner, t.Checkpoint)
+	options := serving.OptionsOf(manner, t.Checkpoint)
 	t.Beams, t.Candidates = options.Width(), max(1, options.Candidates)
 	return restyled.Texts(), t.Checkpoint, errors.Join(err, t.Close())
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/model/portable"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 // ImportModel has an exported folder serve a style, with its corrections.
-func (svc *Service) ImportModel(ctx context.Context, style, folder string) (model.Packing, schemas.Checkpoint, error) {
-	p, err := model.ReadPacking(folder)
+func (svc *Service) ImportModel(ctx context.Context, style, folder string) (portable.Packing, schemas.Checkpoint, error) {
+	p, err := portable.ReadPacking(folder)
 	if err != nil {
 		return p, schemas.Checkpoint{}, err
 	}

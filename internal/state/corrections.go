@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/internal/state/topics"
-	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )
@@ -25,7 +25,7 @@ func newCorrections(state *State) *Corrections {
 			return
 		}
 		// Each revision leaves room above it for a retraction by forget.
-		pair := schemas.Pair{SentenceID: InputID(correction.Style, correction.Input), Style: correction.Style, Origin: schemas.OriginEdited, Revision: 2 * int(record.Offset)}
+		pair := schemas.Pair{SentenceID: dataset.InputID(correction.Style, correction.Input), Style: correction.Style, Origin: schemas.OriginEdited, Revision: 2 * int(record.Offset)}
 		if output := strings.TrimSpace(correction.Output); output == "" {
 			pair.Retracted = schemas.RetractedRedone
 		} else {
@@ -39,11 +39,6 @@ func newCorrections(state *State) *Corrections {
 // CorrectionsSource is the source of the pairs that corrections make.
 const CorrectionsSource = "corrections"
 
-// InputID is the same for the inputs that one correction stands for.
-func InputID(style, input string) string {
-	return schemas.SentenceID(style, prose.Tidy(strings.TrimSpace(input)))
-}
-
 // Start returns once the table has caught up with its topic for the first time.
 func (c *Corrections) Start(ctx context.Context) (err error) {
 	if !c.started.Load() {
@@ -56,7 +51,7 @@ func (c *Corrections) Start(ctx context.Context) (err error) {
 
 // Of returns the pair of an input's latest correction, which has no text if there is none or it was withdrawn. It does not ask the broker.
 func (c *Corrections) Of(style, input string) (pair schemas.Pair) {
-	c.peek(func() { pair = c.latest[InputID(style, input)] })
+	c.peek(func() { pair = c.latest[dataset.InputID(style, input)] })
 	return pair
 }
 

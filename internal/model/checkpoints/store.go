@@ -5,11 +5,9 @@ package checkpoints
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,6 +17,7 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/model/sums"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/durable"
 	"github.com/idiolect/idiolect/schemas"
@@ -93,7 +92,8 @@ func (s Store) unusable(err error) error {
 // Publish sums the files of a folder in a workspace and moves it into the store, whole or not at all.
 func (s Store) Publish(ctx context.Context, folder string, checkpoint schemas.Checkpoint) (schemas.Checkpoint, error) {
 	s.trimCache(checkpoint)
-	files, err := Sum(folder)
+	files, err := sums.Folder(folder)
+	files = slices.DeleteFunc(files, func(f schemas.File) bool { return f.Path == lineageFile }) // an attempt to publish that failed leaves one
 	if err != nil {
 		return checkpoint, s.unusable(err)
 	}
@@ -125,19 +125,6 @@ func (s Store) Publish(ctx context.Context, folder string, checkpoint schemas.Ch
 		return checkpoint, s.unusable(err)
 	}
 	return published, nil
-}
-
-// Sum describes the files of a folder.
-func Sum(folder string) (files []schemas.File, err error) {
-	err = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || path == lineageFile { // an attempt to publish that failed leaves one
-			return err
-		}
-		file, err := Describe(folder, path)
-		files = append(files, file)
-		return err
-	})
-	return files, err
 }
 
 // Find returns the checkpoint that an earlier run published for a plan before it could announce it, or else the plan.
@@ -190,10 +177,10 @@ func (s Store) Verify(ctx context.Context, checkpoint schemas.Checkpoint, weight
 		if state.Trains(want) != weights {
 			continue
 		}
-		got, err := describe(s.dir, checkpoint.ID, want.Path)
+		got, err := sums.File(s.dir, checkpoint.ID, want.Path)
 		if got != want && s.bucket != nil {
 			if err = s.bucket.get(ctx, checkpoint.ID+"/"+want.Path, filepath.Join(dir, want.Path)); err == nil {
-				got, err = describe(s.dir, checkpoint.ID, want.Path)
+				got, err = sums.File(s.dir, checkpoint.ID, want.Path)
 			}
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -205,18 +192,4 @@ func (s Store) Verify(ctx context.Context, checkpoint schemas.Checkpoint, weight
 		}
 	}
 	return dir, nil
-}
-
-// Describe sums one file of a folder.
-func Describe(folder, path string) (schemas.File, error) { return describe(folder, ".", path) }
-
-// describe follows no link out of root.
-func describe(root, folder, path string) (schemas.File, error) {
-	file, err := os.OpenInRoot(root, filepath.Join(folder, path))
-	if err != nil {
-		return schemas.File{}, err
-	}
-	sum := sha256.New()
-	size, err := io.Copy(sum, file)
-	return schemas.File{Path: path, Size: size, SHA256: hex.EncodeToString(sum.Sum(nil))}, errors.Join(err, file.Close())
 }

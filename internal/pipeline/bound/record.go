@@ -12,7 +12,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/state/topics"
-	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/internal/text/speaker"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -74,7 +74,7 @@ func (b *Binding) readFields(r *Record, object []byte) {
 	if r.Text = text.Str; text.Type != gjson.String {
 		r.problem, r.null = fmt.Errorf("the record has no text in its field %s: check bind.%s.text", b.Text, b.Name), text.Raw == "null"
 	} else if b.StyleField != "" {
-		if r.Style = corpus.StyleOf(gjson.GetBytes(object, r.root+b.StyleField).String()); schemas.CheckStyle(r.Style) != nil {
+		if r.Style = speaker.StyleOf(gjson.GetBytes(object, r.root+b.StyleField).String()); schemas.CheckStyle(r.Style) != nil {
 			r.Style, r.problem = "", fmt.Errorf("the record has no style in its field %s: check bind.%s.style_field", b.StyleField, b.Name)
 		}
 	}

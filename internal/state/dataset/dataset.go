@@ -1,7 +1,12 @@
 // Package dataset lets a job go through more pairs than it could hold.
 package dataset
 
-import "github.com/idiolect/idiolect/schemas"
+import (
+	"strings"
+
+	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/schemas"
+)
 
 // Walk visits some pairs, in the same order at every call. Earlier says whether the weights that training starts from have seen one.
 type Walk = func(visit func(pair schemas.Pair, earlier bool)) error
@@ -42,4 +47,9 @@ func (s *Sample[T]) Add(item T) {
 		s.Items = append(s.Items, item)
 	}
 	s.Given++
+}
+
+// InputID is the same for the inputs that one correction stands for.
+func InputID(style, input string) string {
+	return schemas.SentenceID(style, prose.Tidy(strings.TrimSpace(input)))
 }

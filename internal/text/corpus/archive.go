@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/text/charset"
 	"github.com/idiolect/idiolect/internal/text/voices"
 )
 
@@ -82,7 +83,7 @@ func (r *reading) export(a archive) error {
 			if f == nil {
 				f = voices.Claiming(sample, true)
 			}
-			if err == nil && (f == nil || !f.Raw) && !binary(sample) {
+			if err == nil && (f == nil || !f.Raw) && !charset.Binary(sample) {
 				if text, sample, err = r.decoded(text); f == nil {
 					f = voices.Claiming(sample, false)
 				}

@@ -2,18 +2,13 @@ package corpus
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/idiolect/idiolect/internal/text/speaker"
 	"github.com/idiolect/idiolect/internal/text/voices"
-	"github.com/idiolect/idiolect/schemas"
 )
 
 const (
@@ -90,7 +85,7 @@ func (c *Cast) Add(row Row, use func(Row) error) error {
 		return nil
 	}
 	if c.Apart && name != "" && name != voices.Unnamed {
-		row.Style = StyleOf(name)
+		row.Style = speaker.StyleOf(name)
 		if c.styles[row.Style] = cmp.Or(c.styles[row.Style], name); !strings.EqualFold(c.styles[row.Style], name) {
 			return fmt.Errorf("%q and %q would both be the style %s: give each a run with --speaker and --style", c.styles[row.Style], name, row.Style)
 		}
@@ -101,15 +96,13 @@ func (c *Cast) Add(row Row, use func(Row) error) error {
 func (c *Cast) wants(v Voice) (wanted bool) {
 	for name := range strings.SplitSeq(v.Name+"\n"+v.Aliases, "\n") {
 		for _, own := range c.Wanted {
-			if name != "" && strings.EqualFold(spaced(name), spaced(own)) {
+			if name != "" && strings.EqualFold(speaker.Spaced(name), speaker.Spaced(own)) {
 				c.matched[own], wanted = true, true
 			}
 		}
 	}
 	return wanted
 }
-
-func spaced(name string) string { return strings.Join(strings.Fields(norm.NFC.String(name)), " ") }
 
 func (c *Cast) release(use func(Row) error) (err error) {
 	for i := 0; err == nil && i < len(c.held); i++ {
@@ -159,25 +152,4 @@ func (c *Cast) speakers() (all []Speaker, listed string) {
 		items = append(items, fmt.Sprintf("and %d more", len(all)-mostNamed))
 	}
 	return all, strings.Join(items, ", ")
-}
-
-var notInStyle = regexp.MustCompile(`[^A-Za-z0-9_]+`)
-
-// StyleOf is a speaker's name, or as near to it as a style's can be. A name in another script gets a number.
-func StyleOf(name string) string {
-	if schemas.CheckStyle(name) == nil || name == "" {
-		return name
-	}
-	foreign := false
-	bare := strings.Map(func(r rune) rune {
-		if foreign = foreign || r > unicode.MaxASCII && unicode.IsLetter(r); unicode.Is(unicode.Mn, r) {
-			return -1
-		}
-		return r
-	}, norm.NFKD.String(name))
-	style := strings.Trim(fmt.Sprintf("%.55s", notInStyle.ReplaceAllString(bare, "-")), "-_")
-	if foreign || style == "" {
-		return fmt.Sprintf("%s-%.4x", cmp.Or(style, "voice"), sha256.Sum256([]byte(spaced(name))))
-	}
-	return style
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"strings"
 	"testing"
-
-	"github.com/idiolect/idiolect/schemas"
 )
 
 func TestACastChoosesAmongAllOfARunsSpeakers(t *testing.T) {
@@ -44,16 +42,5 @@ func TestACastChoosesAmongAllOfARunsSpeakers(t *testing.T) {
 		if all := strings.Join(got, " "); !strings.HasPrefix(all, c.want) || strings.HasSuffix(c.want, "e.") && all != c.want {
 			t.Errorf("%s with %q gave %s", c.files, c.cast.Wanted, all)
 		}
-	}
-}
-
-func TestEverySpeakerHasAStyle(t *testing.T) {
-	seen := map[string]bool{}
-	for _, name := range []string{"bard", "Old Miller", "磨坊主", "面包师", "+44 7700 900123", "baker@example.org", "🥖", "_", strings.Repeat("long ", 40)} {
-		style := StyleOf(name)
-		if err := schemas.CheckStyle(style); err != nil || seen[style] || StyleOf(style) != style {
-			t.Errorf("%q has the style %q: %v", name, style, err)
-		}
-		seen[style] = true
 	}
 }

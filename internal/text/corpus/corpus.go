@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/text/charset"
 	"github.com/idiolect/idiolect/internal/text/hyphens"
 	"github.com/idiolect/idiolect/internal/text/voices"
 )
@@ -87,7 +88,7 @@ func (o Options) Check() error {
 	case len(o.Columns) > 2:
 		return errors.New("--column takes one column, or the neutral and the stylized one")
 	}
-	_, err := namedEncoding(o.Encoding)
+	err := charset.Check(o.Encoding)
 	return err
 }
 
@@ -180,6 +181,13 @@ func (r *reading) read(raw io.Reader) error {
 		return r.html(text)
 	}
 	return r.plain(text, sample)
+}
+
+// decode returns UTF-8, and keeps the encoding that the bytes show.
+func (r *reading) decode(raw *bufio.Reader) (io.Reader, error) {
+	text, wide, err := charset.File{Name: r.name, Encoding: &r.Encoding, Skipped: r.skipped, Note: r.Note}.Decode(raw)
+	r.oneShot = r.oneShot || wide
+	return text, err
 }
 
 // decoded returns the text in UTF-8, and its sample.

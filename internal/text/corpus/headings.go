@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/internal/text/segment"
 )
 
@@ -45,7 +46,7 @@ func titled(text string, lines, sentences int) bool {
 		return false
 	}
 	last, _ := utf8.DecodeLastRuneInString(text)
-	capitals := strings.ContainsFunc(text, unicode.IsUpper) && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLower(r) || wide(r) })
+	capitals := strings.ContainsFunc(text, unicode.IsUpper) && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLower(r) || prose.Wide(r) })
 	return asideHeading.MatchString(text) || capitals && !segment.Finished(text) ||
 		lines == 1 && sentences == 1 && (unicode.IsLetter(last) || unicode.IsDigit(last))
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/internal/text/segment"
 )
 
@@ -69,20 +70,15 @@ func wrapped(line, next string, margin int) bool {
 	last, _ := utf8.DecodeLastRuneInString(line)
 	first, _ := utf8.DecodeRuneInString(next)
 	if unicode.Is(unicode.Han, last) {
-		return wide(first) && 10*width(line) >= 9*margin
+		return prose.Wide(first) && 10*width(line) >= 9*margin
 	}
 	word, _, _ := strings.Cut(next, " ")
 	return unicode.IsLower(first) && !segment.Finished(line) && 10*(width(line)+1+width(word)) > 6*margin
 }
 
-// wide characters take two columns, and no space between them.
-func wide(r rune) bool {
-	return unicode.Is(unicode.Han, r) || r >= 0x3000 && r <= 0x30ff || r >= 0xff00 && r <= 0xff60
-}
-
 func width(text string) (columns int) {
 	for _, r := range text {
-		if columns++; wide(r) {
+		if columns++; prose.Wide(r) {
 			columns++
 		}
 	}

@@ -6,14 +6,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/idiolect/idiolect/internal/text/hyphens"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/internal/text/segment"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 // longRecord is the characters beyond which a line or a cell is taken for a paragraph.
 const longRecord = 500
-
-const softHyphen = '\u00ad'
 
 // paragraph joins lines, and passes on their sentences.
 type paragraph struct {
@@ -34,31 +33,13 @@ func (p *paragraph) add(number int, line string) error {
 	if tail := string(p.text[max(0, len(p.text)-longestTitle):]); p.usage != nil && hyphens.Ends(tail, line) && p.usage().Splits(tail, line) {
 		p.text = p.text[:len(p.text)-1]
 	} else {
-		p.text = append(p.text, Joint(tail, line)...)
+		p.text = append(p.text, prose.Joint(tail, line)...)
 	}
 	p.starts, p.text = append(p.starts, start{len(p.text), number}), append(p.text, line...)
 	if len(p.text) < sampleBytes {
 		return nil
 	}
 	return p.flush(true)
-}
-
-// Joint is what a line break stood for.
-func Joint(text, line string) string {
-	last, _ := utf8.DecodeLastRuneInString(text)
-	first, _ := utf8.DecodeRuneInString(line)
-	if text == "" || wide(last) || wide(first) || last == softHyphen || (last == '-' || last == '—') && !strings.HasSuffix(strings.TrimRight(text, "-—"), " ") {
-		return ""
-	}
-	return " "
-}
-
-// Unwrapped adds a line to a paragraph, which may be empty.
-func Unwrapped(paragraph, line string) string {
-	if paragraph != "" {
-		line = strings.TrimSpace(line)
-	}
-	return paragraph + Joint(paragraph, line) + strings.TrimRightFunc(line, unicode.IsSpace)
 }
 
 func (p *paragraph) end() error {
@@ -132,7 +113,7 @@ func (r *reading) record(line int, text string) error {
 }
 
 func (r *reading) sentence(line int, text string) error {
-	text = Cell(strings.ReplaceAll(text, string(softHyphen), ""))
+	text = Cell(strings.ReplaceAll(text, string(prose.SoftHyphen), ""))
 	row := Row{Place: Place{r.name, line}, Folder: r.folder, Voice: r.voice, Stylized: text, Problem: schemas.CheckText(text)}
 	if r.kind.neutral {
 		row.Neutral, row.Stylized = text, ""

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/internal/text/charset"
 )
 
 const (
@@ -57,7 +57,7 @@ func (o Options) Check() error {
 	if formats[o.Format] == nil {
 		return fmt.Errorf("there is no format %.40q: choose from %s", o.Format, strings.Join(Formats, ", "))
 	}
-	return corpus.Options{Encoding: o.Encoding}.Check()
+	return charset.Check(o.Encoding)
 }
 
 // HasColumns reports whether the format has columns or fields to choose from.
@@ -82,7 +82,7 @@ func (o Options) Restyle(ctx context.Context, name string, in io.Reader, out io.
 	if err := o.Check(); err != nil {
 		return Tally{}, err
 	}
-	decoded, err := corpus.Options{Encoding: o.Encoding, Note: o.Note}.Decode(name, in)
+	decoded, err := charset.File{Name: name, Encoding: new(o.Encoding), Note: o.Note}.Open(in)
 	if err != nil {
 		return Tally{}, err
 	}

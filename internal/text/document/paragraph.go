@@ -7,7 +7,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/internal/text/segment"
 	"github.com/idiolect/idiolect/internal/text/spans"
 )
@@ -54,7 +54,7 @@ func (p *pass) paragraph(before string, g paragraph, after string) {
 		if raw.WriteString(l.gap + l.text); i > 0 && l.hard {
 			text.WriteString("\n")
 		} else if i > 0 {
-			text.WriteString(corpus.Joint(g.lines[i-1].text, l.text))
+			text.WriteString(prose.Joint(g.lines[i-1].text, l.text))
 		}
 		text.WriteString(l.text)
 	}
@@ -141,7 +141,7 @@ func (g paragraph) wrap(l line, gap string, margin int) (lines []line) {
 		var word string
 		word, _, _, state = uniseg.FirstLineSegmentInString(text[at:], state)
 		at += len(word)
-		if at < len(text) && (spans.Inside(found, at) || !strings.HasSuffix(word, " ") && (corpus.Joint(word, text[at:]) != "" || strings.TrimRight(word, "-—") != word)) {
+		if at < len(text) && (spans.Inside(found, at) || !strings.HasSuffix(word, " ") && (prose.Joint(word, text[at:]) != "" || strings.TrimRight(word, "-—") != word)) {
 			continue
 		}
 		if fitting > from && g.indentOf(l)+width(strings.TrimRight(text[from:at], " ")) > margin {
@@ -165,7 +165,7 @@ func cutLines(text string) (lines []string) {
 
 func joined(lines []line) (text string) {
 	for _, l := range lines {
-		text += corpus.Joint(text, l.text) + l.text
+		text += prose.Joint(text, l.text) + l.text
 	}
 	return text
 }

@@ -9,9 +9,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/internal/text/charset"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/internal/text/segment"
+	"github.com/idiolect/idiolect/internal/text/speaker"
 )
 
 // A batch is large enough for the model to sort its sentences by length.
@@ -31,7 +32,7 @@ type pass struct {
 	Options
 	Tally
 	name    string
-	decoded *corpus.Decoded
+	decoded *charset.Decoded
 	text    io.Reader
 	out     io.Writer
 	restyle Restyler
@@ -90,7 +91,7 @@ func (p *pass) flush() {
 	var passages []Passage
 	for _, part := range parts {
 		for _, text := range part.texts {
-			passages = append(passages, Passage{corpus.StyleOf(strings.TrimSpace(*cmp.Or(part.style, new("")))), text})
+			passages = append(passages, Passage{speaker.StyleOf(strings.TrimSpace(*cmp.Or(part.style, new("")))), text})
 		}
 	}
 	var rewrites []string

@@ -1,4 +1,4 @@
-package corpus
+package charset
 
 import (
 	"bufio"
@@ -14,14 +14,14 @@ import (
 // Decoded reads a file as UTF-8, and writes text back in the file's own encoding.
 type Decoded struct {
 	io.Reader
-	r       *reading
+	file    File
 	mark    []byte // of the byte order, until it is written
 	guessed bool   // whether more than ASCII was written before the file had shown its encoding
 }
 
-// Decode starts on what a file of that name holds.
-func (o Options) Decode(name string, raw io.Reader) (d *Decoded, err error) {
-	d = &Decoded{r: &reading{Options: o, name: name}}
+// Open starts on what the file holds.
+func (f File) Open(raw io.Reader) (d *Decoded, err error) {
+	d = &Decoded{file: f}
 	buffered := bufio.NewReaderSize(raw, sampleBytes)
 	start, _ := buffered.Peek(3) // an error comes again
 	for _, mark := range []string{"\ufeff", "\xff\xfe", "\xfe\xff"} {
@@ -29,7 +29,7 @@ func (o Options) Decode(name string, raw io.Reader) (d *Decoded, err error) {
 			d.mark = []byte(mark)
 		}
 	}
-	d.Reader, err = d.r.decode(buffered)
+	d.Reader, _, err = f.Decode(buffered)
 	return d, err
 }
 
@@ -40,14 +40,14 @@ func (d *Decoded) Holds(text string) bool {
 }
 
 func (d *Decoded) encoded(text string) (string, error) {
-	named, _ := namedEncoding(d.r.Encoding)
+	named, _ := namedEncoding(*d.file.Encoding)
 	if named == encoding.Nop {
 		return text, nil
 	}
 	// The encoders of htmlindex write what they lack as references, which only decoding shows.
 	raw, err := named.NewEncoder().String(text)
 	if back, _ := named.NewDecoder().String(raw); err != nil || back != text || d.guessed || strings.ContainsRune(text, utf8.RuneError) {
-		return "", fmt.Errorf("%s cannot be written back as %s: give its encoding, or convert it to UTF-8", d.r.name, d.r.Encoding)
+		return "", fmt.Errorf("%s cannot be written back as %s: give its encoding, or convert it to UTF-8", d.file.Name, *d.file.Encoding)
 	}
 	return raw, nil
 }
@@ -58,6 +58,6 @@ func (d *Decoded) Encode(out io.Writer, text string) error {
 	if err == nil {
 		_, err = out.Write(append(d.mark, raw...))
 	}
-	d.mark, d.guessed = nil, d.guessed || d.r.Encoding == "" && len(text) != utf8.RuneCountInString(text)
+	d.mark, d.guessed = nil, d.guessed || *d.file.Encoding == "" && len(text) != utf8.RuneCountInString(text)
 	return err
 }

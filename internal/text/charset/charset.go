@@ -1,4 +1,5 @@
-package corpus
+// Package charset turns the bytes of a file into UTF-8, and back.
+package charset
 
 import (
 	"bufio"
@@ -17,6 +18,23 @@ import (
 	"golang.org/x/text/transform"
 )
 
+const sampleBytes = 64 << 10
+
+// File is what is known of the bytes.
+type File struct {
+	Name string // for messages
+	// Encoding is empty until it is given or the bytes show it, and is then set.
+	Encoding *string
+	Skipped  int          // the lines before the reader's first
+	Note     func(string) // is told of a guess, if set
+}
+
+// Check reports a name that is no encoding's.
+func Check(name string) error {
+	_, err := namedEncoding(name)
+	return err
+}
+
 // namedEncoding leaves UTF-8 alone, so that a bad byte spoils its row in the open.
 func namedEncoding(name string) (encoding.Encoding, error) {
 	named, err := htmlindex.Get(name)
@@ -28,29 +46,29 @@ func namedEncoding(name string) (encoding.Encoding, error) {
 	return named, nil
 }
 
-// decode returns UTF-8 without a byte order mark.
-func (r *reading) decode(raw *bufio.Reader) (io.Reader, error) {
-	sample, err := peek(raw)
-	if err != nil {
-		return nil, err
+// Decode returns UTF-8 without a byte order mark. Wide says that the bytes are UTF-16, which can only be read from its start.
+func (f File) Decode(raw *bufio.Reader) (_ io.Reader, wide bool, _ error) {
+	sample, err := raw.Peek(sampleBytes)
+	if err != nil && err != io.EOF {
+		return nil, false, err
 	}
 	if bytes.HasPrefix(sample, []byte("\ufeff")) {
-		sample, r.Encoding = sample[3:], "utf-8"
+		sample, *f.Encoding = sample[3:], "utf-8"
 		_, _ = raw.Discard(3)
 	}
-	if wide := utf16Order(sample); wide != "" {
-		r.Encoding, r.oneShot = wide, true
-	} else if r.Encoding == "" && binary(sample) {
-		return nil, fmt.Errorf("%s is not a text file: save it as text, Markdown, HTML, EPUB, PDF or .docx", r.name)
+	if order := utf16Order(sample); order != "" {
+		*f.Encoding, wide = order, true
+	} else if *f.Encoding == "" && Binary(sample) {
+		return nil, false, fmt.Errorf("%s is not a text file: save it as text, Markdown, HTML, EPUB, PDF or .docx", f.Name)
 	}
-	if r.Encoding == "" {
-		return &undecided{r: r, raw: raw, line: r.skipped + 1}, nil
+	if *f.Encoding == "" {
+		return &undecided{File: f, raw: raw, line: f.Skipped + 1}, false, nil
 	}
-	named, err := namedEncoding(r.Encoding)
+	named, err := namedEncoding(*f.Encoding)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	return transform.NewReader(raw, unicode.BOMOverride(named.NewDecoder())), nil
+	return transform.NewReader(raw, unicode.BOMOverride(named.NewDecoder())), wide, nil
 }
 
 // utf16Order goes by the byte order mark, or else by the zero bytes of Latin letters.
@@ -71,7 +89,8 @@ func utf16Order(sample []byte) string {
 	return ""
 }
 
-func binary(sample []byte) bool {
+// Binary reports whether the start of a file is no text.
+func Binary(sample []byte) bool {
 	controls := 0
 	for _, b := range sample {
 		if b < '\t' || b > '\r' && b < ' ' && b != 0x1a && b != 0x1b {
@@ -84,7 +103,7 @@ func binary(sample []byte) bool {
 
 // undecided passes ASCII on, and chooses an encoding at the first byte that is not.
 type undecided struct {
-	r       *reading
+	File
 	raw     *bufio.Reader
 	line    int
 	decided io.Reader
@@ -105,15 +124,16 @@ func (u *undecided) Read(p []byte) (int, error) {
 		u.line += bytes.Count(ahead, []byte("\n"))
 		return u.raw.Read(p[:len(ahead)])
 	}
-	sample, err := peek(u.raw)
-	if err != nil {
+	sample, err := u.raw.Peek(sampleBytes)
+	if err != nil && err != io.EOF {
 		return 0, err
 	}
-	if u.r.Encoding = "utf-8"; !mostlyUTF8(sample) {
-		u.r.Encoding = detect(sample)
-		u.r.note("line %d is not UTF-8, so it is read as %s; --encoding overrules that", u.line, u.r.Encoding)
+	if *u.Encoding = "utf-8"; !mostlyUTF8(sample) {
+		if *u.Encoding = detect(sample); u.Note != nil {
+			u.Note(fmt.Sprintf("%s: line %d is not UTF-8, so it is read as %s; --encoding overrules that", u.Name, u.line, *u.Encoding))
+		}
 	}
-	named, _ := namedEncoding(u.r.Encoding)
+	named, _ := namedEncoding(*u.Encoding)
 	u.decided = transform.NewReader(u.raw, named.NewDecoder())
 	return u.decided.Read(p)
 }

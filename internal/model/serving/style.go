@@ -1,4 +1,5 @@
-package model
+// Package serving answers for one style: it gives a generator its judges, and puts corrections first.
+package serving
 
 import (
 	"cmp"
@@ -7,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/model/pretrained"
 	"github.com/idiolect/idiolect/internal/model/rerank"
 	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/text/prose"
@@ -14,22 +16,23 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// voice is what it takes, beside a generator, to restyle in one style. A home and an exported folder each have their own.
-type voice struct {
-	library    *Library
-	style      func(context.Context) (schemas.Style, error)
-	classify   func(context.Context, []string) ([]float64, error)
-	correction func(input string) string
-	fallback   func(context.Context, []string) []string // may be nil
+// Style is what it takes, beside a generator, to restyle in one style. A home and an exported folder each have their own.
+type Style struct {
+	Models     *pretrained.Models
+	Settings   func(context.Context) (schemas.Style, error)
+	Classify   func(context.Context, []string) ([]float64, error)
+	Correction func(input string) string
+	Fallback   func(context.Context, []string) []string // may be nil
 }
 
-func (v voice) judges() rerank.Judges {
-	return rerank.Judges{Style: v.classify, Embed: func(ctx context.Context, texts []string) ([][]float32, error) {
-		style, err := v.style(ctx)
+// Judges are its classifier and embedder, as reranking takes them.
+func (s Style) Judges() rerank.Judges {
+	return rerank.Judges{Style: s.Classify, Embed: func(ctx context.Context, texts []string) ([][]float32, error) {
+		style, err := s.Settings(ctx)
 		if err != nil {
 			return nil, err
 		}
-		embedder, err := v.library.Embedder(ctx, style)
+		embedder, err := s.Models.Embedder(ctx, style)
 		if err != nil {
 			return nil, err
 		}
@@ -37,34 +40,35 @@ func (v voice) judges() rerank.Judges {
 	}}
 }
 
-// optionsOf fills in a manner's widths from a checkpoint.
-func optionsOf(m serve.Manner, checkpoint schemas.Checkpoint) restyle.Options {
+// OptionsOf fills in a request's widths from a checkpoint.
+func OptionsOf(m serve.Manner, checkpoint schemas.Checkpoint) restyle.Options {
 	return restyle.Options{
 		Style: m.Style, Beams: cmp.Or(m.Beams, checkpoint.Beams), Candidates: cmp.Or(m.Candidates, checkpoint.Candidates),
 		Boldness: m.Boldness, Alternatives: m.Alternatives,
 	}
 }
 
-func (v voice) restyle(ctx context.Context, generator *restyle.Generator, checkpoint schemas.Checkpoint, manner serve.Manner, texts []string) (restyled serve.Restyled, _ error) {
-	options := optionsOf(manner, checkpoint)
-	settings, err := v.style(ctx)
+// Restyle rewrites texts with a checkpoint's generator.
+func (s Style) Restyle(ctx context.Context, generator *restyle.Generator, checkpoint schemas.Checkpoint, manner serve.Manner, texts []string) (restyled serve.Restyled, _ error) {
+	options := OptionsOf(manner, checkpoint)
+	settings, err := s.Settings(ctx)
 	if err != nil {
 		return restyled, err
-	} else if options.Judge, err = v.library.Judge(ctx, settings, checkpoint); err != nil {
+	} else if options.Judge, err = s.Models.Judge(ctx, settings, checkpoint); err != nil {
 		return restyled, err
 	} else if manner.Verify && options.Judge.NLI == nil {
 		return restyled, fmt.Errorf("style %s has no NLI model to verify with: set gate.nli_model, or leave verify out", settings.Name)
 	}
-	options.Rerank, options.Protected, options.Fallback = v.judges().Choose, v.library.Config.Protected(), v.fallback
+	options.Rerank, options.Protected, options.Fallback = s.Judges().Choose, s.Models.Config.Protected(), s.Fallback
 	open := slices.Clone(texts)
 	for i, text := range texts {
-		if manner.Alternatives <= 1 && v.correction(text) != "" {
+		if manner.Alternatives <= 1 && s.Correction(text) != "" {
 			open[i] = "" // which costs nothing, and is sent nowhere
 		}
 	}
 	rewrites, err := generator.Restyle(ctx, open, options)
 	for i, r := range rewrites {
-		correction := v.correction(texts[i])
+		correction := s.Correction(texts[i])
 		if correction != "" {
 			r = corrected(r, texts[i], correction, manner.Alternatives)
 		}
@@ -76,7 +80,7 @@ func (v voice) restyle(ctx context.Context, generator *restyle.Generator, checkp
 	if err != nil || !manner.Scores {
 		return restyled, err
 	}
-	style, similarity, err := v.judges().Scores(ctx, texts, restyled.Texts())
+	style, similarity, err := s.Judges().Scores(ctx, texts, restyled.Texts())
 	for i := range similarity {
 		if restyled[i].Scores = map[string]float64{"similarity": similarity[i]}; style != nil {
 			restyled[i].Scores["style"] = style[i]

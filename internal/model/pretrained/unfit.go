@@ -1,4 +1,4 @@
-package model
+package pretrained
 
 import (
 	"context"
@@ -22,9 +22,9 @@ const (
 )
 
 // Unfit says why a style's base cannot learn to write some of its text, or nothing if it can. It needs no Python.
-func (l *Library) Unfit(ctx context.Context, style schemas.Style, texts []string) (string, error) {
+func (m *Models) Unfit(ctx context.Context, style schemas.Style, texts []string) (string, error) {
 	base := groups.NextBase(schemas.Checkpoint{}, style)
-	dir, err := l.Cache.Model(ctx, base, assets.Vocabulary)
+	dir, err := m.Cache.Model(ctx, base, assets.Vocabulary)
 	if err != nil {
 		return "", err
 	}
