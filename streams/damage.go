@@ -15,9 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/renameio/v2"
 	"github.com/segmentio/kafka-go"
-
-	"github.com/idiolect/idiolect/internal/state/durable"
 )
 
 // indexEntryBytes is what the embedded broker adds to a segment's index, after it has written a batch.
@@ -115,7 +114,7 @@ func (e *embedded) inspect(before map[string]evidence) error {
 		slog.Warn("the embedded broker has lost records; `idiolect status` says what follows", "topic", d.Topic, "partition", partition)
 		report, err := json.MarshalIndent(append(e.damage(), d), "", "  ")
 		if err == nil {
-			err = durable.WriteFile(e.damageFile(), report)
+			err = renameio.WriteFile(e.damageFile(), report, 0o600)
 		}
 		if err == nil {
 			err = pad(ctx, client, d)

@@ -15,9 +15,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
 	"github.com/twmb/franz-go/pkg/kfake"
-
-	"github.com/idiolect/idiolect/internal/state/durable"
 )
 
 const (
@@ -111,7 +110,7 @@ func (e *embedded) start() (err error) {
 		return err
 	}
 	go debug.FreeOSMemory() // loading held the whole log for a moment
-	return durable.WriteFile(e.addressFile(), []byte(e.cluster.ListenAddrs()[0]))
+	return renameio.WriteFile(e.addressFile(), []byte(e.cluster.ListenAddrs()[0]), 0o600)
 }
 
 // listener keeps the last port when it can, so that subscribers find the broker after a restart.

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/idiolect/idiolect/internal/app"
-	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/pairs/forward"
 	"github.com/idiolect/idiolect/internal/pairs/learn"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
@@ -37,11 +38,11 @@ func sayPlan(ctx context.Context, a *app.App, p learn.Plan) error {
 		for _, d := range downloads {
 			size := "unknown"
 			if total += d.Bytes; d.Bytes > 0 {
-				size = assets.Size(d.Bytes)
+				size = humanize.Bytes(uint64(d.Bytes))
 			}
 			fmt.Fprintf(&list, "\n  %8s  %s", size, d.Name)
 		}
-		say("To download, once: about %s.%s", assets.Size(total), &list)
+		say("To download, once: about %s.%s", humanize.Bytes(uint64(total)), &list)
 	}
 	if all == 0 || err != nil {
 		return err

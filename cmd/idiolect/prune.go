@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/model"
-	"github.com/idiolect/idiolect/internal/model/assets"
 )
 
 func (c *cli) pin() *cobra.Command {
@@ -40,9 +40,9 @@ func (c *cli) prune() *cobra.Command {
 			}
 			rows, total := [][]any{{"CHECKPOINT", "LOSES", "SIZE"}}, int64(0)
 			for _, p := range pruned {
-				rows, total = append(rows, []any{p.ID, map[bool]string{true: "everything", false: "training weights"}[p.Whole], assets.Size(p.Bytes)}), total+p.Bytes
+				rows, total = append(rows, []any{p.ID, map[bool]string{true: "everything", false: "training weights"}[p.Whole], humanize.Bytes(uint64(p.Bytes))}), total+p.Bytes
 			}
-			defer say("%s %s.", map[bool]string{true: "Nothing was deleted. That would free", false: "Freed"}[dryRun], assets.Size(total))
+			defer say("%s %s.", map[bool]string{true: "Nothing was deleted. That would free", false: "Freed"}[dryRun], humanize.Bytes(uint64(total)))
 			return printTable(rows)
 		}),
 	}

@@ -10,9 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/renameio/v2"
+
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/state"
-	"github.com/idiolect/idiolect/internal/state/durable"
 )
 
 // homeFormat is the version of a home's layout, the embedded broker's files included.
@@ -26,7 +27,7 @@ func PrepareHome(home string) error {
 	path := filepath.Join(home, "format")
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return durable.WriteFile(path, []byte(homeFormat+"\n"))
+		return renameio.WriteFile(path, []byte(homeFormat+"\n"), 0o600)
 	}
 	if format := strings.TrimSpace(string(data)); err == nil && format != homeFormat {
 		return fmt.Errorf("the home %s has format %.20q and this release reads format %s: upgrade idiolect", home, format, homeFormat)

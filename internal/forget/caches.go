@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
 
-	"github.com/idiolect/idiolect/internal/state/durable"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
@@ -63,5 +63,5 @@ func (c Caches) Clear(ctx context.Context, kafka *streams.Client) error {
 	if err = errors.Join(err, os.MkdirAll(filepath.Dir(c.Index), 0o700)); err != nil {
 		return err
 	}
-	return durable.WriteFile(c.mark(), fmt.Append(nil, ends[0]))
+	return renameio.WriteFile(c.mark(), fmt.Append(nil, ends[0]), 0o600)
 }

@@ -48,7 +48,7 @@ func (g *guard) around(next http.Handler) http.Handler {
 		switch {
 		case !g.knowsHost(r):
 			refuse(w, r, errorForbidden, fmt.Errorf("this server is not %.100q: add that name to http.hosts", r.Host))
-		case !sameOrigin(r):
+		case new(http.CrossOriginProtection).Check(r) != nil:
 			refuse(w, r, errorForbidden, errors.New("requests from other sites' pages are refused"))
 		case !probe && !g.admits(r):
 			w.Header().Set("Retry-After", "1")
@@ -73,14 +73,6 @@ func (g *guard) knowsHost(r *http.Request) bool {
 
 func hostName(address string) string {
 	return strings.ToLower(strings.TrimSuffix((&url.URL{Host: address}).Hostname(), "."))
-}
-
-func sameOrigin(r *http.Request) bool {
-	if r.Header.Get("Origin") == "" {
-		return r.Method == http.MethodGet || r.Header.Get("Sec-Fetch-Site") != "cross-site"
-	}
-	origin, err := url.Parse(r.Header.Get("Origin"))
-	return err == nil && strings.EqualFold(origin.Host, r.Host)
 }
 
 func (g *guard) admits(r *http.Request) bool {

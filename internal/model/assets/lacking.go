@@ -2,7 +2,6 @@ package assets
 
 import (
 	"context"
-	"fmt"
 	"slices"
 )
 
@@ -10,14 +9,6 @@ import (
 type Download struct {
 	Name  string
 	Bytes int64
-}
-
-// Size writes a number of bytes for a person.
-func Size(bytes int64) string {
-	if bytes < 1e9 {
-		return fmt.Sprintf("%d MB", max(1, bytes/1e6))
-	}
-	return fmt.Sprintf("%.1f GB", float64(bytes)/1e9)
 }
 
 // LackingRuntime is what Runtime would fetch.

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/idiolect/idiolect/internal/fault"
 )
 
@@ -57,7 +59,7 @@ func (c Cache) install(ctx context.Context, dir string, b build) error {
 			return ctx.Err()
 		} else if err != nil {
 			c.say("pip cannot get %s from %s, so it takes the build for %s: %s to download. It runs on any CPU, and on no older card. "+
-				"To try again, delete %s.", b.requirement(), index, usualBuild.purpose, Size(usualBuild.megabytes*1e6), dir)
+				"To try again, delete %s.", b.requirement(), index, usualBuild.purpose, humanize.Bytes(uint64(usualBuild.megabytes*1e6)), dir)
 			b = usualBuild
 		}
 	}

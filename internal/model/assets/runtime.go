@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/idiolect/idiolect/internal/state/durable"
+	"github.com/google/renameio/v2"
 )
 
 const (
@@ -61,7 +61,7 @@ func extract(archive, pattern, target string) error {
 	if err != nil {
 		return err
 	}
-	if err := durable.WriteFile(target, data); err != nil {
+	if err := renameio.WriteFile(target, data, 0o644); err != nil {
 		return err
 	}
 	return os.Chmod(target, 0o755)

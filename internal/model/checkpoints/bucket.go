@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/renameio/v2"
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 )
@@ -78,16 +79,16 @@ func (b *bucket) get(ctx context.Context, key, file string) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return err
 	}
-	partial, err := os.CreateTemp(filepath.Dir(file), ".fetching-*")
+	// The client's FGetObject appends to one partial file, which two processes of a home would both write.
+	partial, err := renameio.NewPendingFile(file, renameio.WithTempDir(filepath.Dir(file)))
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(partial.Name()) }()
-	_, err = io.Copy(partial, object)
-	if err = errors.Join(err, partial.Close()); err != nil {
+	defer func() { _ = partial.Cleanup() }()
+	if _, err := io.Copy(partial, object); err != nil {
 		return err
 	}
-	return os.Rename(partial.Name(), file)
+	return partial.CloseAtomicallyReplace()
 }
 
 func (b *bucket) remove(ctx context.Context, key string) error {

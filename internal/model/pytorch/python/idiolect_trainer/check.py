@@ -72,11 +72,10 @@ def check(device: Device, folder: Path) -> list[Finding]:
     adapter = _adapter(job, folder, full_size)
     events.progress("check", "comparing the exported graphs with PyTorch, and timing Seq2SeqTrainer")
     return [
-        _learning(whole),
+        _learning(whole, _pace(whole, base, training, device)),
         _resuming(whole, stopped, resumed),
         adapter,
         *(_exporting(folder / precision / "out", precision, validation[:8]) for precision in EXPORT_GAP),
-        _speed(whole, base, training, device),
     ]
 
 
@@ -118,12 +117,12 @@ def _run(job: dict[str, Any], folder: Path, stop_at: int = 0) -> Run:
     return Run(losses, result)
 
 
-def _learning(run: Run) -> Finding:
+def _learning(run: Run, pace: str) -> Finding:
     first, last = run.losses[0], run.result["validation_loss"]
     state = (
         f"the loss goes from {first:.2f} to {last:.2f} in {len(run.losses)} steps, on {run.result['device']}"
     )
-    return Finding("training", state, last < first - LEAST_FALL)
+    return Finding("training", f"{state}, at {pace}", last < first - LEAST_FALL)
 
 
 def _resuming(whole: Run, stopped: Run, resumed: Run) -> Finding:
@@ -171,8 +170,8 @@ def _exporting(checkpoint: Path, precision: str, pairs: list[Pair]) -> Finding:
     return Finding(f"{precision} export", state, gap <= EXPORT_GAP[precision])
 
 
-def _speed(run: Run, base: Path, pairs: list[Pair], device: Device) -> Finding:
-    """The peer has the same model, pairs, epochs, batch size and precision. Speed fails no check."""
+def _pace(run: Run, base: Path, pairs: list[Pair], device: Device) -> str:
+    """The peer has the same model, pairs, epochs, batch size and precision."""
     tokenizer = transformers.PreTrainedTokenizerFast(
         tokenizer_file=str(base / "tokenizer.json"), pad_token="<pad>"
     )
@@ -195,5 +194,4 @@ def _speed(run: Run, base: Path, pairs: list[Pair], device: Device) -> Finding:
     peer.train()
     theirs = len(data) * run.result["epochs"] / (time.monotonic() - began)
     ours = run.result["examples"] * run.result["epochs"] / run.result["seconds"]
-    state = f"{ours:.0f} examples a second, {ours / theirs:.2f} times Seq2SeqTrainer's {theirs:.0f}"
-    return Finding("speed", state, True)
+    return f"{ours:.0f} examples a second, {ours / theirs:.2f} times Seq2SeqTrainer's {theirs:.0f}"
