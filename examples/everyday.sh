@@ -1,18 +1,20 @@
 #!/usr/bin/env bash
-# Learns authors with the defaults, and scores each on everyday sentences beside copying and the teacher.
+# Learns authors with the defaults, and writes each one's rewrites of 100 everyday sentences to AUTHOR.txt in the home, to be read.
 # Usage: everyday.sh FOLDER
 set -euo pipefail
 data=$1
 export IDIOLECT_HOME=${IDIOLECT_HOME:-bin/quality}
 
-for author in ${AUTHORS:-shakespeare malory trump lyrics austen}; do
+for author in ${AUTHORS:-huck shakespeare austen malory}; do
   case $author in
+  huck) corpus=("$data/huck/76.txt") ;;
   malory) corpus=("$data/malory/1251.txt") ;;
   austen) corpus=("$data/austen/1342-0.txt") ;;
   *) corpus=("$data/itda/$author-train.txt" --layout lines) ;;
   esac
-  bin/idiolect learn "${corpus[@]}" --style "$author" --sentences "${SENTENCES:-2000}"
-  # The defaults were chosen on every fifth line, so those are left out.
-  awk 'NR % 5 != 1' "$data/ood/en.txt" >"$IDIOLECT_HOME/everyday.txt"
-  bin/idiolect eval "$IDIOLECT_HOME/everyday.txt" --style "$author" --metrics success,meaning_kept,copy_rate
+  bin/idiolect learn "${corpus[@]}" --style "$author" --sentences "${SENTENCES:-1000}"
+  # The defaults were chosen on huck/inputs.txt, so those lines are left out.
+  grep -vFxf "$data/huck/inputs.txt" "$data/ood/en.txt" | awk 'NR % 9 == 5 && ++taken <= 100' >"$IDIOLECT_HOME/everyday.txt"
+  bin/idiolect transfer --style "$author" <"$IDIOLECT_HOME/everyday.txt" >"$IDIOLECT_HOME/$author.txt"
+  bin/idiolect eval "$IDIOLECT_HOME/everyday.txt" --style "$author" --outputs "$IDIOLECT_HOME/$author.txt" --metrics success,meaning_kept,copy_rate
 done
