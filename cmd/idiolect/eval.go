@@ -40,10 +40,10 @@ func (c *cli) eval() *cobra.Command {
 					return err
 				}
 			}
-			return errors.Join(eval.CheckNames(e.Metrics), serve.Check(schemas.TransferRequest{Style: "any", Beams: e.Manner.Beams, Candidates: e.Manner.Candidates, Strength: &strength}))
+			return errors.Join(eval.CheckNames(e.Metrics), serve.Check(schemas.TransferRequest{Style: "any", Beams: e.Options.Beams, Candidates: e.Options.Candidates, Strength: &strength}))
 		}),
 		RunE: c.connected(func(ctx context.Context, a *app.App, args []string) (err error) {
-			e.Style, e.Manner.Boldness = c.style, 2*strength-1
+			e.Style, e.Options.Boldness = c.style, 2*strength-1
 			if err := c.readExamination(&e, args[0], outputs, limit); err != nil {
 				return err
 			}
@@ -69,7 +69,7 @@ func (c *cli) eval() *cobra.Command {
 	flags.StringVar(&e.JudgedAs, "judged-as", "", "score with this other `style`'s classifier and language model")
 	flags.IntVar(&limit, "limit", 0, "score only so many sentences, evenly spaced")
 	flags.BoolVar(&gate, "gate", false, "measure the gate in place of a model: on the file's pairs, and on spoilt ones")
-	searchFlags(command, &e.Manner.Beams, &e.Manner.Candidates, &strength, &e.Manner.Verify)
+	searchFlags(command, &e.Options.Beams, &e.Options.Candidates, &strength, &e.Options.Verify)
 	for _, other := range []string{"checkpoint", "beams", "candidates", "strength", "verify", "gate"} {
 		command.MarkFlagsMutuallyExclusive("outputs", other)
 	}

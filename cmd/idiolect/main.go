@@ -59,7 +59,7 @@ type cli struct {
 	reading   corpus.Options
 	cast      corpus.Cast
 	settings  config.Config
-	working   bool // the command line was sound, so an error is a failure and not wrong usage
+	working   bool // the command line was valid, so an error is a failure and not wrong usage
 }
 
 func (c *cli) root() *cobra.Command {

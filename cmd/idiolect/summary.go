@@ -12,8 +12,8 @@ import (
 // These print what learn has made.
 
 func printServed(checkpoint schemas.Checkpoint, style string) {
-	if doubt := train.Doubt(checkpoint, style); doubt != "" {
-		fmt.Printf("Trained %s on %s, but %s\n", checkpoint.ID, checkpoint.Settings["device"], doubt)
+	if warning := train.Warning(checkpoint, style); warning != "" {
+		fmt.Printf("Trained %s on %s, but %s\n", checkpoint.ID, checkpoint.Settings["device"], warning)
 	} else {
 		fmt.Printf("Serving %s: %s, trained on %s.\n", checkpoint.ID, checkpoint.Base, checkpoint.Settings["device"])
 	}

@@ -20,8 +20,8 @@ func (c *cli) train() *cobra.Command {
 			checkpoint, err := a.Train.Now(ctx, c.style, true)
 			if err == nil {
 				sayVerdict(checkpoint)
-				if doubt := train.Doubt(checkpoint, c.style); doubt != "" && checkpoint.Status != schemas.StatusDeclined {
-					say("Warning: %s", doubt)
+				if warning := train.Warning(checkpoint, c.style); warning != "" && checkpoint.Status != schemas.StatusDeclined {
+					say("Warning: %s", warning)
 				}
 			}
 			return printID(checkpoint, err)

@@ -108,10 +108,10 @@ func BenchmarkAgreementWithReaders(b *testing.B) {
 	}
 	a := apptest.Open(b, "gate.nli_model="+testkit.NLI)
 	for _, file := range []string{"inverse-default.tsv", "inverse-large.tsv"} {
-		jury, closeJury, err := a.Eval.Jury(b.Context(), schemas.Style{Name: "s", Language: "en"}, pairs(file))
+		successJudges, closeJudges, err := a.Eval.SuccessJudges(b.Context(), schemas.Style{Name: "s", Language: "en"}, pairs(file))
 		testkit.Check(b, err)
-		read, strong := apptest.Must(jury.Judge(b.Context(), inputs, outputs))(b), apptest.Must(jury.Judge(b.Context(), plain, bold))(b)
-		testkit.Check(b, closeJury())
+		read, strong := apptest.Must(successJudges.Judge(b.Context(), inputs, outputs))(b), apptest.Must(successJudges.Judge(b.Context(), plain, bold))(b)
+		testkit.Check(b, closeJudges())
 		fmt.Printf("%s: %d labelled rewrites, and %d of the teacher's, who overuses %v\n", file, len(inputs), len(plain), strong.Overused)
 		right, wrong, tied := preferences(readings, read.Verdicts)
 		fmt.Printf("  of two rewrites, success prefers the good one %d times, the other %d, and neither %d\n", right, wrong, tied)

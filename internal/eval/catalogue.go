@@ -18,7 +18,7 @@ const (
 	needClassifier    need = "it needs the style's classifier, which comes from a job with 100 pairs whose sides differ"
 	needInference     need = "it needs an NLI model for the style's language: set gate.nli_model"
 	needLanguageModel need = "it needs pairs of the style to tune a language model on"
-	needJury          need = "it needs 400 pairs of the author's, and a judge of meaning for the style's language: set eval.meaning_model"
+	needSuccess       need = "it needs 400 pairs of the author's, and a judge of meaning for the style's language: set eval.meaning_model"
 )
 
 type metric struct {
@@ -34,11 +34,11 @@ type metric struct {
 const All = "all"
 
 var catalogue = []metric{
-	{name: "success", needs: []need{needJury}, measure: verdicts(success.Verdict.Succeeds)},
-	{name: "meaning_kept", needs: []need{needJury}, measure: verdicts(func(v success.Verdict) bool { return v.Meaning })},
-	{name: "own_words", needs: []need{needJury}, measure: verdicts(func(v success.Verdict) bool { return v.OwnWords })},
+	{name: "success", needs: []need{needSuccess}, measure: verdicts(success.Verdict.Succeeds)},
+	{name: "meaning_kept", needs: []need{needSuccess}, measure: verdicts(func(v success.Verdict) bool { return v.Meaning })},
+	{name: "own_words", needs: []need{needSuccess}, measure: verdicts(func(v success.Verdict) bool { return v.OwnWords })},
 	{name: "fluent", needs: []need{needLanguageModel}, slow: true, measure: (*run).fluent},
-	{name: "authorlike", needs: []need{needJury}, measure: verdicts(func(v success.Verdict) bool { return v.Authorlike })},
+	{name: "authorlike", needs: []need{needSuccess}, measure: verdicts(func(v success.Verdict) bool { return v.Authorlike })},
 	{name: "bleu", needs: []need{needReferences}, measure: plain(func(r *run, outputs []string) metrics.Measure {
 		splitting := metrics.SplittingOf(r.References)
 		r.report.Signatures["bleu"] = metrics.BLEUSignature(splitting)
@@ -88,7 +88,7 @@ func CheckNames(names []string) error {
 func choose(task Task, models Models) (chosen []metric, skipped map[string]string, _ error) {
 	lacks := map[need]bool{
 		needReferences: task.References == nil, needClassifier: models.Classifier.ID == "",
-		needInference: models.Inference == nil, needLanguageModel: models.LanguageModel == nil, needJury: models.Jury == nil,
+		needInference: models.Inference == nil, needLanguageModel: models.LanguageModel == nil, needSuccess: models.SuccessJudges == nil,
 	}
 	skipped = map[string]string{}
 	for _, m := range catalogue {

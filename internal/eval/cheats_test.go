@@ -20,7 +20,7 @@ func TestCheatsDoNotSucceedAndFaithfulRewritesDo(t *testing.T) {
 	testkit.Check(t, corpus.Options{}.Read("../../examples/pirate/pairs.tsv", corpus.Pairs, func(row corpus.Row) error { rows = append(rows, row); return nil }))
 	random := rand.New(rand.NewPCG(1, 2))
 	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-	known, tested := rows[:eval.FewestForJury], rows[eval.FewestForJury:]
+	known, tested := rows[:eval.FewestForSuccess], rows[eval.FewestForSuccess:]
 	a := apptest.Open(t, "gate.nli_model="+testkit.NLI)
 	apptest.Must(a.Pairs.Import(t.Context(), "s", schemas.OriginImported, known))(t)
 	task := eval.Task{Style: "s", Metrics: []string{"success", "meaning_kept", "own_words", "fluent", "authorlike"}}
@@ -55,9 +55,9 @@ func TestCheatsDoNotSucceedAndFaithfulRewritesDo(t *testing.T) {
 	}
 
 	style := a.Eval.State.Styles.Known("s")
-	jury, closeJury, err := a.Eval.Jury(t.Context(), style, apptest.Must(a.Pairs.List(t.Context(), "s"))(t))
+	successJudges, closeJudges, err := a.Eval.SuccessJudges(t.Context(), style, apptest.Must(a.Pairs.List(t.Context(), "s"))(t))
 	testkit.Check(t, err)
-	defer func() { testkit.Check(t, closeJury()) }()
+	defer func() { testkit.Check(t, closeJudges()) }()
 	word := func() string { return words[random.IntN(len(words))] }
 	for _, cheat := range []struct {
 		name, overused string
@@ -86,7 +86,7 @@ func TestCheatsDoNotSucceedAndFaithfulRewritesDo(t *testing.T) {
 		for i, input := range task.Inputs {
 			outputs[i] = cheat.write(input)
 		}
-		finding := apptest.Must(jury.Judge(t.Context(), task.Inputs, outputs))(t)
+		finding := apptest.Must(successJudges.Judge(t.Context(), task.Inputs, outputs))(t)
 		share := finding.Share(success.Verdict.Succeeds).Value()
 		listed := slices.ContainsFunc(finding.Overused, func(a success.Addition) bool { return a.Word == cheat.overused })
 		if t.Log(cheat.name, share); share > 0.04 || cheat.overused != "" && !listed {

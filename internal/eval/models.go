@@ -18,7 +18,7 @@ type Models struct {
 	TokenEncoder  func(context.Context) (TokenEncoder, string, error)
 	Inference     func(context.Context) (Inference, string, error)
 	LanguageModel func(context.Context) (LanguageModel, string, error)
-	Jury          func(context.Context) (success.Jury, string, error)
+	SuccessJudges func(context.Context) (success.Judges, string, error)
 
 	Teacher     func(context.Context) (Teacher, []schemas.Demonstration, error)
 	Pairs       func(context.Context) ([]schemas.Pair, error)
@@ -45,7 +45,7 @@ type opened struct {
 	encoder       TokenEncoder
 	inference     Inference
 	languageModel LanguageModel
-	jury          success.Jury
+	successJudges success.Judges
 }
 
 // open calls a function of Models once, and records the model's name as a metric's signature.

@@ -34,11 +34,11 @@ type Service struct {
 // Examination says what Evaluate scores, and how.
 type Examination struct {
 	Task
-	Outputs    []string     // nil has a generator write them
-	Checkpoint string       // that generator; empty is the served one
-	Manner     serve.Manner // how it is asked, but for the style
-	Forward    bool         // whether the teacher's few-shot forward transfer stands beside it
-	JudgedAs   string       // the style whose classifier and language model score; empty is its own
+	Outputs    []string      // nil has a generator write them
+	Checkpoint string        // that generator; empty is the served one
+	Options    serve.Options // how it is asked, but for the style
+	Forward    bool          // whether the teacher's few-shot forward transfer stands beside it
+	JudgedAs   string        // the style whose classifier and language model score; empty is its own
 }
 
 // Evaluate scores a style's outputs beside the baselines.
@@ -57,9 +57,9 @@ func (svc *Service) Evaluate(ctx context.Context, e Examination) (*Report, error
 	}
 	subject := System{Name: "outputs", Outputs: e.Outputs}
 	if e.Outputs == nil {
-		e.Manner.Style = e.Style
+		e.Options.Style = e.Style
 		slog.Info("restyling", "sentences", len(e.Inputs))
-		outputs, c, err := svc.Server.Try(ctx, e.Checkpoint, e.Manner, e.Inputs)
+		outputs, c, err := svc.Server.Try(ctx, e.Checkpoint, e.Options, e.Inputs)
 		if err != nil {
 			return nil, err
 		}
@@ -104,13 +104,13 @@ func (svc *Service) examiners(ctx context.Context, style schemas.Style, e Examin
 		}
 	}
 	author := style
-	if author.Name, pairs = judgedAs, Authored(judgedAs, pairs); svc.HasJury(author, len(pairs)) {
-		m.Jury = func(ctx context.Context) (success.Jury, string, error) {
-			jury, closeJury, err := svc.Jury(ctx, author, pairs)
+	if author.Name, pairs = judgedAs, Authored(judgedAs, pairs); svc.MeasuresSuccess(author, len(pairs)) {
+		m.SuccessJudges = func(ctx context.Context) (success.Judges, string, error) {
+			successJudges, closeJudges, err := svc.SuccessJudges(ctx, author, pairs)
 			if err == nil {
-				svc.Library.Own(closeJury)
+				svc.Library.Own(closeJudges)
 			}
-			return jury, fmt.Sprintf("%s|%d pairs of:%s", svc.Library.MeaningJudgeName(author), len(pairs), judgedAs), err
+			return successJudges, fmt.Sprintf("%s|%d pairs of:%s", svc.Library.MeaningJudgeName(author), len(pairs), judgedAs), err
 		}
 	}
 	m.Teacher = func(ctx context.Context) (Teacher, []schemas.Demonstration, error) {

@@ -23,18 +23,18 @@ func (s *Server) style(style string) serving.Style {
 }
 
 // Restyle implements the serve stage's generators.
-func (s *Server) Restyle(ctx context.Context, manner serve.Manner, texts []string) (restyled serve.Restyled, _ error) {
+func (s *Server) Restyle(ctx context.Context, asked serve.Options, texts []string) (restyled serve.Restyled, _ error) {
 	if err := s.catalog.State.Corrections.Start(ctx); err != nil {
 		return restyled, err
 	}
-	_, err := s.use(ctx, manner.Style, func(generator *restyle.Generator, checkpoint schemas.Checkpoint) (err error) {
-		v := s.style(manner.Style)
-		if s.Fallback != nil && manner.Boldness >= 0 { // a low strength asks for little change
+	_, err := s.use(ctx, asked.Style, func(generator *restyle.Generator, checkpoint schemas.Checkpoint) (err error) {
+		v := s.style(asked.Style)
+		if s.Fallback != nil && asked.Boldness >= 0 { // a low strength asks for little change
 			v.Fallback = func(ctx context.Context, texts []string) []string {
-				return s.Fallback(ctx, manner.Style, checkpoint.ID, texts)
+				return s.Fallback(ctx, asked.Style, checkpoint.ID, texts)
 			}
 		}
-		restyled, err = v.Restyle(ctx, generator, checkpoint, manner, texts)
+		restyled, err = v.Restyle(ctx, generator, checkpoint, asked, texts)
 		return err
 	})
 	return restyled, err
@@ -87,18 +87,18 @@ func (s *Server) OpenTrial(ctx context.Context, style, id string) (t Trial, err 
 }
 
 // Restyle implements the serve stage's generators.
-func (t Trial) Restyle(ctx context.Context, manner serve.Manner, texts []string) (serve.Restyled, error) {
-	return t.style.Restyle(ctx, t.Generator, t.Checkpoint, manner, texts)
+func (t Trial) Restyle(ctx context.Context, asked serve.Options, texts []string) (serve.Restyled, error) {
+	return t.style.Restyle(ctx, t.Generator, t.Checkpoint, asked, texts)
 }
 
 // Try restyles with a trial. A width of 0 is the checkpoint's own, and it returns the checkpoint with the widths that it used.
-func (s *Server) Try(ctx context.Context, id string, manner serve.Manner, texts []string) ([]string, schemas.Checkpoint, error) {
-	t, err := s.OpenTrial(ctx, manner.Style, id)
+func (s *Server) Try(ctx context.Context, id string, asked serve.Options, texts []string) ([]string, schemas.Checkpoint, error) {
+	t, err := s.OpenTrial(ctx, asked.Style, id)
 	if err != nil {
 		return nil, t.Checkpoint, err
 	}
-	restyled, err := t.Restyle(ctx, manner, prose.Each(texts, prose.Tidy))
-	options := serving.OptionsOf(manner, t.Checkpoint)
+	restyled, err := t.Restyle(ctx, asked, prose.Each(texts, prose.Tidy))
+	options := serving.OptionsOf(asked, t.Checkpoint)
 	t.Beams, t.Candidates = options.Width(), max(1, options.Candidates)
 	return restyled.Texts(), t.Checkpoint, errors.Join(err, t.Close())
 }

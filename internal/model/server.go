@@ -24,8 +24,8 @@ type Server struct {
 	Fallback func(ctx context.Context, style, checkpoint string, texts []string) []string
 
 	catalog     *Catalog
-	classifiers *hotswap.Shelf[*inference.Classifier]
-	generators  *hotswap.Shelf[*restyle.Generator]
+	classifiers *hotswap.Cache[*inference.Classifier]
+	generators  *hotswap.Cache[*restyle.Generator]
 }
 
 // NewServer loads nothing yet. The catalog's library closes it.
@@ -67,7 +67,7 @@ func (p promotions) Loaded(ctx context.Context, newest schemas.Checkpoint, inUse
 // keepLoaded verifies, loads and warms each checkpoint before it is used.
 func keepLoaded[M io.Closer](
 	c *Catalog, kind string, load func(context.Context, schemas.Checkpoint) (M, error), warm func(context.Context, M, schemas.Checkpoint) error,
-) *hotswap.Shelf[M] {
+) *hotswap.Cache[M] {
 	s := hotswap.New(promotions{c.State.Jobs, c}, kind, int64(c.Library.Config.ServeMemory)<<20, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
 		if err := c.untainted(ctx, checkpoint); err != nil {
 			return model, err

@@ -101,10 +101,10 @@ func (r Runner) Examine(ctx context.Context, name string, generator, classifier 
 	return marks, err
 }
 
-// markSuccess adds the headline, if the style has a jury. In English that is on everyday sentences, and otherwise on the held-out ones.
+// markSuccess adds the headline, if the style has judges of success. In English that is on everyday sentences, and otherwise on the held-out ones.
 func (r Runner) markSuccess(ctx context.Context, generator *restyle.Generator, options restyle.Options, inputs []string, marks *finetune.Marks) error {
-	jury, err := r.jury(ctx, options.Style)
-	if jury == nil {
+	successJudges, err := r.successJudges(ctx, options.Style)
+	if successJudges == nil {
 		return err
 	}
 	if language.Primary(r.State.Styles.Known(options.Style).Language) == language.English {
@@ -114,7 +114,7 @@ func (r Runner) markSuccess(ctx context.Context, generator *restyle.Generator, o
 	if err != nil {
 		return err
 	}
-	finding, err := jury.Judge(ctx, inputs, restyle.Best(results))
+	finding, err := successJudges.Judge(ctx, inputs, restyle.Best(results))
 	if err != nil {
 		return err
 	}
@@ -124,8 +124,8 @@ func (r Runner) markSuccess(ctx context.Context, generator *restyle.Generator, o
 	return nil
 }
 
-// Doubt says why a generator should not be called a success in a style, with the remedy, or nothing.
-func Doubt(generator schemas.Checkpoint, style string) string {
+// Warning says why a generator should not be called a success in a style, with the remedy, or nothing.
+func Warning(generator schemas.Checkpoint, style string) string {
 	score := func(name string) float64 {
 		if own, ok := generator.Scores[name+"/"+style]; ok {
 			return own

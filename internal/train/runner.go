@@ -45,7 +45,7 @@ type Runner struct {
 	Server  *model.Server
 	Eval    *eval.Service
 
-	sitting *sitting // of the job that it runs
+	jobState *jobState // of the job that it runs
 }
 
 // Check tries the interpreter and the device, and fetches what a job would start from: the checkpoint if it is not zero, or else the base.
@@ -133,9 +133,9 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 		Kind: planned.Kind, Device: cmp.Or(job.Device, r.Config.TrainDevice), Seed: int64(job.Sequence),
 		New: examples(planned, r.masked(data.New)), WorkDir: filepath.Join(dir, "state"), OutDir: filepath.Join(dir, "out"),
 	}
-	taught := lessons{fresh: len(run.New)}
+	laid := laidOut{fresh: len(run.New)}
 	if planned.Kind == schemas.KindGenerator {
-		if taught, err = r.layOut(&run, planned, data); err != nil {
+		if laid, err = r.layOut(&run, planned, data); err != nil {
 			return planned, err
 		}
 		run.Epochs, run.LearningRate, run.BatchSize = cmp.Or(job.Epochs, r.Config.TrainEpochs), r.Config.TrainLearningRate, r.Config.TrainBatchSize
@@ -149,7 +149,7 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 	if err = r.start(ctx, &run, planned.Base, from); errors.Is(err, checkpoints.ErrDamaged) {
 		report(pytorch.Progress{Message: fmt.Sprintf("starting over from %s, on all pairs, because %v", planned.Base, err)})
 		from, run.New, run.Earlier = schemas.Checkpoint{}, append(run.Earlier, run.New...), nil
-		run.NewFiles, run.EarlierFiles, taught.fresh = append(run.EarlierFiles, run.NewFiles...), nil, taught.fresh+taught.earlier
+		run.NewFiles, run.EarlierFiles, laid.fresh = append(run.EarlierFiles, run.NewFiles...), nil, laid.fresh+laid.earlier
 		err = r.start(ctx, &run, planned.Base, from)
 	}
 	if err != nil {
@@ -170,13 +170,13 @@ func (r Runner) Train(ctx context.Context, job schemas.Job, planned, from schema
 	if err != nil {
 		return planned, err
 	}
-	describe(&planned, from, run, taught.fresh, result)
+	describe(&planned, from, run, laid.fresh, result)
 	planned.Losses = sample(losses.Items, mostLosses)
 	if planned.Kind == schemas.KindGenerator {
 		planned.Settings["origins"] = r.Config.Mix().String()
 		planned.Settings["contrastive"], planned.Settings["negatives"] = fmt.Sprint(run.Contrastive), strings.Join(negatives, ",")
 		r.Library.RecordCheck(style, &planned)
-		if err := restyle.WriteFamiliar(run.OutDir, taught.texts.Items); err != nil {
+		if err := restyle.WriteFamiliar(run.OutDir, laid.texts.Items); err != nil {
 			return planned, err
 		}
 	} else {

@@ -55,7 +55,7 @@ func (svc *Service) Finetune(ctx context.Context, job schemas.Job) ([]schemas.Ev
 		return nil, fault.Permanent(err)
 	}
 	runner := svc.Runner
-	runner.Config, runner.sitting = c, newSitting(job)
+	runner.Config, runner.jobState = c, newJobState(job)
 	events, err := finetune.Processor{
 		Jobs: svc.State.Jobs, Walk: runner.walk, Sentences: svc.State.Sentences, Tainted: svc.Catalog.Tainted, Trainer: runner, Examiner: runner,
 		Mix: c.Mix(), Candidates: c.TrainCandidates, MinPairs: c.PromoteMinPairs, Confidence: c.PromoteConfidence,
@@ -66,7 +66,7 @@ func (svc *Service) Finetune(ctx context.Context, job schemas.Job) ([]schemas.Ev
 			svc.State.Notices.Publish(ctx, schemas.Notice{Stage: "finetune", Model: k.Model, Job: k.Job, Message: message})
 		}
 	}
-	return events, errors.Join(err, runner.sitting.close())
+	return events, errors.Join(err, runner.jobState.close())
 }
 
 // Now has a style's model trained on all its styles' pairs, and returns the checkpoint, promoted or declined.

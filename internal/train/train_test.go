@@ -107,7 +107,7 @@ func TestAnInterruptedJobGivesWayToOneWithOtherSettings(t *testing.T) {
 
 func TestSuccessOverrulesTheComparisonWithCopying(t *testing.T) {
 	for success, want := range map[float64]bool{0.1: true, 0.4: false} {
-		if got := train.Doubt(schemas.Checkpoint{Scores: map[string]float64{"success": success, "chrf": 30, "copy_chrf": 35}}, "s"); (got != "") != want {
+		if got := train.Warning(schemas.Checkpoint{Scores: map[string]float64{"success": success, "chrf": 30, "copy_chrf": 35}}, "s"); (got != "") != want {
 			t.Errorf("%v: %q", success, got)
 		}
 	}
@@ -119,7 +119,7 @@ func TestOnlyAModelBelowCopyingOnBothScoresIsDoubted(t *testing.T) {
 		"too few held-out":   {40, 35, 20, 17, 3},
 		"":                   {34, 35, 18, 17, 50},
 	} {
-		got := train.Doubt(schemas.Checkpoint{Scores: map[string]float64{
+		got := train.Warning(schemas.Checkpoint{Scores: map[string]float64{
 			"chrf": scores[0], "copy_chrf": scores[1], "bleu": scores[2], "copy_bleu": scores[3], "validation_pairs": scores[4],
 		}}, "s")
 		if !strings.Contains(got, want) || (got == "") != (want == "") {

@@ -31,7 +31,7 @@ type Processor struct {
 	Standing func(ctx context.Context, style, id string) (revision int, usable bool, err error)
 	// Allow fails with fault.ErrBudget while a style may not spend any more.
 	Allow func(ctx context.Context, style string) error
-	// Judge emits a Pair for each sound draft. A bad demonstration would mislead every later request.
+	// Judge emits a Pair for each true draft. A bad demonstration would mislead every later request.
 	Judge func(ctx context.Context, drafts []schemas.Candidate) ([]schemas.Event, error)
 
 	Size      int           // the most demonstrations to draft

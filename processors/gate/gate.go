@@ -1,4 +1,4 @@
-// Package gate turns each sound rewrite into a pair. It sends the others back once, and then rejects them with a reason.
+// Package gate turns each true rewrite into a pair. It sends the others back once, and then rejects them with a reason.
 package gate
 
 import (

@@ -21,12 +21,12 @@ const (
 // Processor is the serve stage. It also answers HTTP and the command line.
 type Processor struct {
 	Generators interface {
-		Restyle(ctx context.Context, manner Manner, texts []string) (Restyled, error)
+		Restyle(ctx context.Context, asked Options, texts []string) (Restyled, error)
 	}
 }
 
-// Manner is what the requests of one batch have in common. A zero takes the checkpoint's setting.
-type Manner struct {
+// Options is what the requests of one batch have in common. A zero takes the checkpoint's setting.
+type Options struct {
 	Style             string
 	Beams, Candidates int
 	Scores            bool
@@ -49,7 +49,7 @@ func (r Restyled) Texts() (texts []string) {
 // Process gives every request a result, in order. It fails only when ctx ends.
 func (p Processor) Process(ctx context.Context, requests []schemas.TransferRequest) ([]schemas.TransferResult, error) {
 	results := make([]schemas.TransferResult, len(requests))
-	groups := map[Manner][]int{}
+	groups := map[Options][]int{}
 	for i, request := range requests {
 		results[i] = schemas.TransferResult{ID: request.ID, Style: request.Style}
 		if err := Check(request); err != nil {
@@ -59,7 +59,7 @@ func (p Processor) Process(ctx context.Context, requests []schemas.TransferReque
 			results[i] = document.Answer(ctx, p.Process, request)
 			continue
 		}
-		key := Manner{Style: request.Style, Beams: request.Beams, Candidates: request.Candidates, Scores: request.Scores, Alternatives: request.Alternatives, Verify: request.Verify}
+		key := Options{Style: request.Style, Beams: request.Beams, Candidates: request.Candidates, Scores: request.Scores, Alternatives: request.Alternatives, Verify: request.Verify}
 		if request.Strength != nil {
 			key.Boldness = 2**request.Strength - 1
 		}

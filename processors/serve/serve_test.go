@@ -13,8 +13,8 @@ import (
 // shouter is a stand-in for the models.
 type shouter struct{}
 
-func (shouter) Restyle(_ context.Context, manner Manner, texts []string) (Restyled, error) {
-	switch manner.Style {
+func (shouter) Restyle(_ context.Context, asked Options, texts []string) (Restyled, error) {
+	switch asked.Style {
 	case "loud":
 		var restyled Restyled
 		for _, text := range texts {

@@ -15,8 +15,8 @@ import (
 // leastRise is the log odds of being the author's that a rewrite must add to its input's.
 const leastRise = math.Ln2
 
-// Jury judges rewrites into one style.
-type Jury struct {
+// Judges score rewrites into one style.
+type Judges struct {
 	*Author
 	Meaning meaning.NLI
 }
@@ -49,7 +49,7 @@ func (f Finding) Share(holds func(Verdict) bool) metrics.Measure {
 }
 
 // Judge takes a system's outputs together, since only so does overuse show.
-func (j Jury) Judge(ctx context.Context, inputs, outputs []string) (f Finding, _ error) {
+func (j Judges) Judge(ctx context.Context, inputs, outputs []string) (f Finding, _ error) {
 	inputs, outputs = prose.Each(inputs, prose.Tidy), prose.Each(outputs, prose.Tidy)
 	entailment, _, err := j.Meaning.Infer(ctx, slices.Concat(inputs, outputs), slices.Concat(outputs, inputs))
 	if err != nil {

@@ -37,7 +37,7 @@ func TestVerdicts(t *testing.T) {
 		for i := range 100 {
 			pairs = append(pairs, schemas.Pair{Neutral: fmt.Sprintf("I think it is %d.", i), Stylized: fmt.Sprintf(c.author, i)})
 		}
-		f, err := Jury{NewAuthor(pairs), entailing{}}.Judge(t.Context(), []string{"I think so."}, []string{c.output})
+		f, err := Judges{NewAuthor(pairs), entailing{}}.Judge(t.Context(), []string{"I think so."}, []string{c.output})
 		if err != nil || f.Verdicts[0] != c.want || f.Verdicts[0].Succeeds() != (c.want.Meaning && c.want.Authorlike) {
 			t.Errorf("%q after %q: got %+v, %v", c.output, c.author, f, err)
 		}

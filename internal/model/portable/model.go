@@ -74,15 +74,15 @@ func Open(ctx context.Context, folder string, settings config.Config, progress i
 }
 
 // Restyle implements the serve stage's generators.
-func (m *Model) Restyle(ctx context.Context, manner serve.Manner, texts []string) (serve.Restyled, error) {
-	if manner.Style != m.Style {
+func (m *Model) Restyle(ctx context.Context, asked serve.Options, texts []string) (serve.Restyled, error) {
+	if asked.Style != m.Style {
 		return serve.Restyled{}, nil
 	}
 	generator := m.Generator
-	if len(m.Judge) == 0 && !manner.Verify { // a folder serves with what it holds, and fetches a judge only when it is told to
+	if len(m.Judge) == 0 && !asked.Verify { // a folder serves with what it holds, and fetches a judge only when it is told to
 		generator = pretrained.ByRules(generator)
 	}
-	return m.style.Restyle(ctx, m.generator, generator, manner, texts)
+	return m.style.Restyle(ctx, m.generator, generator, asked, texts)
 }
 
 // Transfer takes a request without a style for one in the folder's.

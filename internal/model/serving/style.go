@@ -41,7 +41,7 @@ func (s Style) Judges() rerank.Judges {
 }
 
 // OptionsOf fills in a request's widths from a checkpoint.
-func OptionsOf(m serve.Manner, checkpoint schemas.Checkpoint) restyle.Options {
+func OptionsOf(m serve.Options, checkpoint schemas.Checkpoint) restyle.Options {
 	return restyle.Options{
 		Style: m.Style, Beams: cmp.Or(m.Beams, checkpoint.Beams), Candidates: cmp.Or(m.Candidates, checkpoint.Candidates),
 		Boldness: m.Boldness, Alternatives: m.Alternatives,
@@ -49,20 +49,20 @@ func OptionsOf(m serve.Manner, checkpoint schemas.Checkpoint) restyle.Options {
 }
 
 // Restyle rewrites texts with a checkpoint's generator.
-func (s Style) Restyle(ctx context.Context, generator *restyle.Generator, checkpoint schemas.Checkpoint, manner serve.Manner, texts []string) (restyled serve.Restyled, _ error) {
-	options := OptionsOf(manner, checkpoint)
+func (s Style) Restyle(ctx context.Context, generator *restyle.Generator, checkpoint schemas.Checkpoint, asked serve.Options, texts []string) (restyled serve.Restyled, _ error) {
+	options := OptionsOf(asked, checkpoint)
 	settings, err := s.Settings(ctx)
 	if err != nil {
 		return restyled, err
 	} else if options.Judge, err = s.Models.Judge(ctx, settings, checkpoint); err != nil {
 		return restyled, err
-	} else if manner.Verify && options.Judge.NLI == nil {
+	} else if asked.Verify && options.Judge.NLI == nil {
 		return restyled, fmt.Errorf("style %s has no NLI model to verify with: set gate.nli_model, or leave verify out", settings.Name)
 	}
 	options.Rerank, options.Protected, options.Fallback = s.Judges().Choose, s.Models.Config.Protected(), s.Fallback
 	open := slices.Clone(texts)
 	for i, text := range texts {
-		if manner.Alternatives <= 1 && s.Correction(text) != "" {
+		if asked.Alternatives <= 1 && s.Correction(text) != "" {
 			open[i] = "" // which costs nothing, and is sent nowhere
 		}
 	}
@@ -70,14 +70,14 @@ func (s Style) Restyle(ctx context.Context, generator *restyle.Generator, checkp
 	for i, r := range rewrites {
 		correction := s.Correction(texts[i])
 		if correction != "" {
-			r = corrected(r, texts[i], correction, manner.Alternatives)
+			r = corrected(r, texts[i], correction, asked.Alternatives)
 		}
 		restyled = append(restyled, schemas.TransferResult{Text: r.Texts[0], Checkpoint: checkpoint.ID, Skipped: r.Skipped, Replaced: r.Replaced, Corrected: correction != ""})
-		if manner.Alternatives > 0 {
+		if asked.Alternatives > 0 {
 			restyled[i].Alternatives = r.Texts
 		}
 	}
-	if err != nil || !manner.Scores {
+	if err != nil || !asked.Scores {
 		return restyled, err
 	}
 	style, similarity, err := s.Judges().Scores(ctx, texts, restyled.Texts())

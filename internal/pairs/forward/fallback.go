@@ -36,7 +36,7 @@ type prepared struct {
 	examined   map[string]bool
 }
 
-// Rewrite returns an answer for each text, which is empty if there is no sound one. A teacher that fails does not fail the request.
+// Rewrite returns an answer for each text, which is empty if there is no true one. A teacher that fails does not fail the request.
 func (f *Fallback) Rewrite(ctx context.Context, style, checkpoint string, texts []string) []string {
 	answers := make([]string, len(texts))
 	if until, failed := f.resting.Load(style); failed && time.Now().Before(until.(time.Time)) {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// labelWords is the most that a text may have whose copy is a sound pair.
+	// labelWords is the most that a text may have whose copy is a valid pair.
 	labelWords = 4
 	// leastJudged is how many answers it takes to find that a teacher is failing.
 	leastJudged = 20

@@ -88,7 +88,7 @@ func (svc *Service) Run(ctx context.Context, plan Plan, o Observer) (r Result, e
 	for _, pair := range shown[:min(samples, len(shown))] {
 		r.Inputs = append(r.Inputs, prose.Tidy(pair.Neutral))
 	}
-	restyled, err := svc.Server.Restyle(ctx, serve.Manner{Style: plan.Style}, r.Inputs)
+	restyled, err := svc.Server.Restyle(ctx, serve.Options{Style: plan.Style}, r.Inputs)
 	r.Outputs = restyled.Texts()
 	return r, err
 }

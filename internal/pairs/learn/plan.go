@@ -149,6 +149,6 @@ func (svc *Service) Downloads(ctx context.Context, p Plan) (lacking []assets.Dow
 	fetch(here["finetune"], style.ClassifierBase)
 	fetch(here["gate"], svc.Library.EmbedderName(style), assets.Quantized, assets.ONNX)
 	fetch(here["gate"], svc.Library.InferenceName(style), assets.Quantized, assets.ONNX)
-	fetch(here["finetune"] && svc.Train.Eval.HasJury(style, p.Total), svc.Library.MeaningJudgeName(style))
+	fetch(here["finetune"] && svc.Train.Eval.MeasuresSuccess(style, p.Total), svc.Library.MeaningJudgeName(style))
 	return lacking, nil
 }

@@ -10,36 +10,36 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// FewestForJury is the author's pairs that it takes to tell the author's words and habits from chance.
-const FewestForJury = 400
+// FewestForSuccess is the author's pairs that it takes to tell the author's words and habits from chance.
+const FewestForSuccess = 400
 
 // Authored returns those of a style's pairs whose stylized side is the author's own.
 func Authored(style string, pairs []schemas.Pair) []schemas.Pair {
 	return slices.DeleteFunc(slices.Clone(pairs), func(p schemas.Pair) bool { return p.Style != style || !origins.Of(p.Origin).Authored })
 }
 
-// HasJury reports whether success can be measured in a style with so many of the author's pairs.
-func (svc *Service) HasJury(style schemas.Style, pairs int) bool {
-	return pairs >= FewestForJury && svc.Library.MeaningJudgeName(style) != ""
+// MeasuresSuccess reports whether success can be measured in a style with so many of the author's pairs.
+func (svc *Service) MeasuresSuccess(style schemas.Style, pairs int) bool {
+	return pairs >= FewestForSuccess && svc.Library.MeaningJudgeName(style) != ""
 }
 
-// Jury opens the judges of success for the author's pairs. The caller closes it.
-func (svc *Service) Jury(ctx context.Context, style schemas.Style, authored []schemas.Pair) (_ success.Jury, closer func() error, _ error) {
+// SuccessJudges opens the judges of success for the author's pairs. The caller closes it.
+func (svc *Service) SuccessJudges(ctx context.Context, style schemas.Style, authored []schemas.Pair) (_ success.Judges, closer func() error, _ error) {
 	meaning, err := svc.Library.MeaningJudge(ctx, style)
 	if err != nil {
-		return success.Jury{}, nil, err
+		return success.Judges{}, nil, err
 	}
-	return success.Jury{Author: success.NewAuthor(authored), Meaning: meaning}, meaning.Close, nil
+	return success.Judges{Author: success.NewAuthor(authored), Meaning: meaning}, meaning.Close, nil
 }
 
 // verdicts makes a metric of the share of a system's verdicts that something holds for.
 func verdicts(holds func(success.Verdict) bool) func(*run, context.Context, *System) (metrics.Measure, error) {
 	return func(r *run, ctx context.Context, s *System) (_ metrics.Measure, err error) {
 		if s.finding.Verdicts == nil {
-			if err := open(ctx, r, "success", &r.opened.jury, r.models.Jury); err != nil {
+			if err := open(ctx, r, "success", &r.opened.successJudges, r.models.SuccessJudges); err != nil {
 				return metrics.Measure{}, err
 			}
-			s.finding, err = r.opened.jury.Judge(ctx, r.Inputs, s.Outputs)
+			s.finding, err = r.opened.successJudges.Judge(ctx, r.Inputs, s.Outputs)
 			s.Overused = s.finding.Overused
 		}
 		return s.finding.Share(holds), err

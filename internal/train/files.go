@@ -11,14 +11,14 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// lessons is what stays in memory of a generator's pairs.
-type lessons struct {
+// laidOut is what stays in memory of a generator's pairs.
+type laidOut struct {
 	fresh, earlier int
 	texts          dataset.Sample[string] // both sides of each
 }
 
 // layOut gives a generator's run its pairs, in files. Those of a contrastive run are listed in the run itself, since they get samples.
-func (r Runner) layOut(run *pytorch.Job, planned schemas.Checkpoint, data finetune.Data) (l lessons, _ error) {
+func (r Runner) layOut(run *pytorch.Job, planned schemas.Checkpoint, data finetune.Data) (l laidOut, _ error) {
 	if err := os.MkdirAll(run.WorkDir, 0o750); err != nil {
 		return l, err
 	}

@@ -32,8 +32,8 @@ type Source interface {
 	Loaded(ctx context.Context, newest schemas.Checkpoint, inUse string, problem error)
 }
 
-// Shelf holds the models of one kind. A style's is loaded at first use, and again after others have pushed it out.
-type Shelf[M io.Closer] struct {
+// Cache holds the models of one kind. A style's is loaded at first use, and again after others have pushed it out.
+type Cache[M io.Closer] struct {
 	source Source
 	kind   string
 	load   func(context.Context, schemas.Checkpoint) (M, error)
@@ -50,8 +50,8 @@ type Shelf[M io.Closer] struct {
 type slot[M io.Closer] struct {
 	loading sync.Mutex
 	failed  failure    // under loading
-	current *loaded[M] // under the shelf's mu, as are the next two
-	used    int64      // the shelf's uses at its latest
+	current *loaded[M] // under the cache's mu, as are the next two
+	used    int64      // the cache's uses at its latest
 	evicted bool       // so it is loaded again only for a call
 }
 
@@ -71,9 +71,9 @@ type loaded[M io.Closer] struct {
 
 // New starts watching for checkpoints. Load must return a model that is verified and warm. Room is in bytes
 // of their files. The model that was loaded last stays, whatever its size.
-func New[M io.Closer](source Source, kind string, room int64, load func(context.Context, schemas.Checkpoint) (M, error)) *Shelf[M] {
+func New[M io.Closer](source Source, kind string, room int64, load func(context.Context, schemas.Checkpoint) (M, error)) *Cache[M] {
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Shelf[M]{source: source, kind: kind, room: room, load: load, stop: stop, slots: map[string]*slot[M]{}}
+	s := &Cache[M]{source: source, kind: kind, room: room, load: load, stop: stop, slots: map[string]*slot[M]{}}
 	s.background.Go(func() {
 		for {
 			select {
@@ -94,7 +94,7 @@ func New[M io.Closer](source Source, kind string, room int64, load func(context.
 
 // Use calls use with a style's model, which stays open until that returns. It returns
 // the model's checkpoint; if the style has none, that is zero and use is not called.
-func (s *Shelf[M]) Use(ctx context.Context, style string, use func(M, schemas.Checkpoint) error) (schemas.Checkpoint, error) {
+func (s *Cache[M]) Use(ctx context.Context, style string, use func(M, schemas.Checkpoint) error) (schemas.Checkpoint, error) {
 	held := s.hold(style)
 	for held == nil { // again only if other styles pushed it out at once
 		if err := s.source.Sync(ctx); err != nil {
@@ -109,7 +109,7 @@ func (s *Shelf[M]) Use(ctx context.Context, style string, use func(M, schemas.Ch
 	return held.checkpoint, use(held.model, held.checkpoint)
 }
 
-func (s *Shelf[M]) hold(style string) *loaded[M] {
+func (s *Cache[M]) hold(style string) *loaded[M] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	slot := s.slots[style]
@@ -123,7 +123,7 @@ func (s *Shelf[M]) hold(style string) *loaded[M] {
 }
 
 // Refresh swaps in the newest checkpoint that loads, and returns why the newest of all did not.
-func (s *Shelf[M]) Refresh(ctx context.Context, style string) (problem error) {
+func (s *Cache[M]) Refresh(ctx context.Context, style string) (problem error) {
 	promoted := len(s.source.Promoted(style, s.kind)) > 0
 	s.mu.Lock()
 	if s.slots[style] == nil && promoted {
@@ -173,7 +173,7 @@ func (s *Shelf[M]) Refresh(ctx context.Context, style string) (problem error) {
 }
 
 // fallBack puts in use the latest of some checkpoints that loads and has learnt nothing forgotten, or else none. It returns its id.
-func (s *Shelf[M]) fallBack(ctx context.Context, slot *slot[M], current *loaded[M], earlier []schemas.Checkpoint) (_ string, err error) {
+func (s *Cache[M]) fallBack(ctx context.Context, slot *slot[M], current *loaded[M], earlier []schemas.Checkpoint) (_ string, err error) {
 	for _, checkpoint := range slices.Backward(earlier) {
 		tainted, known := slot.failed.tainted[checkpoint.ID]
 		if !known {
@@ -192,7 +192,7 @@ func (s *Shelf[M]) fallBack(ctx context.Context, slot *slot[M], current *loaded[
 	return "", nil
 }
 
-func (s *Shelf[M]) bringIn(ctx context.Context, slot *slot[M], current *loaded[M], checkpoint schemas.Checkpoint) error {
+func (s *Cache[M]) bringIn(ctx context.Context, slot *slot[M], current *loaded[M], checkpoint schemas.Checkpoint) error {
 	model, err := s.load(ctx, checkpoint)
 	if err != nil {
 		return err
@@ -209,7 +209,7 @@ func (l *loaded[M]) is(checkpoint schemas.Checkpoint) bool {
 }
 
 // swap also unloads the least recently used models for which there is no room any more.
-func (s *Shelf[M]) swap(into *slot[M], next *loaded[M]) {
+func (s *Cache[M]) swap(into *slot[M], next *loaded[M]) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.unload(into)
@@ -228,7 +228,7 @@ func (s *Shelf[M]) swap(into *slot[M], next *loaded[M]) {
 }
 
 // unload closes a slot's model once the calls under way have finished with it.
-func (s *Shelf[M]) unload(from *slot[M]) {
+func (s *Cache[M]) unload(from *slot[M]) {
 	if old := from.current; old != nil {
 		from.current = nil
 		s.background.Go(func() {
@@ -249,7 +249,7 @@ func (l *loaded[M]) size() (bytes int64) {
 }
 
 // Close frees every model. No call of Use may follow.
-func (s *Shelf[M]) Close() error {
+func (s *Cache[M]) Close() error {
 	s.stop()
 	s.background.Wait()
 	for _, slot := range s.slots {

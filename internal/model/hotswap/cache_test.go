@@ -43,17 +43,17 @@ func (s *source) promote(id string) {
 func TestSwapsFailNoCallAndSkipABrokenCheckpoint(t *testing.T) {
 	var topic source
 	var refused atomic.Int64
-	shelf := New(&topic, "", 0, func(_ context.Context, c schemas.Checkpoint) (*model, error) {
+	cache := New(&topic, "", 0, func(_ context.Context, c schemas.Checkpoint) (*model, error) {
 		if c.ID[0] == '!' {
 			refused.Add(1)
 			return nil, errors.New("damaged")
 		}
 		return new(model), nil
 	})
-	defer func() { testkit.Check(t, shelf.Close()) }()
+	defer func() { testkit.Check(t, cache.Close()) }()
 	var latest *model
 	serving := func() (string, error) {
-		c, err := shelf.Use(t.Context(), "s", func(m *model, _ schemas.Checkpoint) error { latest = m; return nil })
+		c, err := cache.Use(t.Context(), "s", func(m *model, _ schemas.Checkpoint) error { latest = m; return nil })
 		return c.ID, err
 	}
 	if id, err := serving(); id != "" || err != nil {
@@ -66,7 +66,7 @@ func TestSwapsFailNoCallAndSkipABrokenCheckpoint(t *testing.T) {
 	topic.promote("0")
 	for next := 1; next <= 3; next++ {
 		var old *model
-		_, err := shelf.Use(t.Context(), "s", func(m *model, _ schemas.Checkpoint) error {
+		_, err := cache.Use(t.Context(), "s", func(m *model, _ schemas.Checkpoint) error {
 			old = m
 			topic.promote(fmt.Sprint(next))
 			testkit.Eventually(t, "the swap", func() bool {
@@ -92,10 +92,10 @@ func TestSwapsFailNoCallAndSkipABrokenCheckpoint(t *testing.T) {
 func TestTheLeastRecentlyUsedModelMakesRoom(t *testing.T) {
 	topic := source{promoted: []schemas.Checkpoint{{ID: "c", Files: []schemas.File{{Path: "model.onnx", Size: 10}, {Path: "weights/w", Size: 99}}}}}
 	var loads atomic.Int64
-	shelf := New(&topic, "", 25, func(context.Context, schemas.Checkpoint) (*model, error) { loads.Add(1); return new(model), nil })
-	defer func() { testkit.Check(t, shelf.Close()) }()
+	cache := New(&topic, "", 25, func(context.Context, schemas.Checkpoint) (*model, error) { loads.Add(1); return new(model), nil })
+	defer func() { testkit.Check(t, cache.Close()) }()
 	use := func(style rune) (used *model) {
-		_, err := shelf.Use(t.Context(), string(style), func(m *model, _ schemas.Checkpoint) error {
+		_, err := cache.Use(t.Context(), string(style), func(m *model, _ schemas.Checkpoint) error {
 			if used = m; m.closed.Load() {
 				return errors.New("the model is closed")
 			}
