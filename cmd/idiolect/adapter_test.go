@@ -49,6 +49,9 @@ func TestTheDefaultJobServesAnAdapterAtHomeAndAway(t *testing.T) {
 	if r := events[schemas.TransferResult](u, "transfer", "--style", "bard", "--scores", "You have the violin.")[0]; r.Text != "You have the violin." || r.Skipped != 1 {
 		t.Errorf("a sentence that it cannot write gives %+v", r)
 	}
+	if _, log, _ := u.try("You have the violin.\nYou have the violin.\n", "transfer", "--style", "bard"); strings.Count(log, "stay as they were") != 1 || !strings.Contains(log, "were: 2.") {
+		t.Errorf("the sentences that stay are not counted once: %s", log)
+	}
 	guide := u.write(filepath.Join(t.TempDir(), "guide.md"), "- **"+plain+"**\n")
 	if got := u.run("transfer", "--style", "bard", "--input", guide, "--strength", "0.6"); got != "- **"+styled+"**\n" {
 		t.Errorf("a document became %q", got)

@@ -41,7 +41,7 @@ func printForward(made forward.Made) {
 func printSamples(r learn.Result, style string) {
 	printServed(r.Checkpoint, style)
 	if share, ok := r.Checkpoint.Scores["success"]; ok {
-		fmt.Printf("Success: %.0f%% of its rewrites are in the style, fluent, and say the same. `idiolect eval` has the parts.\n", 100*share)
+		fmt.Printf("Success: %.0f%% of its rewrites are in the style and say the same. `idiolect eval` has the parts.\n", 100*share)
 	}
 	if rate, ok := r.Checkpoint.Scores["copy_rate"]; ok {
 		fmt.Printf("Copy rate of the model: %.0f%% of %.0f held-out sentences come back unchanged.\n", 100*rate, r.Checkpoint.Scores["validation_pairs"])

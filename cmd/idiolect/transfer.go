@@ -59,7 +59,7 @@ func (c *cli) transfer() *cobra.Command {
 			if _, err := os.Stat(args[0]); err == nil {
 				say("That restyled the words %q. For what that file holds, write --input %[1]s.", args[0])
 			}
-			sayReplaced(results[0].Replaced - results[0].Skipped)
+			sayChecked(results[0].Replaced-results[0].Skipped, results[0].Skipped)
 			return printResult(1, results[0], request.Scores, "\n")
 		}),
 	}
@@ -109,8 +109,6 @@ func searchFlags(command *cobra.Command, beams, candidates *int, strength *float
 func printResult(line int, result schemas.TransferResult, asJSON bool, between string) error {
 	if result.Error != "" {
 		say("line %d: %s", line, result.Message)
-	} else if result.Skipped > 0 {
-		say("line %d: %d of its sentences stay as they were: the model had no usable rewrite, or they are in another language", line, result.Skipped)
 	}
 	if asJSON {
 		return printJSON(result)
@@ -119,9 +117,12 @@ func printResult(line int, result schemas.TransferResult, asJSON bool, between s
 	return err
 }
 
-func sayReplaced(sentences int) {
-	if sentences > 0 {
-		say("The likeliest rewrite was refused in %d of the sentences, which have the next best.", sentences)
+func sayChecked(replaced, skipped int) {
+	if replaced > 0 {
+		say("The likeliest rewrite was refused in %d of the sentences, which have the next best.", replaced)
+	}
+	if skipped > 0 {
+		say("Sentences that stay as they were: %d. They had no safe rewrite, or are in another language; --scores shows which.", skipped)
 	}
 }
 
@@ -150,8 +151,8 @@ func transferLines(ctx context.Context, transfer document.Transfer, request sche
 			send(paragraph)
 		}
 	}()
-	var line, failed, replaced int
-	defer func() { sayReplaced(replaced) }()
+	var line, failed, replaced, skipped int
+	defer func() { sayChecked(replaced, skipped) }()
 	for {
 		var batch []schemas.TransferRequest
 		select {
@@ -174,6 +175,7 @@ func transferLines(ctx context.Context, transfer document.Transfer, request sche
 		}
 		for _, result := range results {
 			replaced += result.Replaced - min(result.Replaced, result.Skipped)
+			skipped += result.Skipped
 			if line++; result.Error != "" {
 				failed++
 			}
