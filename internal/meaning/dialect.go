@@ -157,3 +157,10 @@ func coinsWord(p pair) bool {
 			!slices.ContainsFunc(written, func(x string) bool { return respellings[x] == w || strings.HasPrefix(x, w+"'") && p.Known(x) })
 	})
 }
+
+var anyPrefixed = regexp.MustCompile(`(?:^|\s)[Aa]-\pL+`)
+
+// misplacesPrefix finds the "a-" of "a-going" before a word that is no participle.
+func misplacesPrefix(p pair) bool {
+	return len(anyPrefixed.FindAllString(prefixed.ReplaceAllString(p.rewrite.text, "$1"), -1)) > len(anyPrefixed.FindAllString(p.source.text, -1))
+}

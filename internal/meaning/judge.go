@@ -43,6 +43,11 @@ var rules = []struct {
 	{"clause", changesClauses},
 	{"slur", gainsSlur},
 	{"word", coinsWord},
+	{"word", misplacesPrefix},
+	{"term", losesTerm},
+	{"tense", losesTense},
+	{"omission", omits},
+	{"request", turnsRequest},
 }
 
 // Screen names the rule that a rewrite breaks, or returns nothing. It runs no model.

@@ -57,7 +57,8 @@ func TestWithoutAModelLittleMayChange(t *testing.T) {
 	for _, c := range [][3]string{
 		{"I think you are hiding my old horse.", "Methinks thou art hiding my old horse.", ""},
 		{"Please bring me the red coat before dinner.", "Prithee bring me the red coat ere we sup.", ""},
-		{"Please bring me the red coat before dinner.", "Prithee bring me the coat ere dinner.", "drift"},
+		{"Please bring me the red coat before dinner.", "Prithee bring me the coat ere dinner.", "omission"},
+		{"Please bring me the red coat before dinner.", "Prithee bring me the cloak ere dinner.", "drift"},
 		{"The clerk sold the red coat.", "The clerk burnt the blue coat.", "drift"},
 		{"The horse refused to move.", "The horse wouldn't move.", "negation"},
 		{"他听到这件事以后非常高兴。", "闻之甚喜。", ""},

@@ -59,7 +59,7 @@ func TestARewriteThatSaysSomethingElseIsNamed(t *testing.T) {
 }
 
 func TestEachKindOfFaultAndItsDialectThatIsNone(t *testing.T) {
-	known := set("reckon morrow beseech shut sail leave spell cap'n matey arr open prithee rest oft now then tell")
+	known := set("reckon morrow beseech shut sail leave spell cap'n matey arr open prithee rest oft now then tell kindly refused steal sure otherwise only sometimes")
 	judge := Judge{NLI: new(table), Known: func(w string) bool { return known[w] }, Common: func(w string) bool { return w != "Ong" && w != "Tom" }}
 	for _, c := range [][3]string{
 		{"I guess he wasn't there.", "I reckon he warn't there.", ""},
@@ -128,6 +128,21 @@ func TestEachKindOfFaultAndItsDialectThatIsNone(t *testing.T) {
 		{"Save changes", "Save changes, matey!", "label"},
 		{"Attack damage:", "Attack damage", "label"},
 		{"Save your game", "Save yer game", ""},
+		{"I do not know for sure where it is.", "Arr, I do not know where it be.", "omission"},
+		{"Otherwise, shut the door.", "Arr, shut the door.", "omission"},
+		{"They sent me the bill.", "Arr, sent me the bill.", "omission"},
+		{"They saw me steal.", "Arr, saw me sail.", "omission"},
+		{"To be open, I lied.", "Be open, I lied.", "omission"},
+		{"I think that it is really late.", "I think it is late.", ""},
+		{"The fine can be large.", "The fine be large.", "qualifier"},
+		{"You should sign.", "Ye shall sign.", "qualifier"},
+		{"Salt was a kind of money.", "Salt be a kind o' money.", "tense"},
+		{"The list will have this form.", "The list be this form.", "tense"},
+		{"It was late and it is cold.", "It were late an' it be cold.", ""},
+		{"He is tired.", "He's a-tired.", "word"},
+		{"Now run fsck first.", "Now run tell first.", "term"},
+		{"To see the list, press the key.", "Kindly see the list, press the key.", "request"},
+		{"Press the key.", "Kindly press the key.", ""},
 		{"Is it late?", "It be late.", "question"},
 		{"It is late.", "Be it late?", "question"},
 	} {

@@ -28,6 +28,13 @@ func changesMood(p pair) bool {
 	return asks(tag.ReplaceAllString(p.rewrite.text, "")) && !p.chinese
 }
 
+// turnsRequest finds "please" in the place of a word that opens a statement, as "Kindly see it" for "To see it".
+func turnsRequest(p pair) bool {
+	const courteous = "please kindly"
+	opening := side{words: p.source.words[:min(1, len(p.source.words))]}
+	return p.rewrite.has(courteous) && !p.source.has(courteous) && opening.has("to they he she it we there") && !p.rewrite.has(p.source.at(0))
+}
+
 // outgrowsLabel finds a few words without a final stop that have become a sentence, grown, shrunk or begun to repeat themselves.
 func outgrowsLabel(p pair) bool {
 	before, after := prose.Words(p.source.text), prose.Words(p.rewrite.text)

@@ -12,7 +12,7 @@ import (
 // In nats. docs/restyling.md has how they were chosen.
 const (
 	doubtAllowed, doubtPerToken = 3, 0.3
-	leastRise                   = 0.5
+	leastRise                   = 1
 )
 
 // adapter is a student that is a LoRA adapter on a language model.
@@ -53,7 +53,7 @@ func (a adapter) Propose(ctx context.Context, texts []string, search Search) ([]
 		odds = a.Odds[""]
 	}
 	how := a.decoding(search)
-	how.Bias = push(odds, pushWeight(search))
+	how.Bias = push(odds, search)
 	hypotheses, err := a.model.Generate(ctx, sources, how)
 	candidates := a.candidates(hypotheses)
 	for i := 0; search.Guarded && i < len(candidates); i++ {
@@ -74,17 +74,22 @@ func doubted(h inference.Hypothesis) bool {
 	return h.LogProb < -(doubtAllowed + doubtPerToken*float32(len(h.Tokens)+1))
 }
 
-// withoutIdle drops a copy, and those of the candidates behind it that are no nearer to the author.
+// withoutIdle drops the candidates that are no nearer to the author than their source: they risk its meaning for nothing.
+// The odds cannot see word order, so one that only moves words stays, if the student prefers it to a copy.
 func (a adapter) withoutIdle(source string, candidates []Candidate, odds map[int64]float32) []Candidate {
-	first := slices.IndexFunc(candidates, func(c Candidate) bool { return prose.Same(source, c.Text) })
-	if first < 0 {
-		return candidates
-	}
 	voice := func(text string) float32 { return authorlike(odds, a.tokenizer.EncodePlain(" "+text)) }
-	behind := slices.DeleteFunc(candidates[first:], func(c Candidate) bool {
-		return c.Text == "" || prose.Same(source, c.Text) || voice(c.Text)-voice(source) < leastRise
+	words := func(text string) []string { return slices.Sorted(slices.Values(prose.Words(text))) }
+	var copied bool
+	return slices.DeleteFunc(candidates, func(c Candidate) bool {
+		switch {
+		case c.Text == "":
+			return copied
+		case prose.Same(source, c.Text):
+			copied = true
+			return true
+		}
+		return voice(c.Text)-voice(source) < leastRise && (copied || !slices.Equal(words(source), words(c.Text)))
 	})
-	return candidates[:first+len(behind)]
 }
 
 func (a adapter) Close() error { return a.release() }

@@ -99,13 +99,13 @@ func TestAdapter(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	})
-	t.Run("a copy gives way only to what is nearer to the author", func(t *testing.T) {
+	t.Run("a rewrite must come nearer to the author, or reorder and beat the copy", func(t *testing.T) {
 		a, source := g.student.(adapter), "You have the old horse."
 		var candidates []Candidate
-		for _, text := range []string{"You have the horse.", "You have the old horse!", "You have the red horse.", "", "Thou hast the old horse."} {
+		for _, text := range []string{"The old horse you have.", "You have the horse.", "You have the old horse!", "The horse old you have.", "", "Thou hast the old horse."} {
 			candidates = append(candidates, Candidate{Text: text})
 		}
-		want := []Candidate{candidates[0], candidates[4]}
+		want := []Candidate{candidates[0], candidates[5]}
 		if got := a.withoutIdle(source, candidates, a.Odds[""]); !slices.Equal(got, want) {
 			t.Errorf("got %v", got)
 		}

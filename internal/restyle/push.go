@@ -8,14 +8,22 @@ const (
 	oddsWeight  = 0.5
 	mostOdds    = 3
 	newWordGain = 0.5 // for an author's token that the source lacks
+	enoughVoice = 3   // the log odds of new words at which the push has faded out
 	firstShare  = 0.4 // or every sentence would open with the author's favourite word
 )
 
 // push leans a decoder towards the tokens that the author uses more than the neutral sides do, by their log odds, and away from the
-// others. A token that the output already has gains nothing, or the student would loop.
-func push(odds map[int64]float32, weight float32) func(source, output, tokens []int64, scores []float32) {
+// others. A token that the output already has gains nothing, or the student would loop. The push fades as the output
+// gains the author's words: one that has its voice already is only broken by more.
+func push(odds map[int64]float32, search Search) func(source, output, tokens []int64, scores []float32) {
 	return func(source, output, tokens []int64, scores []float32) {
-		floor := scores[0] - plausible
+		var voice float32
+		for i, token := range output {
+			if !slices.Contains(source, token) {
+				voice += max(0, authorlike(odds, output[i:i+1]))
+			}
+		}
+		floor, weight := scores[0]-plausible, pushWeight(search)*max(0, 1-voice/(enoughVoice*float32(1+max(0, search.Boldness))))
 		for i, token := range tokens {
 			if scores[i] < floor || slices.Contains(output, token) {
 				continue
