@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -49,7 +50,7 @@ func namedEncoding(name string) (encoding.Encoding, error) {
 // Decode returns UTF-8 without a byte order mark. Wide says that the bytes are UTF-16, which can only be read from its start.
 func (f File) Decode(raw *bufio.Reader) (_ io.Reader, wide bool, _ error) {
 	sample, err := raw.Peek(sampleBytes)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, false, err
 	}
 	if bytes.HasPrefix(sample, []byte("\ufeff")) {
@@ -125,7 +126,7 @@ func (u *undecided) Read(p []byte) (int, error) {
 		return u.raw.Read(p[:len(ahead)])
 	}
 	sample, err := u.raw.Peek(sampleBytes)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return 0, err
 	}
 	if *u.Encoding = "utf-8"; !mostlyUTF8(sample) {
