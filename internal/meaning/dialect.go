@@ -151,7 +151,11 @@ func coinsWord(p pair) bool {
 	}
 	own := slices.Concat(p.source.words, prose.Words(p.source.text))
 	written := prose.Words(p.rewrite.text)
-	return slices.ContainsFunc(p.rewrite.words, func(w string) bool {
+	elided := func(w string) bool { // as "call'd", which would be read as two common words
+		root, ok := strings.CutSuffix(w, "'d")
+		return ok && !functionWords[root] && respellings[root] == "" && !slices.Contains(own, root) && !p.Known(w)
+	}
+	return slices.ContainsFunc(prose.Words(respell(p.rewrite.text, p.source.text, false)), elided) || slices.ContainsFunc(p.rewrite.words, func(w string) bool {
 		spoken := strings.TrimSuffix(w, "g")
 		return !slices.Contains(own, w) && !functionWords[w] && unicode.IsLetter([]rune(w)[0]) && !p.Known(w) && (!slices.Contains(written, spoken) || !p.Known(spoken)) &&
 			!slices.ContainsFunc(written, func(x string) bool { return respellings[x] == w || strings.HasPrefix(x, w+"'") && p.Known(x) })

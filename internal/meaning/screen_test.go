@@ -104,6 +104,9 @@ func TestEachKindOfFaultAndItsDialectThatIsNone(t *testing.T) {
 		{"The cook and the baker sail.", "The baker and the cook sail.", ""},
 
 		{"He wrote a note.", "He writeed a note.", "word"},
+		{"You were right.", "You sail'd right.", "word"},
+		{"You sailed home.", "You sail'd home.", ""},
+		{"She would go.", "She'd go.", ""},
 		{"He wrote a note.", "He wrote a nolte.", "word"},
 		{"I met Ong there.", "I met Oong there.", "name"},
 		{"I met Ong there.", "I met ong there.", "name"},
