@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -128,6 +129,7 @@ func checkPortable(u *user, plain, styled string) {
 	older := filepath.Join(t.TempDir(), "older") // as a release wrote it, naming no judge
 	check(t, os.CopyFS(older, os.DirFS(folder)))
 	u.write(filepath.Join(older, "serving.json"), strings.ReplaceAll(u.read(filepath.Join(older, "serving.json")), `"check_model"`, `"other"`))
+	u.write(filepath.Join(older, "SHA256SUMS"), fmt.Sprintf("%x  serving.json\n", sha256.Sum256([]byte(u.read(filepath.Join(older, "serving.json"))))))
 	if got, log, _ := away.try(lines, "transfer", "--model", older, "--set", "gate.nli_model="); got != want || strings.Count(log, "rules alone") != 1 {
 		t.Errorf("without a judge it writes %q: %s", got, log)
 	}

@@ -73,9 +73,18 @@ func checkSteering(u *user) {
 		u.t.Errorf("the strengths change %v", changes)
 	}
 	u.fails(1, "between 0 and 1", "transfer", "--style", "pirate", "--strength", "NaN", lines[0])
-	several := prose.Each(strings.Split(strings.TrimSpace(u.run("transfer", "--style", "pirate", "--alternatives", "3", lines[0])), "\n"), prose.Letters)
-	if len(slices.Compact(slices.Sorted(slices.Values(several)))) != 3 {
-		u.t.Errorf("the alternatives are %q", several)
+	most := 0 // the check leaves some sentences fewer
+	for i, r := range u.transferAll(lines, "--alternatives", "3") {
+		several := prose.Each(r.Alternatives, prose.Letters)
+		if most = max(most, len(several)); len(slices.Compact(slices.Sorted(slices.Values(several)))) != len(several) {
+			u.t.Errorf("the alternatives are %q", several)
+		}
+		if i == 0 && u.run("transfer", "--style", "pirate", "--alternatives", "3", lines[0]) != strings.Join(r.Alternatives, "\n")+"\n" {
+			u.t.Errorf("an argument has other alternatives than %q", r.Alternatives)
+		}
+	}
+	if most != 3 {
+		u.t.Errorf("the most alternatives are %d", most)
 	}
 }
 

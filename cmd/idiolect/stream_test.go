@@ -49,7 +49,7 @@ func TestEveryStage(t *testing.T) {
 	}
 	pairs := events[schemas.Pair](u, "export", "pairs", "--style", "pirate")
 	if !slices.ContainsFunc(pairs, func(p schemas.Pair) bool {
-		return p.Origin == "teacher" && p.Teacher == "replay" && len(p.Demonstrations) == 8 && p.Scores["entailment"] > 0 && strings.HasPrefix(p.Source, "lines.txt:")
+		return p.Origin == "teacher" && p.Teacher == "replay" && len(p.Demonstrations) == 8 && p.Scores["entailment"] > 0 && strings.Contains(p.Source, "/lines.txt:")
 	}) {
 		t.Errorf("no pair has its lineage: %+v", pairs[0])
 	}

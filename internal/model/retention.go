@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/state"
@@ -63,9 +64,18 @@ func (c *Catalog) Prune(ctx context.Context, how Pruning) (pruned []Pruned, _ er
 			latest[[2]string{k.Model, k.Kind}] = k.ID
 		}
 	}
+	taint := sync.OnceValues(func() (Taint, error) { return c.Taint(ctx, "", nil) })
 	var events []schemas.Checkpoint
 	for _, k := range before {
-		history := c.State.Jobs.Promoted(k.Model, k.Kind)
+		history := c.State.Jobs.BeforeWithdrawals(k.Model, k.Kind) // those that have not learnt the forgotten text may be promoted again
+		if len(history) > 0 {
+			t, err := taint()
+			if err != nil {
+				return nil, err
+			}
+			history = slices.DeleteFunc(history, t.Has)
+		}
+		history = append(history, c.State.Jobs.Promoted(k.Model, k.Kind)...)
 		slices.Reverse(history)
 		age := slices.IndexFunc(history, func(other schemas.Checkpoint) bool { return other.ID == k.ID })
 		if age == 0 || latest[[2]string{k.Model, k.Kind}] == k.ID || c.State.Jobs.Pinned(k.ID) ||

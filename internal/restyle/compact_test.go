@@ -142,12 +142,17 @@ func testTokens(t *testing.T, g *Generator, want map[int][][]int64) {
 			}
 			if beams == 1 {
 				alone, err := g.student.(compact).model.Generate(t.Context(), plainSources(g)[i:i+1], inference.Decoding{})
-				if check(t, err); !reflect.DeepEqual(alone[0], ranked) {
+				if check(t, err); !sameTokens(alone[0], ranked) {
 					t.Errorf("%q with itself as the draft:\n got %v\nwant %v", plainTexts[i], alone[0], ranked)
 				}
 			}
 		}
 	}
+}
+
+// sameTokens leaves out the log probability, which a lone sentence does not get.
+func sameTokens(a, b []inference.Hypothesis) bool {
+	return slices.EqualFunc(a, b, func(a, b inference.Hypothesis) bool { return slices.Equal(a.Tokens, b.Tokens) && a.Ended == b.Ended })
 }
 
 func testGivingUp(t *testing.T, g *Generator) {
@@ -162,7 +167,7 @@ func testGivingUp(t *testing.T, g *Generator) {
 	whole[2] = []inference.Hypothesis{{Tokens: whole[2][0].Tokens[:3]}}
 	for _, part := range [][2]int{{0, len(sources)}, {2, 3}} { // in a batch, and alone
 		got, err := c.model.Generate(t.Context(), sources[part[0]:part[1]], inference.Decoding{Lost: third})
-		if check(t, err); !reflect.DeepEqual(got, whole[part[0]:part[1]]) {
+		if check(t, err); !slices.EqualFunc(got, whole[part[0]:part[1]], sameTokens) {
 			t.Errorf("got %v, want %v", got, whole[part[0]:part[1]])
 		}
 	}

@@ -42,3 +42,9 @@ func (j *Jobs) Withdrawn(model string) (withdrawn bool) {
 	})
 	return withdrawn
 }
+
+// BeforeWithdrawals returns the checkpoints that a model had promoted when it was withdrawn, oldest first. Not all need be tainted.
+func (j *Jobs) BeforeWithdrawals(model, kind string) (earlier []schemas.Checkpoint) {
+	j.peek(func() { earlier = slices.Clone(j.withdrawn[[2]string{model, kind}]) })
+	return earlier
+}

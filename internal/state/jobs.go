@@ -23,11 +23,13 @@ type Jobs struct {
 	raised      map[[2]string]int64                // by style and checkpoint: the time that it counts as made at, since a person chose it
 	pinned      map[string]bool                    // by checkpoint
 	formerBase  map[string]string                  // by model: that of the generator which was withdrawn last
+	withdrawn   map[[2]string][]schemas.Checkpoint // by model and kind: the histories that withdrawals have ended
 	forgettings []Forgetting
 }
 
 func newJobs(state *State) *Jobs {
 	j := &Jobs{jobs: map[string][]schemas.Job{}, checkpoints: map[string][]schemas.Checkpoint{}, served: map[[2]string][]schemas.Checkpoint{}}
+	j.withdrawn = map[[2]string][]schemas.Checkpoint{}
 	j.raised, j.pinned, j.formerBase = map[[2]string]int64{}, map[string]bool{}, map[string]string{}
 	fold(state, &j.table, topics.Jobs, func(job schemas.Job, _ streams.Record) {
 		if job.Sequence > last(j.jobs[job.Model]).Sequence {
@@ -84,7 +86,8 @@ func (j *Jobs) act(c schemas.Checkpoint) {
 		if c.Kind == schemas.KindGenerator {
 			j.formerBase[c.Model] = last(history).Base
 		}
-		history = nil
+		key := [2]string{c.Model, c.Kind}
+		j.withdrawn[key], history = append(j.withdrawn[key], history...), nil
 	case c.Action == schemas.ActionRollBack && i >= 0:
 		history = history[:i+1]
 	case c.Action == schemas.ActionPromote:

@@ -62,7 +62,7 @@ for ending, builder, options in [
     for column in ("neutral", "stylized", "origin"):
         assert list(table[column]) == [pair[column] for pair in pairs], (ending, column)
 
-lines = [int(pair["source"].split(":")[1]) for pair in pairs]
+lines = [(file, int(line)) for file, line in (pair["source"].split(":") for pair in pairs)]
 assert lines == sorted(lines), lines
 for form, sides in [
     ("messages", lambda row: tuple(turn["content"] for turn in row["messages"])),
