@@ -79,7 +79,7 @@ func doubted(h inference.Hypothesis) bool {
 func (a adapter) withoutIdle(source string, candidates []Candidate, odds map[int64]float32) []Candidate {
 	voice := func(text string) float32 { return authorlike(odds, a.tokenizer.EncodePlain(" "+text)) }
 	words := func(text string) []string { return slices.Sorted(slices.Values(prose.Words(text))) }
-	var copied bool
+	ownVoice, ownWords, copied := voice(source), words(source), false
 	return slices.DeleteFunc(candidates, func(c Candidate) bool {
 		switch {
 		case c.Text == "":
@@ -88,7 +88,7 @@ func (a adapter) withoutIdle(source string, candidates []Candidate, odds map[int
 			copied = true
 			return true
 		}
-		return voice(c.Text)-voice(source) < leastRise && (copied || !slices.Equal(words(source), words(c.Text)))
+		return voice(c.Text)-ownVoice < leastRise && (copied || !slices.Equal(ownWords, words(c.Text)))
 	})
 }
 

@@ -37,7 +37,7 @@ func (j *Jobs) Forgettings() (all []Forgetting) {
 // Withdrawn reports whether a model has served a generator, and serves none now. It does not ask the broker.
 func (j *Jobs) Withdrawn(model string) (withdrawn bool) {
 	j.peek(func() {
-		_, withdrawn = j.formerBase[model]
+		_, withdrawn = j.withdrawn[[2]string{model, schemas.KindGenerator}]
 		withdrawn = withdrawn && len(j.promoted(model, schemas.KindGenerator)) == 0
 	})
 	return withdrawn

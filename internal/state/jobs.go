@@ -22,15 +22,13 @@ type Jobs struct {
 	served      map[[2]string][]schemas.Checkpoint // by model and kind: the served checkpoint last, after those that a rollback returns to
 	raised      map[[2]string]int64                // by style and checkpoint: the time that it counts as made at, since a person chose it
 	pinned      map[string]bool                    // by checkpoint
-	formerBase  map[string]string                  // by model: that of the generator which was withdrawn last
 	withdrawn   map[[2]string][]schemas.Checkpoint // by model and kind: the histories that withdrawals have ended
 	forgettings []Forgetting
 }
 
 func newJobs(state *State) *Jobs {
 	j := &Jobs{jobs: map[string][]schemas.Job{}, checkpoints: map[string][]schemas.Checkpoint{}, served: map[[2]string][]schemas.Checkpoint{}}
-	j.withdrawn = map[[2]string][]schemas.Checkpoint{}
-	j.raised, j.pinned, j.formerBase = map[[2]string]int64{}, map[string]bool{}, map[string]string{}
+	j.raised, j.pinned, j.withdrawn = map[[2]string]int64{}, map[string]bool{}, map[[2]string][]schemas.Checkpoint{}
 	fold(state, &j.table, topics.Jobs, func(job schemas.Job, _ streams.Record) {
 		if job.Sequence > last(j.jobs[job.Model]).Sequence {
 			j.jobs[job.Model] = append(j.jobs[job.Model], job)
@@ -83,9 +81,6 @@ func (j *Jobs) act(c schemas.Checkpoint) {
 	same := func(other schemas.Checkpoint) bool { return other.ID == c.ID }
 	switch i := slices.IndexFunc(history, same); {
 	case c.Action == schemas.ActionWithdraw:
-		if c.Kind == schemas.KindGenerator {
-			j.formerBase[c.Model] = last(history).Base
-		}
 		key := [2]string{c.Model, c.Kind}
 		j.withdrawn[key], history = append(j.withdrawn[key], history...), nil
 	case c.Action == schemas.ActionRollBack && i >= 0:
@@ -161,7 +156,7 @@ func (j *Jobs) Ending(ctx context.Context, job schemas.Job) (ending schemas.Chec
 func (j *Jobs) Served(ctx context.Context, model string) (served schemas.Checkpoint, err error) {
 	err = j.read(ctx, func() {
 		if served = last(j.promoted(model, schemas.KindGenerator)); served.ID == "" {
-			served.Base = j.formerBase[model]
+			served.Base = last(j.withdrawn[[2]string{model, schemas.KindGenerator}]).Base
 		}
 	})
 	return served, err

@@ -19,7 +19,17 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const sampleBytes = 64 << 10
+// SampleBytes is the start of a file that shows what it is. A reader must buffer that much.
+const SampleBytes = 64 << 10
+
+// Peek returns the sample, which is short only at the end of the text.
+func Peek(text *bufio.Reader) ([]byte, error) {
+	sample, err := text.Peek(SampleBytes)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return sample, err
+}
 
 // File is what is known of the bytes.
 type File struct {
@@ -49,8 +59,8 @@ func namedEncoding(name string) (encoding.Encoding, error) {
 
 // Decode returns UTF-8 without a byte order mark. Wide says that the bytes are UTF-16, which can only be read from its start.
 func (f File) Decode(raw *bufio.Reader) (_ io.Reader, wide bool, _ error) {
-	sample, err := raw.Peek(sampleBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
+	sample, err := Peek(raw)
+	if err != nil {
 		return nil, false, err
 	}
 	if bytes.HasPrefix(sample, []byte("\ufeff")) {
@@ -125,8 +135,8 @@ func (u *undecided) Read(p []byte) (int, error) {
 		u.line += bytes.Count(ahead, []byte("\n"))
 		return u.raw.Read(p[:len(ahead)])
 	}
-	sample, err := u.raw.Peek(sampleBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
+	sample, err := Peek(u.raw)
+	if err != nil {
 		return 0, err
 	}
 	if *u.Encoding = "utf-8"; !mostlyUTF8(sample) {

@@ -22,7 +22,7 @@ type Decoded struct {
 // Open starts on what the file holds.
 func (f File) Open(raw io.Reader) (d *Decoded, err error) {
 	d = &Decoded{file: f}
-	buffered := bufio.NewReaderSize(raw, sampleBytes)
+	buffered := bufio.NewReaderSize(raw, SampleBytes)
 	start, _ := buffered.Peek(3) // an error comes again
 	for _, mark := range []string{"\ufeff", "\xff\xfe", "\xfe\xff"} {
 		if bytes.HasPrefix(start, []byte(mark)) {

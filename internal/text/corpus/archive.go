@@ -78,7 +78,7 @@ func (r *reading) export(a archive) error {
 	for i := 0; err == nil && i < len(parts); i++ {
 		r.beside = func(name string) (io.ReadCloser, error) { return a.Open(path.Join(path.Dir(parts[i]), name)) }
 		err = r.part(a, parts[i], func(text *bufio.Reader) error {
-			sample, err := peek(text)
+			sample, err := charset.Peek(text)
 			f := format
 			if f == nil {
 				f = voices.Claiming(sample, true)

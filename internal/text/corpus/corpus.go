@@ -21,7 +21,7 @@ import (
 )
 
 // sampleBytes at the start of a text decide what is not given.
-const sampleBytes = 64 << 10
+const sampleBytes = charset.SampleBytes
 
 // Place is a line of a file.
 type Place struct {
@@ -88,8 +88,7 @@ func (o Options) Check() error {
 	case len(o.Columns) > 2:
 		return errors.New("--column takes one column, or the neutral and the stylized one")
 	}
-	err := charset.Check(o.Encoding)
-	return err
+	return charset.Check(o.Encoding)
 }
 
 // Read visits the rows of a file. The path "-" is standard input.
@@ -144,7 +143,7 @@ func (r *reading) read(raw io.Reader) error {
 	}
 	given := r.Format != ""
 	r.Format = cmp.Or(r.Format, formatOfEnding[ending(r.name)])
-	sample, err := peek(unpacked)
+	sample, err := charset.Peek(unpacked)
 	if err != nil {
 		return err
 	}
@@ -197,7 +196,7 @@ func (r *reading) decoded(raw *bufio.Reader) (*bufio.Reader, []byte, error) {
 		return nil, nil, err
 	}
 	text := bufio.NewReaderSize(decoded, sampleBytes)
-	sample, err := peek(text)
+	sample, err := charset.Peek(text)
 	return text, sample, err
 }
 
@@ -217,15 +216,6 @@ func (s stoppable) Read(p []byte) (int, error) {
 // needsTable lets --column pass over a folder's books, but not over what is piped in.
 func (r *reading) needsTable() bool {
 	return r.kind.neutral && r.kind.stylized || len(r.Columns) > 0 && ending(r.name) == ""
-}
-
-// peek returns the sample, which is short only at the end of the text.
-func peek(text *bufio.Reader) ([]byte, error) {
-	sample, err := text.Peek(sampleBytes)
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return sample, err
 }
 
 func ending(name string) string {
