@@ -96,8 +96,9 @@ func (a api) chat(w http.ResponseWriter, r *http.Request) {
 	}
 	id, now := "chatcmpl-"+rand.Text(), time.Now().Unix()
 	completion := func(kind, field string, finish any, message func(text string) object) object {
-		choices := make([]object, len(result.Alternatives))
-		for i, text := range result.Alternatives {
+		choices := make([]object, max(1, request.N)) // clients count on that many, so where true rewrites are fewer they repeat
+		for i := range choices {
+			text := result.Alternatives[i%len(result.Alternatives)]
 			choices[i] = object{"index": i, field: message(text), "finish_reason": finish, "logprobs": nil}
 		}
 		return object{"id": id, "object": kind, "created": now, "model": request.Model, "system_fingerprint": result.Checkpoint, "choices": choices}

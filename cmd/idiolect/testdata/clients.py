@@ -43,15 +43,20 @@ assert completion.system_fingerprint == want["checkpoint"], completion
 parts = [{"role": "user", "content": [{"type": "text", "text": hello["text"]}]}]
 chunks = client.chat.completions.create(model="pirate", messages=parts, stream=True)
 assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == want["text"]
-choices = client.chat.completions.create(model="pirate", messages=messages, n=3).choices
-assert [c.index for c in choices] == [0, 1, 2] and len({c.message.content for c in choices}) == 3, choices
+pairs = [json.loads(line) for line in (folder / "pairs.jsonl").read_text().splitlines()]
+different = set()
+for text in ["404", *(pair["neutral"] for pair in pairs[:20])]:
+    rewrites = call("/v1/transfer", {"style": "pirate", "text": text, "alternatives": 3})[1]["alternatives"]
+    choices = client.chat.completions.create(model="pirate", messages=[{"role": "user", "content": text}], n=3).choices
+    assert [(c.index, c.message.content) for c in choices] == [*enumerate((rewrites * 3)[:3])], (choices, rewrites)
+    different.add(len(set(rewrites)))
+assert {1, 3} <= different, different
 try:
     client.chat.completions.create(model="bard", messages=messages)
     raise AssertionError("a style without a model answered")
 except openai.NotFoundError as error:
     assert error.code == "no_model", error
 
-pairs = [json.loads(line) for line in (folder / "pairs.jsonl").read_text().splitlines()]
 for ending, builder, options in [
     ("jsonl", "json", {}),
     ("csv", "csv", {}),
