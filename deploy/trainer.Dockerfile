@@ -8,7 +8,7 @@ COPY . .
 RUN go build -trimpath -ldflags=-s -o /idiolect ./cmd/idiolect
 
 FROM python:3.12-slim-bookworm
-COPY internal/model/assets/requirements.txt /tmp/requirements.txt
+COPY internal/assets/requirements.txt /tmp/requirements.txt
 RUN pip install --no-cache-dir torch==2.16.0 --requirement /tmp/requirements.txt \
  && ln -s /usr/local/lib/python3.12/site-packages/onnxruntime/capi/libonnxruntime.so.1.* /usr/local/lib/libonnxruntime.so \
  && useradd --uid 65532 --home-dir /data --create-home idiolect

@@ -21,7 +21,7 @@ func OpenModel(ctx context.Context, folder string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	exported, err := portable.Open(ctx, folder, settings, io.Discard)
+	exported, err := portable.Open(ctx, folder, settings.Models, settings.Protect, io.Discard)
 	if err != nil {
 		return nil, err
 	}

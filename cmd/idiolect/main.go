@@ -106,7 +106,7 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 			return err
 		}
 		c.working, c.reading.Context = true, command.Context()
-		flush, err := telemetry.Start(command.Context(), c.settings)
+		flush, err := telemetry.Start(command.Context(), c.settings.Telemetry)
 		if err != nil {
 			return err
 		}

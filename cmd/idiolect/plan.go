@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/learn"
 	"github.com/idiolect/idiolect/internal/pairs/forward"
-	"github.com/idiolect/idiolect/internal/pairs/learn"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 )

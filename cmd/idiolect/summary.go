@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
+	"github.com/idiolect/idiolect/internal/learn"
 	"github.com/idiolect/idiolect/internal/pairs/forward"
-	"github.com/idiolect/idiolect/internal/pairs/learn"
 	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/schemas"
 )

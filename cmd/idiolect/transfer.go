@@ -85,7 +85,7 @@ func modelFlag(command *cobra.Command, folder *string) {
 func (c *cli) transferring(folder *string, work func(context.Context, document.Transfer, []string) error) func(*cobra.Command, []string) error {
 	atHome := c.connected(func(ctx context.Context, a *app.App, args []string) error { return work(ctx, a.Server.Transfer, args) })
 	away := c.run(func(ctx context.Context, args []string) error {
-		exported, err := portable.Open(ctx, *folder, c.settings, os.Stderr)
+		exported, err := portable.Open(ctx, *folder, c.settings.Models, c.settings.Protect, os.Stderr)
 		if err != nil {
 			return err
 		}

@@ -41,7 +41,7 @@ func (c *cli) up() *cobra.Command {
 func (c *cli) work(ctx context.Context, stages []string, folder string) (err error) {
 	var server *httpapi.Server
 	if c.settings.HTTPAddr != "" {
-		if server, err = httpapi.Listen(c.settings); err != nil {
+		if server, err = httpapi.Listen(c.settings.HTTP, c.settings.ShutdownTimeout); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, server.Close()) }()
@@ -75,7 +75,7 @@ func (c *cli) serveAlone(ctx context.Context, server *httpapi.Server, folder str
 	if server == nil {
 		return errors.New("an exported model is served over HTTP alone: set http.addr")
 	}
-	exported, err := portable.Open(ctx, folder, c.settings, os.Stderr)
+	exported, err := portable.Open(ctx, folder, c.settings.Models, c.settings.Protect, os.Stderr)
 	if err != nil {
 		return err
 	}

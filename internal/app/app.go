@@ -11,17 +11,17 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/eval"
 	"github.com/idiolect/idiolect/internal/forget"
 	"github.com/idiolect/idiolect/internal/httpapi"
+	"github.com/idiolect/idiolect/internal/learn"
 	"github.com/idiolect/idiolect/internal/model"
-	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/model/pretrained"
 	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/pairs/forward"
-	"github.com/idiolect/idiolect/internal/pairs/learn"
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/pipeline/kafka"
 	"github.com/idiolect/idiolect/internal/pipeline/status"
@@ -48,10 +48,12 @@ type App struct {
 	Learn    *learn.Service
 	Forget   *forget.Service
 
-	Kafka   *streams.Client
-	Metrics *prometheus.Registry
+	Gates model.Gates
 
-	config   config.Config
+	Settings config.Config
+	Kafka    *streams.Client
+	Metrics  *prometheus.Registry
+
 	state    *state.State
 	library  *model.Library
 	spaces   *vectors.Spaces
@@ -95,53 +97,24 @@ func open(ctx context.Context, home string, settings config.Config, progress io.
 }
 
 func connect(ctx context.Context, home string, settings config.Config, progress io.Writer, service bool) (*App, error) {
-	library, err := OpenLibrary(home, settings, progress)
+	library, err := OpenLibrary(home, &settings, progress)
 	if err != nil {
 		return nil, err
 	}
-	c := library.Config
-	a := &App{config: c, library: library, Metrics: prometheus.NewRegistry(), unlock: func() error { return nil }}
-	if a.Kafka, err = kafka.Connect(ctx, c, home, service, a.Metrics); err != nil {
+	c := settings
+	a := &App{Settings: c, library: library, Metrics: prometheus.NewRegistry(), unlock: func() error { return nil }}
+	if a.Kafka, err = kafka.Connect(ctx, c.Kafka, c.Bindings(), home, service, a.Metrics); err != nil {
 		return nil, err
 	}
-	st := state.New(a.Kafka, indexPath(home, c), state.StyleDefaults{
-		Base: c.TrainBase, ClassifierBase: c.TrainClassifier, Threshold: int64(c.TrainThreshold),
-		BudgetTokens: int64(c.BudgetTokens), BudgetCost: c.BudgetCost,
-		Language: c.StyleLanguage, SynthesisTarget: int64(c.SynthesizeTarget), ExtendVocabulary: c.TrainExtendVocabulary,
-	})
-	a.state, st.Notices.Unheard = st, service
-	a.Styles = &style.Service{State: st, Config: c}
-	a.Catalog = &model.Catalog{State: st, Library: library}
-	a.Server = model.NewServer(a.Catalog)
-	a.spaces = &vectors.Spaces{State: st, Config: c, Library: library, Home: home, Patient: service}
-	a.teacher = &teacher.Service{State: st, Config: c, Styles: a.Styles, Library: library, Spaces: a.spaces, Metrics: a.Metrics}
-	a.Eval = &eval.Service{State: st, Config: c, Home: home, Styles: a.Styles, Library: library, Server: a.Server, Teacher: a.teacher}
-	if a.registry, err = kafka.RegistryOf(c); err != nil {
+	if a.registry, err = kafka.RegistryOf(c.Kafka); err != nil {
 		return nil, errors.Join(err, a.Kafka.Close())
 	}
-	a.Pipeline = &pipeline.Pipeline{Topology: a.Topology(), State: st, Config: c, Home: home, Progress: progress, ReleaseVectors: a.spaces.Release}
-	a.Status = &status.Service{State: st, Pipeline: a.Pipeline}
-	runner := train.Runner{State: st, Config: c, Library: library, Server: a.Server, Eval: a.Eval}
-	a.Train = &train.Service{Runner: runner, Styles: a.Styles, Catalog: a.Catalog, Pipeline: a.Pipeline}
-	a.Pairs = &pairs.Service{State: st, Styles: a.Styles, Pipeline: a.Pipeline, Train: a.Train}
-	a.Sources = &pairs.Sources{Service: a.Pairs, Home: home, Progress: progress, Library: library, Server: a.Server, Teacher: a.teacher, Eval: a.Eval}
-	a.Forward = &forward.Service{Pairs: a.Pairs, Teacher: a.teacher, Eval: a.Eval, Home: home, Progress: progress}
-	if c.ServeFallback == "teacher" {
-		a.Server.Fallback = (&forward.Fallback{Service: a.Forward}).Rewrite
-	}
-	a.Learn = &learn.Service{
-		State: st, Config: c, Library: library, Server: a.Server, Styles: a.Styles, Pipeline: a.Pipeline, Status: a.Status, Train: a.Train, Pairs: a.Pairs,
-		Forward: a.Forward,
-	}
-	a.Forget = &forget.Service{
-		State: st, Catalog: a.Catalog, Spaces: a.spaces, Pipeline: a.Pipeline, Pairs: a.Pairs, Train: a.Train,
-		Bindings: c.Bindings(), Caches: forget.Caches{Home: home, Index: indexPath(home, c)},
-	}
+	a.build(home, progress, service)
 	return a, nil
 }
 
-// OpenLibrary builds the part that fetches and loads models, which needs no Kafka.
-func OpenLibrary(home string, settings config.Config, progress io.Writer) (*model.Library, error) {
+// OpenLibrary builds the part that fetches and loads models, which needs no Kafka. It makes the folders among the settings absolute.
+func OpenLibrary(home string, settings *config.Config, progress io.Writer) (*model.Library, error) {
 	assets.DisableTelemetry()
 	cacheDir, err := assets.DefaultDir()
 	if err != nil {
@@ -157,7 +130,7 @@ func OpenLibrary(home string, settings config.Config, progress io.Writer) (*mode
 	if err != nil {
 		return nil, err
 	}
-	return &model.Library{Models: &pretrained.Models{Config: settings, Cache: assets.Cache{Dir: cacheDir, Progress: progress}}, Store: store}, nil
+	return &model.Library{Models: &pretrained.Models{Settings: settings.Models, Cache: assets.Cache{Dir: cacheDir, Progress: progress}}, Store: store}, nil
 }
 
 // Up runs the stages, and beside them alongside, until ctx ends.
@@ -175,7 +148,10 @@ func (a *App) Up(ctx context.Context, stages []string, alongside func(context.Co
 
 // HTTP is what the routes call.
 func (a *App) HTTP() httpapi.Services {
-	return httpapi.Services{Catalog: a.Catalog, Server: a.Server, Pipeline: a.Pipeline, Status: a.Status, Pairs: a.Pairs, Kafka: a.Kafka, Metrics: a.Metrics}
+	return httpapi.Services{
+		Catalog: a.Catalog, Server: a.Server, Pipeline: a.Pipeline, Status: a.Status, Pairs: a.Pairs, Gates: a.Gates,
+		Styles: a.state.Styles, Kafka: a.Kafka, MaxBody: a.Settings.HTTPMaxBody, Metrics: a.Metrics,
+	}
 }
 
 // Close releases everything.

@@ -54,7 +54,7 @@ func Erase(ctx context.Context, home string, settings config.Config, progress io
 
 // catchUp has nothing to do on the embedded broker, whose one home does its own erasing.
 func (a *App) catchUp(ctx context.Context) error {
-	if !a.config.OnCluster() {
+	if !a.Settings.OnCluster() {
 		return nil
 	}
 	return a.Forget.Caches.CatchUp(ctx, a.Kafka)

@@ -74,5 +74,5 @@ func then[In, Out any](
 // asksTeacher sets the times of such a stage. It needs none to drain: the teacher sends
 // nothing new once told to stop, and sees through what it has sent.
 func asksTeacher[In, Out any](a *App, s *pipeline.Wiring[In, Out]) {
-	s.Drain, s.Patience, s.Stopped = 0, a.config.StallTimeout+a.teacher.LongestWait(), a.teacher.Rest
+	s.Drain, s.Patience, s.Stopped = 0, a.Settings.StallTimeout+a.teacher.LongestWait(), a.teacher.Rest
 }

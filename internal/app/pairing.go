@@ -30,13 +30,13 @@ func (a *App) embed(ctx context.Context, s *pipeline.Wiring[schemas.Sentence, sc
 }
 
 func (a *App) filter(ctx context.Context, s *pipeline.Wiring[schemas.Embedded, schemas.Event]) error {
-	p := filter.Processor{Classifiers: a.Server, Threshold: a.config.FilterThreshold, SyntheticThreshold: a.config.SynthesizeMinStyle}
+	p := filter.Processor{Classifiers: a.Server, Threshold: a.Settings.FilterThreshold, SyntheticThreshold: a.Settings.SynthesizeMinStyle}
 	s.Handle, s.Batch = p.Process, 256
 	return a.library.Runtime(ctx)
 }
 
 func (a *App) matchReference() func(context.Context, string, []schemas.Event) ([]schemas.Event, error) {
-	return a.Pairs.Matching(a.spaces, a.config.MatchThreshold)
+	return a.Pairs.Matching(a.spaces, a.Settings.MatchThreshold)
 }
 
 func (a *App) curate(ctx context.Context, s *pipeline.Wiring[schemas.Parked, schemas.Event]) error {
@@ -72,12 +72,12 @@ func (a *App) curator(ctx context.Context, style schemas.Style) (*curate.Process
 	if err != nil {
 		return nil, err
 	}
-	judge, err := a.Eval.Gate(ctx, style)
+	judge, err := a.Gates.Open(ctx, style)
 	if err != nil {
 		return nil, err
 	}
 	teacher, err := a.teacher.Open(ctx)
-	c := a.config
+	c := a.Settings
 	return &curate.Processor{
 		Pools: a.state.Pools, Store: a.spaces.Refilled(space), Embedder: space.Embedder, Teacher: teacher,
 		Standing: a.standing, Allow: a.teacher.Allow, Judge: judge.Process,
@@ -101,7 +101,7 @@ func (a *App) invert(ctx context.Context, s *pipeline.Wiring[schemas.Accepted, s
 	inverter := vectors.PerSpace(a.spaces, func(space vectors.Space) *invert.Processor {
 		return &invert.Processor{
 			Pools: a.state.Pools, Teacher: teacher, Embedder: space.Embedder, Store: space.Store, Model: space.Model,
-			Demonstrations: a.config.LLMDemonstrations, Fixed: a.config.LLMSelection == "fixed", Shared: a.config.LLMSelection == "shared",
+			Demonstrations: a.Settings.LLMDemonstrations, Fixed: a.Settings.LLMSelection == "fixed", Shared: a.Settings.LLMSelection == "shared",
 		}
 	})
 	s.Concurrency, s.Handle = teacher.Sentences, unsettled(a, withParts(a, inverter, (*invert.Processor).Process))
@@ -110,9 +110,9 @@ func (a *App) invert(ctx context.Context, s *pipeline.Wiring[schemas.Accepted, s
 }
 
 func (a *App) gate(ctx context.Context, s *pipeline.Wiring[schemas.Candidate, schemas.Event]) error {
-	s.Batch, s.Handle = 128, withParts(a, a.Eval.Gate, func(p gate.Processor, ctx context.Context, batch []schemas.Candidate) ([]schemas.Event, error) {
-		p.Retry = a.config.GateRetry
+	s.Batch, s.Handle = 128, withParts(a, a.Gates.Open, func(p gate.Processor, ctx context.Context, batch []schemas.Candidate) ([]schemas.Event, error) {
+		p.Retry = a.Settings.GateRetry
 		return p.Process(ctx, batch)
 	})
-	return a.state.Styles.Each(opening(ctx, a.Eval.Gate))
+	return a.state.Styles.Each(opening(ctx, a.Gates.Open))
 }

@@ -28,7 +28,7 @@ func (a *App) synthesize(ctx context.Context, s *pipeline.Wiring[schemas.Synthes
 	writer := vectors.PerSpace(a.spaces, func(space vectors.Space) *synthesize.Processor {
 		return &synthesize.Processor{
 			Rounds: a.state.Syntheses, Store: a.spaces.Refilled(space), Embedder: space.Embedder, Teacher: teacher,
-			Deny: deny, MaxSimilarity: a.config.SynthesizeMaxSimilarity, Requests: max(requestsPerRound, teacher.Concurrency),
+			Deny: deny, MaxSimilarity: a.Settings.SynthesizeMaxSimilarity, Requests: max(requestsPerRound, teacher.Concurrency),
 			Paired: func(ctx context.Context, style, id string) (bool, error) {
 				s, err := a.state.Ledger.Find(ctx, style, id)
 				return s.Collected && s.Outcome == state.Paired, err
@@ -70,8 +70,8 @@ func (a *App) release(_ context.Context, s *pipeline.Wiring[schemas.Synthesis, s
 }
 
 func (a *App) denyList() (synthesize.DenyList, error) {
-	entries := a.config.SynthesizeDeny
-	if path := a.config.SynthesizeDenyFile; path != "" {
+	entries := a.Settings.SynthesizeDeny
+	if path := a.Settings.SynthesizeDenyFile; path != "" {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read synthesize.deny_file: %w", err)

@@ -32,7 +32,7 @@ func (a *App) Topology() pipeline.Topology {
 			pipeline.Stage("serve", t.Requests, a.serve, t.TransferResults),
 		},
 	}
-	for _, settings := range a.config.Bindings() {
+	for _, settings := range a.Settings.Bindings() {
 		if b := (&bound.Binding{Binding: settings, Registry: a.registry}); b.Results == "" {
 			topology.Intake = append(topology.Intake, pipeline.Stage("embed.bind."+b.Name, b.In(), a.takeIn(b)))
 		} else {

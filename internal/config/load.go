@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"maps"
 	"math"
 	"os"
@@ -17,8 +18,6 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/idiolect/idiolect/internal/state/origins"
 )
 
 const envPrefix = "IDIOLECT_"
@@ -28,14 +27,31 @@ var quoted = regexp.MustCompile("`[^`]*`|'[^']{2,}'")
 // Setting describes one key.
 type Setting struct{ Key, Default, Doc string }
 
-// Settings lists every key, in the order of its declaration.
-func Settings() []Setting { return slices.Concat(settingsOf[Config](), settingsOf[Binding]()) }
+// Settings lists every key, in the order of its declaration, but with those of one prefix together.
+func Settings() []Setting {
+	all := slices.Concat(settingsOf[Config](), settingsOf[Binding]())
+	first := func(s Setting) int {
+		prefix, _, _ := strings.Cut(s.Key, ".")
+		return slices.IndexFunc(all, func(other Setting) bool { return strings.HasPrefix(other.Key, prefix+".") })
+	}
+	return slices.SortedStableFunc(slices.Values(all), func(a, b Setting) int { return first(a) - first(b) })
+}
+
+// fields goes through the settings of a struct that is given by its address, those of its sections too.
+func fields(settings any) iter.Seq2[reflect.StructTag, reflect.Value] {
+	return func(yield func(reflect.StructTag, reflect.Value) bool) {
+		value := reflect.ValueOf(settings).Elem()
+		for _, field := range reflect.VisibleFields(value.Type()) {
+			if field.Tag.Get("key") != "" && !yield(field.Tag, value.FieldByIndex(field.Index)) {
+				return
+			}
+		}
+	}
+}
 
 func settingsOf[T any]() (settings []Setting) {
-	for field := range reflect.TypeFor[T]().Fields() {
-		if key := field.Tag.Get("key"); key != "" {
-			settings = append(settings, Setting{key, field.Tag.Get("default"), field.Tag.Get("doc")})
-		}
+	for tag := range fields(new(T)) {
+		settings = append(settings, Setting{tag.Get("key"), tag.Get("default"), tag.Get("doc")})
 	}
 	return settings
 }
@@ -72,7 +88,9 @@ func Load(files, environ, overrides []string) (Config, error) {
 	if err := c.check(); err != nil {
 		return c, err
 	}
-	return c.Protecting("", "")
+	var err error
+	c.Protect, err = c.Protecting("", "")
+	return c, err
 }
 
 // check finds the settings that are wrong only together, or in a way that no tag can say.
@@ -95,20 +113,12 @@ func (c Config) check() error {
 		return errors.New("serve.fallback=teacher needs an endpoint, since the local teacher is too small to put sentences into a voice: set llm.base_url")
 	case c.LLMAPIVersion != "" && (c.LLMBaseURL == "" || c.LLMModel == ""):
 		return errors.New("llm.api_version needs llm.base_url, the Azure resource, and llm.model, the deployment")
-	case len(c.TrainNegatives) == 0 || slices.ContainsFunc(c.TrainNegatives, func(kind string) bool { return kind != "authors" && kind != "masked" && kind != "beams" }):
-		return errors.New("train.negatives takes one or more of authors, masked and beams, separated by commas")
 	}
-	_, err := origins.ParseMix(c.TrainWeights, c.TrainCaps)
+	err := c.Train.check()
 	for _, b := range c.Bindings() {
 		err = cmp.Or(err, b.check())
 	}
 	return err
-}
-
-// Mix is train.weights and train.caps, which Load has checked.
-func (c Config) Mix() origins.Mix {
-	mix, _ := origins.ParseMix(c.TrainWeights, c.TrainCaps)
-	return mix
 }
 
 func (c *Config) readFile(path string) error {
@@ -185,20 +195,20 @@ func (c *Config) readEnviron(environ []string) error {
 }
 
 func (c *Config) set(key, text string) error {
-	settings, declared := reflect.ValueOf(c), key
+	settings, declared := any(c), key
 	if match := bindingKey.FindStringSubmatch(key); match != nil {
-		settings, declared = reflect.ValueOf(c.binding(match[1])), "bind.NAME."+match[2]
+		settings, declared = c.binding(match[1]), "bind.NAME."+match[2]
 	}
-	for field, value := range settings.Elem().Fields() {
-		if key == "" || field.Tag.Get("key") != declared {
+	for tag, value := range fields(settings) {
+		if tag.Get("key") != declared {
 			continue
 		}
-		if err := parse(strings.TrimSpace(text), value, field.Tag); err != nil {
+		if err := parse(strings.TrimSpace(text), value, tag); err != nil {
 			shown := strconv.Quote(text)
-			if field.Tag.Get("secret") != "" {
+			if tag.Get("secret") != "" {
 				shown = "that"
 			}
-			return fmt.Errorf("%s cannot be %s: %w (%s)", key, shown, err, strings.TrimSuffix(field.Tag.Get("doc"), "."))
+			return fmt.Errorf("%s cannot be %s: %w (%s)", key, shown, err, strings.TrimSuffix(tag.Get("doc"), "."))
 		}
 		if c.given != nil {
 			c.given[key] = true

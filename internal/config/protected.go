@@ -10,10 +10,10 @@ import (
 )
 
 // Protected finds the spans that no rewrite may change.
-func (c Config) Protected() spans.Finder { return c.protected }
+func (c Protect) Protected() spans.Finder { return c.protected }
 
 // Protecting returns the settings with more patterns and terms.
-func (c Config) Protecting(patterns, terms string) (Config, error) {
+func (c Protect) Protecting(patterns, terms string) (Protect, error) {
 	c.ProtectPatterns, c.ProtectTerms = strings.TrimSpace(c.ProtectPatterns+"\n"+patterns), strings.TrimSpace(c.ProtectTerms+"\n"+terms)
 	items := func(list string) []string {
 		return slices.DeleteFunc(prose.Each(strings.Split(list, "\n"), strings.TrimSpace), func(item string) bool { return item == "" })
@@ -26,7 +26,7 @@ func (c Config) Protecting(patterns, terms string) (Config, error) {
 }
 
 // Mask takes the contact details out of a text, unless that is turned off.
-func (c Config) Mask(text string) string {
+func (c Protect) Mask(text string) string {
 	if !c.MaskContacts {
 		return text
 	}

@@ -43,15 +43,15 @@ type examiner struct {
 	Home    string
 	Config  config.Config
 	Library *model.Library
-	runner  train.Runner
+	trainer train.Trainer
 }
 
 func open(home string, settings config.Config, progress io.Writer) (*examiner, error) {
-	library, err := app.OpenLibrary(home, settings, progress)
+	library, err := app.OpenLibrary(home, &settings, progress)
 	if err != nil {
 		return nil, err
 	}
-	return &examiner{home, library.Config, library, train.Runner{Config: library.Config, Library: library}}, nil
+	return &examiner{home, settings, library, train.Trainer{Library: library, Settings: settings.Train}}, nil
 }
 
 // Check goes through everything that the settings depend on. It fetches nothing, and pays for nothing.
@@ -88,7 +88,7 @@ func CheckTraining(ctx context.Context, home string, settings config.Config, pro
 		return err
 	}
 	d.Library.Cache.Offline = true
-	findings, err := d.runner.Rehearse(ctx, func(p pytorch.Progress) { _, _ = fmt.Fprintln(progress, p.Message) })
+	findings, err := d.trainer.Rehearse(ctx, func(p pytorch.Progress) { _, _ = fmt.Fprintln(progress, p.Message) })
 	for _, f := range findings {
 		finding := Finding{Part: f.Part, State: f.State}
 		if !f.OK {
@@ -141,7 +141,7 @@ func (d *examiner) checkStore(ctx context.Context) error {
 }
 
 func (d *examiner) checkKafka(ctx context.Context) (string, error) {
-	client, err := kafka.Connect(ctx, d.Config, d.Home, false, nil)
+	client, err := kafka.Connect(ctx, d.Config.Kafka, d.Config.Bindings(), d.Home, false, nil)
 	if err != nil {
 		return "", err
 	}
@@ -164,7 +164,7 @@ func (d *examiner) checkVectors(ctx context.Context) (string, error) {
 	if d.Config.QdrantURL == "" {
 		return "embedded, in the home", nil
 	}
-	s, err := (&vectors.Spaces{Config: d.Config, Library: d.Library, Home: d.Home}).Open(ctx, d.newStyle())
+	s, err := (&vectors.Spaces{Settings: d.Config.Qdrant, Prefix: d.Config.KafkaPrefix, Library: d.Library, Home: d.Home}).Open(ctx, d.newStyle())
 	if err == nil {
 		_, err = s.Store.Count(ctx, vectorstore.Filter{Style: "doctor", Kind: vectorstore.KindSentence})
 	}
@@ -172,7 +172,7 @@ func (d *examiner) checkVectors(ctx context.Context) (string, error) {
 }
 
 func (d *examiner) checkEndpoint(ctx context.Context) (string, error) {
-	endpoint, err := teacher.Endpoint(d.Config)
+	endpoint, err := teacher.Endpoint(d.Config.LLM, d.Config.ShutdownTimeout)
 	if err != nil {
 		return "", err
 	}

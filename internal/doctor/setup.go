@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/config"
-	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -36,7 +36,7 @@ func (d *examiner) needs() []need {
 			return cmp.Or(c.ONNXLibrary, "in "+d.Library.Cache.Dir), d.Library.Runtime(ctx)
 		}},
 		{"trainer", false, func(ctx context.Context) (string, error) {
-			device, err := d.runner.Device(ctx)
+			device, err := d.trainer.Device(ctx)
 			return fmt.Sprintf("PyTorch on %s (%s)", device.Kind, device.Name), err
 		}},
 		{"base", false, weights(base)},
@@ -63,10 +63,10 @@ func (d *examiner) needs() []need {
 		}})
 	}
 	if d.Config.Endpoint() == "" {
-		needs = append(needs, need{"local teacher", false, weights(d.Library.TeacherName(style.Language))})
+		needs = append(needs, need{"local teacher", false, weights(c.Local(style.Language))})
 	}
 	return append(needs,
-		need{"mask model", true, weights(d.Library.MaskName(style))},
+		need{"mask model", true, weights(c.MaskModel(style.Language))},
 		need{"language model", true, weights(c.EvalLanguageModel)},
 		need{"BERTScore", true, func(ctx context.Context) (string, error) {
 			_, signature, err := d.Library.TokenEncoder(ctx, style)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/eval"
 	"github.com/idiolect/idiolect/internal/eval/success"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/apptest"
@@ -108,7 +109,7 @@ func BenchmarkAgreementWithReaders(b *testing.B) {
 	}
 	a := apptest.Open(b, "gate.nli_model="+testkit.NLI)
 	for _, file := range []string{"inverse-default.tsv", "inverse-large.tsv"} {
-		successJudges, closeJudges, err := a.Eval.SuccessJudges(b.Context(), schemas.Style{Name: "s", Language: "en"}, pairs(file))
+		successJudges, closeJudges, err := eval.SuccessJudges(b.Context(), a.Catalog.Library, schemas.Style{Name: "s", Language: "en"}, pairs(file))
 		testkit.Check(b, err)
 		read, strong := apptest.Must(successJudges.Judge(b.Context(), inputs, outputs))(b), apptest.Must(successJudges.Judge(b.Context(), plain, bold))(b)
 		testkit.Check(b, closeJudges())

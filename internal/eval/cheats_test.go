@@ -54,8 +54,8 @@ func TestCheatsDoNotSucceedAndFaithfulRewritesDo(t *testing.T) {
 		t.Errorf("fluency is missing from %v, or wrong in %v", r.Metrics, r.Baselines["copy"].Metrics)
 	}
 
-	style := a.Eval.State.Styles.Known("s")
-	successJudges, closeJudges, err := a.Eval.SuccessJudges(t.Context(), style, apptest.Must(a.Pairs.List(t.Context(), "s"))(t))
+	style := a.Styles.Known("s")
+	successJudges, closeJudges, err := eval.SuccessJudges(t.Context(), a.Catalog.Library, style, apptest.Must(a.Pairs.List(t.Context(), "s"))(t))
 	testkit.Check(t, err)
 	defer func() { testkit.Check(t, closeJudges()) }()
 	word := func() string { return words[random.IntN(len(words))] }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/inference"
-	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/text/prose"
 )
@@ -27,7 +27,7 @@ func (svc *Service) LanguageModel(ctx context.Context, style string) (*inference
 	}
 	var sentences []string
 	for _, pair := range pairs {
-		sentences = append(sentences, prose.Tidy(svc.Config.Mask(pair.Stylized)))
+		sentences = append(sentences, prose.Tidy(svc.Mask(pair.Stylized)))
 	}
 	slices.Sort(sentences)
 	model, err := svc.tune(ctx, filepath.Join(svc.Home, "eval", style), slices.Compact(sentences), func(p pytorch.Progress) {
@@ -39,7 +39,7 @@ func (svc *Service) LanguageModel(ctx context.Context, style string) (*inference
 		return nil, "", err
 	}
 	svc.Library.Own(model.Close)
-	return model, svc.Config.EvalLanguageModel + "|tuned on:" + style, nil
+	return model, svc.FluencyModel + "|tuned on:" + style, nil
 }
 
 // tune trains a language model on some sentences, unless the folder has it already. The folder keeps only the latest.
@@ -52,7 +52,7 @@ func (svc *Service) tune(ctx context.Context, folder string, sentences []string,
 		return nil, err
 	}
 	defer func() { _ = lock.Unlock() }()
-	dir := filepath.Join(folder, fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, svc.Config.EvalLanguageModel, sentences))))
+	dir := filepath.Join(folder, fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, svc.FluencyModel, sentences))))
 	if model, err := inference.LoadLanguageModel(dir); err == nil {
 		return model, nil
 	}
@@ -63,8 +63,8 @@ func (svc *Service) tune(ctx context.Context, folder string, sentences []string,
 	if err != nil {
 		return nil, err
 	}
-	job := pytorch.Job{Kind: pytorch.LanguageModel, Device: svc.Config.TrainDevice, Precision: "fp32", WorkDir: filepath.Join(folder, "state"), OutDir: dir}
-	if job.Base, err = svc.Library.Cache.Model(ctx, svc.Config.EvalLanguageModel, assets.Safetensors); err != nil {
+	job := pytorch.Job{Kind: pytorch.LanguageModel, Device: svc.Device, Precision: "fp32", WorkDir: filepath.Join(folder, "state"), OutDir: dir}
+	if job.Base, err = svc.Library.Cache.Model(ctx, svc.FluencyModel, assets.Safetensors); err != nil {
 		return nil, err
 	}
 	for _, sentence := range sentences {

@@ -1,16 +1,13 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/internal/text/prose"
-	"github.com/idiolect/idiolect/processors/gate"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -98,29 +95,13 @@ func renumbered(text string) string {
 	return text[:at[0]] + changed + text[at[1]:]
 }
 
-// Gate is the gate as the settings make it for a style, without a second try.
-func (svc *Service) Gate(ctx context.Context, style schemas.Style) (p gate.Processor, err error) {
-	c, usual := svc.Config, language.Of(style.Language)
-	p = gate.Processor{
-		MinSimilarity: *cmp.Or(c.GateMinSimilarity, &usual.MinSimilarity), MaxLengthRatio: *cmp.Or(c.GateMaxLengthRatio, &usual.MaxLengthRatio),
-		MinEntailment: c.GateMinEntailment, MaxContradiction: c.GateMaxContradiction, MaxNegated: c.GateMaxNegated, MinNeutrality: c.GateMinNeutrality,
-		Names: c.GateNames, Numbers: c.GateNumbers, SameSpans: c.Protected().Same, Classify: svc.Server.Classifier(style.Name),
-		InferenceName: svc.Library.InferenceName(style),
-	}
-	if p.Embedder, err = svc.Library.Embedder(ctx, style); err != nil || p.InferenceName == "" {
-		return p, err
-	}
-	p.Inference, err = svc.Library.Inference(ctx, style)
-	return p, err
-}
-
 // TryGate measures a style's gate on a task's pairs.
 func (svc *Service) TryGate(ctx context.Context, task Task) ([]GateTrial, error) {
 	style, err := svc.Styles.ForTexts(ctx, task.Style, task.References)
 	if err != nil {
 		return nil, err
 	}
-	judge, err := svc.Gate(ctx, style)
+	judge, err := svc.Gates.Open(ctx, style)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/eval/success"
+	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -19,13 +20,13 @@ func Authored(style string, pairs []schemas.Pair) []schemas.Pair {
 }
 
 // MeasuresSuccess reports whether success can be measured in a style with so many of the author's pairs.
-func (svc *Service) MeasuresSuccess(style schemas.Style, pairs int) bool {
-	return pairs >= FewestForSuccess && svc.Library.MeaningJudgeName(style) != ""
+func MeasuresSuccess(library *model.Library, style schemas.Style, pairs int) bool {
+	return pairs >= FewestForSuccess && library.MeaningJudgeName(style) != ""
 }
 
 // SuccessJudges opens the judges of success for the author's pairs. The caller closes it.
-func (svc *Service) SuccessJudges(ctx context.Context, style schemas.Style, authored []schemas.Pair) (_ success.Judges, closer func() error, _ error) {
-	meaning, err := svc.Library.MeaningJudge(ctx, style)
+func SuccessJudges(ctx context.Context, library *model.Library, style schemas.Style, authored []schemas.Pair) (_ success.Judges, closer func() error, _ error) {
+	meaning, err := library.MeaningJudge(ctx, style)
 	if err != nil {
 		return success.Judges{}, nil, err
 	}

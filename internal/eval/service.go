@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/eval/success"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/state"
@@ -22,13 +21,20 @@ import (
 
 // Service evaluates with the models that the settings and a style call for.
 type Service struct {
-	State   *state.State
-	Config  config.Config
+	Jobs    *state.Jobs
+	Pairs   *state.Pairs
+	Pools   *state.Pools
 	Home    string
 	Styles  *style.Service
 	Library *model.Library
 	Server  *model.Server
 	Teacher *teacher.Service
+	Gates   model.Gates
+
+	Mask                        func(string) string
+	FilterThreshold             *float64
+	FluencyModel, Device        string // the language model that is tuned on a style, and where
+	Concurrency, Demonstrations int    // of requests to the teacher
 }
 
 // Examination says what Evaluate scores, and how.
@@ -69,12 +75,12 @@ func (svc *Service) Evaluate(ctx context.Context, e Examination) (*Report, error
 	if err != nil {
 		return nil, err
 	}
-	all, err := svc.State.Jobs.Checkpoints(ctx)
+	all, err := svc.Jobs.Checkpoints(ctx)
 	report.History = slices.DeleteFunc(all, func(c schemas.Checkpoint) bool {
 		return !groups.Has(c, e.Style) || c.Kind != schemas.KindGenerator || c.ID == ""
 	})
 	if err == nil {
-		report.Pool, err = svc.State.Pools.Whole(ctx, e.Style)
+		report.Pool, err = svc.Pools.Whole(ctx, e.Style)
 	}
 	return report, err
 }
@@ -82,11 +88,11 @@ func (svc *Service) Evaluate(ctx context.Context, e Examination) (*Report, error
 // examiners leaves out the models that a style cannot have. The others are opened when first called for.
 func (svc *Service) examiners(ctx context.Context, style schemas.Style, e Examination) (m Models, err error) {
 	judgedAs := cmp.Or(e.JudgedAs, e.Style)
-	if err := svc.State.Jobs.Sync(ctx); err != nil {
+	if err := svc.Jobs.Sync(ctx); err != nil {
 		return m, err
 	}
-	m.Classifier = svc.State.Jobs.Serving(judgedAs, schemas.KindClassifier)
-	m.Classifier.Threshold = *cmp.Or(svc.Config.FilterThreshold, &m.Classifier.Threshold)
+	m.Classifier = svc.Jobs.Serving(judgedAs, schemas.KindClassifier)
+	m.Classifier.Threshold = *cmp.Or(svc.FilterThreshold, &m.Classifier.Threshold)
 	m.Classify = svc.Server.Classifier(judgedAs)
 	m.TokenEncoder = func(ctx context.Context) (TokenEncoder, string, error) { return svc.Library.TokenEncoder(ctx, style) }
 	if name := svc.Library.InferenceName(style); name != "" {
@@ -95,7 +101,7 @@ func (svc *Service) examiners(ctx context.Context, style schemas.Style, e Examin
 			return model, name, err
 		}
 	}
-	pairs, err := svc.State.Pairs.Current(ctx, judgedAs)
+	pairs, err := svc.Pairs.Current(ctx, judgedAs)
 	if err != nil {
 		return m, err
 	} else if len(pairs) > 0 {
@@ -104,9 +110,9 @@ func (svc *Service) examiners(ctx context.Context, style schemas.Style, e Examin
 		}
 	}
 	author := style
-	if author.Name, pairs = judgedAs, Authored(judgedAs, pairs); svc.MeasuresSuccess(author, len(pairs)) {
+	if author.Name, pairs = judgedAs, Authored(judgedAs, pairs); MeasuresSuccess(svc.Library, author, len(pairs)) {
 		m.SuccessJudges = func(ctx context.Context) (success.Judges, string, error) {
-			successJudges, closeJudges, err := svc.SuccessJudges(ctx, author, pairs)
+			successJudges, closeJudges, err := SuccessJudges(ctx, svc.Library, author, pairs)
 			if err == nil {
 				svc.Library.Own(closeJudges)
 			}
@@ -121,14 +127,14 @@ func (svc *Service) examiners(ctx context.Context, style schemas.Style, e Examin
 		teacher, err := svc.Teacher.Open(ctx)
 		return teacher, shown, err
 	}
-	m.Pairs = func(ctx context.Context) ([]schemas.Pair, error) { return svc.State.Pairs.Current(ctx, e.Style) }
-	m.Concurrency = svc.Config.LLMConcurrency
+	m.Pairs = func(ctx context.Context) ([]schemas.Pair, error) { return svc.Pairs.Current(ctx, e.Style) }
+	m.Concurrency = svc.Concurrency
 	return m, nil
 }
 
 // trainable returns the author's pairs that are not held out.
 func (svc *Service) trainable(ctx context.Context, style string) ([]schemas.Pair, error) {
-	pairs, err := svc.State.Pairs.Current(ctx, style)
+	pairs, err := svc.Pairs.Current(ctx, style)
 	return slices.DeleteFunc(Authored(style, pairs), func(p schemas.Pair) bool { return prose.HeldOut(p.Stylized) }), err
 }
 
@@ -144,7 +150,7 @@ func (svc *Service) examples(ctx context.Context, style string, references []str
 		_, found := slices.BinarySearch(tested, prose.Letters(d.Stylized))
 		return found
 	}
-	pool, _, err := svc.State.Pools.Pool(ctx, style)
+	pool, _, err := svc.Pools.Pool(ctx, style)
 	if pool = slices.Clone(pool); len(pool) == 0 {
 		for _, p := range pairs {
 			pool = append(pool, schemas.Demonstration{SentenceID: p.SentenceID, Stylized: p.Stylized, Neutral: p.Neutral})
@@ -153,5 +159,5 @@ func (svc *Service) examples(ctx context.Context, style string, references []str
 	if pool = slices.DeleteFunc(pool, leaks); len(pool) == 0 && err == nil {
 		err = fmt.Errorf("style %s has no demonstrations or pairs to show the teacher, beside the references: ingest or import some", style)
 	}
-	return invert.Fixed(pool, svc.Config.LLMDemonstrations), err
+	return invert.Fixed(pool, svc.Demonstrations), err
 }

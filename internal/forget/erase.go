@@ -29,10 +29,10 @@ func (svc *Service) Begin(ctx context.Context, style, name string) (forgotten Ou
 	forgotten, nothing := svc.Forget(ctx, style, name)
 	if nothing != nil && !errors.Is(nothing, ErrNothing) {
 		return forgotten, nothing
-	} else if err := svc.Catalog.Library.Store.Each(ctx, func(string, string) {}); err != nil { // now, and not when the stream is closed
+	} else if err := svc.Store.Each(ctx, func(string, string) {}); err != nil { // now, and not when the stream is closed
 		return forgotten, err
 	}
-	rewrite, err := svc.State.Kafka.Rewrite(ctx)
+	rewrite, err := svc.Kafka.Rewrite(ctx)
 	if err != nil {
 		return forgotten, err
 	}
@@ -68,7 +68,7 @@ func (p *plan) receipt() schemas.Erasure {
 }
 
 func (svc *Service) earlier(ctx context.Context, p *plan, otherwise error) error {
-	err := topics.Erasures.Scan(ctx, svc.State.Kafka, func(e schemas.Erasure, _ streams.Record) error {
+	err := topics.Erasures.Scan(ctx, svc.Kafka, func(e schemas.Erasure, _ streams.Record) error {
 		if e.Style == p.Style && e.Source == p.receipt().Source {
 			otherwise = Done{time.UnixMilli(e.At)}
 		}
@@ -90,7 +90,7 @@ type Report struct {
 
 // Finish carries out the plan that Kafka holds, from wherever it was interrupted. Its report is zero if that was before the plan was whole.
 func (svc *Service) Finish(ctx context.Context) (report Report, _ error) {
-	rewrite, err := svc.State.Kafka.Rewrite(ctx)
+	rewrite, err := svc.Kafka.Rewrite(ctx)
 	if err != nil {
 		return report, err
 	} else if rewrite.Plan == nil {
@@ -106,16 +106,16 @@ func (svc *Service) Finish(ctx context.Context) (report Report, _ error) {
 			return report, err
 		}
 	}
-	if err := errors.Join(svc.Catalog.Library.Store.Remove(ctx, r.folderLost), svc.Spaces.Remove(ctx, p.Style, r.lost)); err != nil {
+	if err := errors.Join(svc.Store.Remove(ctx, r.folderLost), svc.Spaces.Remove(ctx, p.Style, r.lost)); err != nil {
 		return report, err
 	}
 	if report, err = svc.readBack(ctx, r, rewrite); err != nil {
 		return report, err
 	}
-	if err := topics.Erasures.Publish(ctx, svc.State.Kafka, p.receipt()); err != nil {
+	if err := topics.Erasures.Publish(ctx, svc.Kafka, p.receipt()); err != nil {
 		return report, err
 	}
-	if err := svc.Caches.Clear(ctx, svc.State.Kafka); err != nil {
+	if err := svc.Caches.Clear(ctx, svc.Kafka); err != nil {
 		return report, err
 	}
 	return report, rewrite.End(ctx)
@@ -154,7 +154,7 @@ func (svc *Service) readBack(ctx context.Context, r rules, rewrite *streams.Rewr
 	if err != nil {
 		return report, err
 	}
-	err = svc.Catalog.Library.Store.Each(ctx, func(name, job string) {
+	err = svc.Store.Each(ctx, func(name, job string) {
 		if report.Folders++; r.folderLost(name, job) {
 			left = append(left, name+" in the checkpoint store")
 		}

@@ -105,7 +105,7 @@ func TestTheCollectionsOfEarlierEmbeddersAreCleaned(t *testing.T) {
 	ctx, url := t.Context(), qdranttest.Start(t)
 	h, diary := newHome(t, "qdrant.url="+url), apptest.Rows("diary.tsv", 0, 1)
 	space, id := vectorstore.Space{Embedder: "earlier", Dimensions: 2}, schemas.SentenceID("me", diary[0].Stylized)
-	prefix := strings.ReplaceAll(h.Pipeline.Config.KafkaPrefix, ".", "-")
+	prefix := strings.ReplaceAll(h.Settings.KafkaPrefix, ".", "-")
 	name := prefix + space.Embedder
 	stores := func() []vectorstore.Store {
 		return []vectorstore.Store{

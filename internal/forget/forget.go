@@ -9,11 +9,13 @@ import (
 
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/internal/vectors"
+	"github.com/idiolect/idiolect/streams"
 )
 
 // ErrNothing is wrapped by the error of a source that a style has never had.
@@ -21,7 +23,11 @@ var ErrNothing = errors.New("nothing")
 
 // Service forgets and erases.
 type Service struct {
-	State    *state.State
+	Kafka    *streams.Client
+	Jobs     *state.Jobs
+	Ledger   *state.Ledger
+	Stored   *state.Pairs
+	Store    checkpoints.Store
 	Catalog  *model.Catalog
 	Spaces   *vectors.Spaces
 	Pipeline *pipeline.Pipeline
@@ -97,10 +103,10 @@ func (svc *Service) prepare(ctx context.Context, style, name string) (o Outcome,
 
 // Retrain has a job replace each generator of a style's that was withdrawn, where pairs are left.
 func (svc *Service) Retrain(ctx context.Context, style string) error {
-	models, err := svc.State.Jobs.ModelsWith(ctx, style)
+	models, err := svc.Jobs.ModelsWith(ctx, style)
 	for i := 0; err == nil && i < len(models); i++ {
 		var members []string
-		if members, err = svc.Train.Scheduler().Members(ctx, models[i]); err == nil && len(members) > 0 && svc.State.Jobs.Withdrawn(models[i]) {
+		if members, err = svc.Train.Scheduler().Members(ctx, models[i]); err == nil && len(members) > 0 && svc.Jobs.Withdrawn(models[i]) {
 			if _, err = svc.Train.Now(ctx, members[0], false); err != nil {
 				err = fmt.Errorf("it is forgotten, but no model replaces the one that was withdrawn (%w): mend that, and run `idiolect train --style %s`", err, members[0])
 			}

@@ -39,7 +39,7 @@ func TestWhatMayHaveLearntFromItIsWithdrawnAndRefused(t *testing.T) {
 	if got := []string{h.serving("me"), h.serving("copy"), h.serving("clean"), h.serving("other")}; !slices.Equal(got, []string{"", "", cleanCopy, others}) {
 		t.Errorf("serving %q", got)
 	}
-	if ending, _, _ := h.Pairs.State.Jobs.Ending(ctx, running); ending.Status != schemas.StatusDeclined {
+	if ending, _, _ := h.Catalog.Jobs.Ending(ctx, running); ending.Status != schemas.StatusDeclined {
 		t.Errorf("the running job has ended as %+v", ending)
 	}
 	for _, id := range []string{guilty, foreign} {

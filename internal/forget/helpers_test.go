@@ -43,7 +43,7 @@ func (h *home) begin() schemas.Job {
 	h.jobs++
 	job := schemas.Job{ID: fmt.Sprintf("me-%04d", h.jobs), Model: "me", Sequence: h.jobs, Parent: h.serving("me")}
 	var err error
-	job.Data, job.Pairs, job.Digest, err = h.Pairs.State.Pairs.Snapshot(h.t.Context(), "me")
+	job.Data, job.Pairs, job.Digest, err = h.Pairs.Pairs.Snapshot(h.t.Context(), "me")
 	check(h.t, err)
 	check(h.t, topics.Jobs.Publish(h.t.Context(), h.Kafka, job))
 	return job
@@ -84,7 +84,7 @@ func (h *home) closed(do func()) {
 
 func (h *home) erase(source string) (report forget.Report) {
 	h.closed(func() {
-		check(h.t, app.Erase(h.t.Context(), h.Pipeline.Home, h.Pipeline.Config, io.Discard, "me", source, func(forget.Outcome) {}, func(r forget.Report) { report = r }))
+		check(h.t, app.Erase(h.t.Context(), h.Pipeline.Home, h.Settings, io.Discard, "me", source, func(forget.Outcome) {}, func(r forget.Report) { report = r }))
 	})
 	return report
 }

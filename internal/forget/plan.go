@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/idiolect/idiolect/internal/pairs"
+	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
@@ -64,7 +65,7 @@ func (svc *Service) plan(ctx context.Context, rewrite *streams.Rewrite, style, s
 }
 
 func (svc *Service) findSentences(ctx context.Context, p *plan) error {
-	err := topics.Sentences.Scan(ctx, svc.State.Kafka, func(s schemas.Sentence, _ streams.Record) error {
+	err := topics.Sentences.Scan(ctx, svc.Kafka, func(s schemas.Sentence, _ streams.Record) error {
 		if s.Style == p.Style && pairs.From(p.Source, s.Source) {
 			p.Gone[schemas.SentenceID(s.Style, s.Text)] = true
 		}
@@ -73,7 +74,7 @@ func (svc *Service) findSentences(ctx context.Context, p *plan) error {
 	if err != nil {
 		return err
 	}
-	err = topics.Pairs.Scan(ctx, svc.State.Kafka, func(pair schemas.Pair, _ streams.Record) error {
+	err = topics.Pairs.Scan(ctx, svc.Kafka, func(pair schemas.Pair, _ streams.Record) error {
 		if pair.Style == p.Style {
 			if pair.Retracted == "" && pairs.From(p.Source, pair.Source) {
 				p.Gone[pair.SentenceID], p.Shown[pair.SentenceID] = true, true
@@ -87,14 +88,14 @@ func (svc *Service) findSentences(ctx context.Context, p *plan) error {
 	if err != nil {
 		return err
 	}
-	collected, err := svc.State.Sentences(ctx, p.Style, func(string) bool { return true })
+	collected, err := state.Sentences(ctx, svc.Kafka, p.Style, func(string) bool { return true })
 	if err != nil {
 		return err
 	}
 	for _, s := range collected {
 		delete(p.Gone, s.ID)
 	}
-	standing, err := svc.State.Pairs.Current(ctx, p.Style)
+	standing, err := svc.Stored.Current(ctx, p.Style)
 	for _, pair := range standing {
 		if p.Gone[pair.SentenceID] {
 			p.Paired[pair.SentenceID] = true
@@ -114,7 +115,7 @@ func (svc *Service) findModels(ctx context.Context, p *plan) error {
 	if err != nil {
 		return err
 	}
-	err = topics.Jobs.Scan(ctx, svc.State.Kafka, func(job schemas.Job, _ streams.Record) error {
+	err = topics.Jobs.Scan(ctx, svc.Kafka, func(job schemas.Job, _ streams.Record) error {
 		if taint.HasJob(job) {
 			p.Jobs = append(p.Jobs, job.ID)
 		}
@@ -123,7 +124,7 @@ func (svc *Service) findModels(ctx context.Context, p *plan) error {
 	if err != nil {
 		return err
 	}
-	all, err := svc.State.Jobs.Checkpoints(ctx)
+	all, err := svc.Jobs.Checkpoints(ctx)
 	for _, k := range all {
 		switch {
 		case k.ID == "", isErased(k):

@@ -35,8 +35,8 @@ func (svc *Service) sources(ctx context.Context, style string) (sources, error) 
 		return nil
 	}
 	err := errors.Join(
-		topics.Sentences.Scan(ctx, svc.State.Kafka, func(s schemas.Sentence, _ streams.Record) error { return note(s.Style, s.Source) }),
-		topics.Pairs.Scan(ctx, svc.State.Kafka, func(p schemas.Pair, _ streams.Record) error { return note(p.Style, p.Source) }))
+		topics.Sentences.Scan(ctx, svc.Kafka, func(s schemas.Sentence, _ streams.Record) error { return note(s.Style, s.Source) }),
+		topics.Pairs.Scan(ctx, svc.Kafka, func(p schemas.Pair, _ streams.Record) error { return note(p.Style, p.Source) }))
 	return slices.Sorted(maps.Keys(found)), err
 }
 

@@ -36,9 +36,9 @@ func (svc *Service) withdrawal(ctx context.Context, style, source string, going 
 	if err != nil {
 		return w, err
 	}
-	models, err := svc.State.Jobs.ModelsWith(ctx, style)
+	models, err := svc.Jobs.ModelsWith(ctx, style)
 	for _, name := range models {
-		if job, running, err := svc.State.Jobs.Last(ctx, name); err != nil {
+		if job, running, err := svc.Jobs.Last(ctx, name); err != nil {
 			return w, err
 		} else if running && slices.Contains(groups.OfJob(job), style) && taint.HasJob(job) {
 			w.events = append(w.events, abandoning(job, style)...)
@@ -49,13 +49,13 @@ func (svc *Service) withdrawal(ctx context.Context, style, source string, going 
 
 // withdrawalOf looks at every model, since one may have been imported as another style's.
 func (svc *Service) withdrawalOf(ctx context.Context, taint model.Taint) (w withdrawal, _ error) {
-	all, err := svc.State.Jobs.Checkpoints(ctx)
+	all, err := svc.Jobs.Checkpoints(ctx)
 	for _, k := range all {
 		if k.ID == "" || isErased(k) || !taint.Has(k) {
 			continue
 		}
 		w.tainted = append(w.tainted, k.ID)
-		if history := svc.State.Jobs.Promoted(k.Model, k.Kind); len(history) > 0 && history[len(history)-1].ID == k.ID {
+		if history := svc.Jobs.Promoted(k.Model, k.Kind); len(history) > 0 && history[len(history)-1].ID == k.ID {
 			w.served = append(w.served, k.ID)
 			w.events = append(w.events, schemas.Checkpoint{Model: k.Model, Kind: k.Kind, Action: schemas.ActionWithdraw, Replaces: k.ID, At: time.Now().UnixMilli()})
 		}
@@ -75,10 +75,10 @@ func abandoning(job schemas.Job, style string) []schemas.Checkpoint {
 }
 
 func (svc *Service) withdraw(ctx context.Context, style, source string, w withdrawal) error {
-	data, _, _, err := svc.State.Pairs.Snapshot(ctx, style)
+	data, _, _, err := svc.Stored.Snapshot(ctx, style)
 	if err != nil {
 		return err
 	}
 	record := state.Forgetting{Style: style, Source: hashed(source), Data: data, Checkpoints: w.tainted}
-	return topics.Checkpoints.Publish(ctx, svc.State.Kafka, append(w.events, record.Event())...)
+	return topics.Checkpoints.Publish(ctx, svc.Kafka, append(w.events, record.Event())...)
 }

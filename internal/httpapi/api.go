@@ -18,6 +18,7 @@ import (
 	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/pipeline/status"
+	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
@@ -31,7 +32,10 @@ type Services struct {
 	Pipeline *pipeline.Pipeline
 	Status   *status.Service
 	Pairs    *pairs.Service
+	Gates    model.Gates
+	Styles   *state.Styles
 	Kafka    *streams.Client
+	MaxBody  int
 	Metrics  prometheus.Gatherer
 }
 

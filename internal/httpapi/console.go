@@ -12,7 +12,6 @@ import (
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/httpapi/console"
 	"github.com/idiolect/idiolect/internal/text/corpus"
-	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -38,7 +37,7 @@ func (a api) addConsole(mux *http.ServeMux) {
 		answer(w, r, http.StatusOK, flows, err)
 	})
 	mux.HandleFunc("GET /console/limits", func(w http.ResponseWriter, _ *http.Request) {
-		most := int64(a.Catalog.Library.Config.HTTPMaxBody)
+		most := int64(a.MaxBody)
 		reply(w, http.StatusOK, object{"bytes": most, "size": size(most)})
 	})
 	var promoting, reviewing, trying sync.Mutex // a trial loads a model outside the serving limit
@@ -114,20 +113,23 @@ func (a api) learning(r *http.Request, style string, _ change) (any, error) {
 	for i := range checkpoints {
 		checkpoints[i].Files, checkpoints[i].Data = nil, nil
 	}
+	promoted, err := a.Catalog.Serving(r.Context(), style, schemas.KindGenerator)
+	if err != nil {
+		return nil, err
+	}
 	earlier, err := a.Catalog.Earlier(r.Context(), style)
-	return object{"learning": learning, "checkpoints": checkpoints, "promoted": a.Catalog.State.Jobs.Serving(style, schemas.KindGenerator).ID, "earlier": earlier.ID}, err
+	return object{"learning": learning, "checkpoints": checkpoints, "promoted": promoted.ID, "earlier": earlier.ID}, err
 }
 
 // recent adds the gate's limits, as this process has them, by the names of their scores.
 func (a api) recent(r *http.Request, style string, _ change) (any, error) {
 	recent, err := a.Status.Recent(r.Context(), style)
-	c, usual := a.Catalog.Library.Config, language.Of(a.Catalog.State.Styles.Known(style).Language)
-	ratio := *cmp.Or(c.GateMaxLengthRatio, &usual.MaxLengthRatio)
+	g := a.Gates.Limits(a.Styles.Known(style))
 	limits := map[string]string{
-		"length_ratio":  fmt.Sprintf("%.2g to %g", 1/ratio, ratio),
-		"contradiction": fmt.Sprintf("at most %g, or %g if negations differ", c.GateMaxContradiction, c.GateMaxNegated),
+		"length_ratio":  fmt.Sprintf("%.2g to %g", 1/g.MaxLengthRatio, g.MaxLengthRatio),
+		"contradiction": fmt.Sprintf("at most %g, or %g if negations differ", g.MaxContradiction, g.MaxNegated),
 	}
-	for name, least := range map[string]float64{"similarity": *cmp.Or(c.GateMinSimilarity, &usual.MinSimilarity), "entailment": c.GateMinEntailment, "neutrality": c.GateMinNeutrality} {
+	for name, least := range map[string]float64{"similarity": g.MinSimilarity, "entailment": g.MinEntailment, "neutrality": g.MinNeutrality} {
 		if least != 0 {
 			limits[name] = fmt.Sprint("at least ", least)
 		}

@@ -32,7 +32,7 @@ type guard struct {
 	clients map[string]*rate.Limiter
 }
 
-func newGuard(settings config.Config) *guard {
+func newGuard(settings config.HTTP) *guard {
 	g := &guard{token: settings.HTTPToken, rate: settings.HTTPRate, maxBody: int64(settings.HTTPMaxBody), clients: map[string]*rate.Limiter{}}
 	for _, host := range append([]string{"localhost", settings.HTTPAddr}, settings.HTTPHosts...) {
 		if name := hostName(host); name != "" {

@@ -30,7 +30,7 @@ func send(t *testing.T, url, body string, headers ...string) int {
 }
 
 func guarded(t *testing.T, rate float64) string {
-	settings := config.Config{HTTPToken: token, HTTPHosts: []string{"styles.example"}, HTTPRate: rate, HTTPMaxBody: 100}
+	settings := config.HTTP{HTTPToken: token, HTTPHosts: []string{"styles.example"}, HTTPRate: rate, HTTPMaxBody: 100}
 	server := httptest.NewServer(newGuard(settings).around(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		decode(w, r, new(any), "{}")
 	})))
@@ -72,7 +72,7 @@ func TestTheRateIsLimited(t *testing.T) {
 }
 
 func TestAProcessThatIsStartingIsAliveAndNotReady(t *testing.T) {
-	server, err := Listen(config.Config{HTTPAddr: "127.0.0.1:0"})
+	server, err := Listen(config.HTTP{HTTPAddr: "127.0.0.1:0"}, 0)
 	testkit.Check(t, err)
 	defer func() { testkit.Check(t, server.Close()) }()
 	if alive, ready := send(t, server.URL()+"/healthz", ""), send(t, server.URL()+"/readyz", ""); alive != 200 || ready != 503 {

@@ -35,7 +35,7 @@ type Server struct {
 }
 
 // Listen refuses an address that others can reach unless there is a token.
-func Listen(settings config.Config) (*Server, error) {
+func Listen(settings config.HTTP, drain time.Duration) (*Server, error) {
 	address, err := net.ResolveTCPAddr("tcp", settings.HTTPAddr)
 	if err != nil {
 		return nil, fmt.Errorf("http.addr must be a host and a port (%w)", err)
@@ -43,7 +43,7 @@ func Listen(settings config.Config) (*Server, error) {
 	if !address.IP.IsLoopback() && settings.HTTPToken == "" {
 		return nil, fmt.Errorf("http.addr %s is not a loopback address, so it needs a token: set http.token", settings.HTTPAddr)
 	}
-	s := &Server{drain: settings.ShutdownTimeout, ended: make(chan error, 1)}
+	s := &Server{drain: drain, ended: make(chan error, 1)}
 	secure, err := serverTLS(settings.HTTPCertFile, settings.HTTPKeyFile)
 	if err != nil {
 		return nil, err

@@ -115,7 +115,7 @@ func TestMeasureTruePairs(t *testing.T) {
 func open(t *testing.T) meaning.Judge {
 	c, err := config.Load(nil, nil, []string{"gate.nli_model=" + *nli})
 	testkit.Check(t, err)
-	library, style := &pretrained.Models{Config: c, Cache: testkit.Cache(t)}, schemas.Style{Language: language.English}
+	library, style := &pretrained.Models{Settings: c.Models, Cache: testkit.Cache(t)}, schemas.Style{Language: language.English}
 	t.Cleanup(func() { testkit.Check(t, library.Close()) })
 	loaded, err := library.Inference(t.Context(), style)
 	testkit.Check(t, err)

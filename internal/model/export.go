@@ -45,7 +45,7 @@ func (c *Catalog) Export(ctx context.Context, style, id, folder string) (string,
 	if err != nil {
 		return "", err
 	}
-	settings, err := c.State.Styles.Get(ctx, style)
+	settings, err := c.Styles.Get(ctx, style)
 	if err != nil {
 		return "", err
 	}

@@ -21,7 +21,7 @@ var check = testkit.Check
 
 // promote ends a model's next job with a copy of some files, as if it had learnt all its styles' pairs.
 func promote(t *testing.T, a *app.App, files, model string, styles ...string) schemas.Checkpoint {
-	st, folder := a.Catalog.State, filepath.Join(t.TempDir(), "out")
+	st, folder := a.Catalog, filepath.Join(t.TempDir(), "out")
 	check(t, os.MkdirAll(a.Catalog.Library.Store.String(), 0o700))
 	check(t, os.CopyFS(folder, os.DirFS(files)))
 	c := schemas.Checkpoint{
@@ -29,7 +29,7 @@ func promote(t *testing.T, a *app.App, files, model string, styles ...string) sc
 		Job: fmt.Sprintf("%s-%04d", model, len(apptest.Must(st.Jobs.Checkpoints(t.Context()))(t))+1),
 	}
 	var err error
-	c.Data, c.Pairs, c.Digest, err = st.Pairs.Snapshot(t.Context(), groups.Of(c)...)
+	c.Data, c.Pairs, c.Digest, err = a.Pairs.Pairs.Snapshot(t.Context(), groups.Of(c)...)
 	check(t, err)
 	c = apptest.Must(a.Catalog.Library.Store.Publish(t.Context(), folder, c))(t)
 	time.Sleep(2 * time.Millisecond)

@@ -24,7 +24,7 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p portabl
 	if err != nil {
 		return p, err
 	}
-	settings, err := c.State.Styles.Get(ctx, style)
+	settings, err := c.Styles.Get(ctx, style)
 	if err != nil {
 		return p, err
 	}
@@ -33,12 +33,11 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p portabl
 		k.Files, k.Data, k.Reason = slices.DeleteFunc(slices.Clone(k.Files), state.Trains), nil, ""
 		return k
 	}
-	config := c.Library.Config
 	p = portable.Packing{
-		Style: style, Language: settings.Language, ProtectPatterns: config.ProtectPatterns, ProtectTerms: config.ProtectTerms,
+		Style: style, Language: settings.Language, ProtectPatterns: c.Protect.ProtectPatterns, ProtectTerms: c.Protect.ProtectTerms,
 		Generator: leaving(generator),
 	}
-	if classifier := c.State.Jobs.Serving(style, schemas.KindClassifier); classifier.ID != "" {
+	if classifier := c.Jobs.Serving(style, schemas.KindClassifier); classifier.ID != "" {
 		p.Classifier = leaving(classifier)
 	}
 	if name := c.Library.EmbedderName(settings); !filepath.IsAbs(name) {
@@ -47,7 +46,7 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p portabl
 	if p.JudgeName = c.Library.CheckerName(settings, generator); filepath.IsAbs(p.JudgeName) {
 		p.JudgeName = filepath.Base(p.JudgeName)
 	}
-	if p.Corrections, err = c.State.Corrections.Standing(ctx, style); err != nil {
+	if p.Corrections, err = c.Corrections.Standing(ctx, style); err != nil {
 		return p, err
 	}
 	slices.SortFunc(p.Corrections, func(a, b schemas.Correction) int { return cmp.Compare(a.Input, b.Input) })
@@ -136,7 +135,7 @@ func (c *Catalog) Unpack(ctx context.Context, p portable.Packing, folder, style 
 			served, err = c.Library.Store.Publish(ctx, dir, k)
 		}
 		if release(false); err == nil {
-			err = topics.Checkpoints.Publish(ctx, c.State.Kafka, served)
+			err = topics.Checkpoints.Publish(ctx, c.Kafka, served)
 		}
 		if err != nil {
 			return served, err

@@ -27,7 +27,7 @@ func (c *Catalog) Promote(ctx context.Context, style, id string) (schemas.Checkp
 // Earlier returns the generator that served a style before the current one, which is zero if there is none.
 func (c *Catalog) Earlier(ctx context.Context, style string) (earlier schemas.Checkpoint, _ error) {
 	served, err := c.Serving(ctx, style, schemas.KindGenerator)
-	if history := c.State.Jobs.Promoted(served.Model, schemas.KindGenerator); len(history) > 1 {
+	if history := c.Jobs.Promoted(served.Model, schemas.KindGenerator); len(history) > 1 {
 		earlier = history[len(history)-2]
 	}
 	return earlier, err
@@ -48,7 +48,7 @@ func (c *Catalog) RollBack(ctx context.Context, style string) (schemas.Checkpoin
 func (c *Catalog) act(ctx context.Context, action, style string, checkpoint schemas.Checkpoint) error {
 	serves := func() bool {
 		return slices.ContainsFunc(groups.Of(checkpoint), func(name string) bool {
-			return cmp.Or(style, name) == name && c.State.Jobs.Serving(name, checkpoint.Kind).ID == checkpoint.ID
+			return cmp.Or(style, name) == name && c.Jobs.Serving(name, checkpoint.Kind).ID == checkpoint.ID
 		})
 	}
 	latest, err := c.Latest(ctx, checkpoint.Model, checkpoint.Kind)
@@ -63,7 +63,7 @@ func (c *Catalog) act(ctx context.Context, action, style string, checkpoint sche
 	}
 	for range 2 { // the first makes it its model's latest, and a second takes its styles from another model
 		checkpoint.Action, checkpoint.Replaces, checkpoint.Status = action, latest.ID, schemas.StatusPromoted
-		if err := topics.Checkpoints.Publish(ctx, c.State.Kafka, checkpoint); err != nil {
+		if err := topics.Checkpoints.Publish(ctx, c.Kafka, checkpoint); err != nil {
 			return err
 		}
 		if latest, err = c.Latest(ctx, checkpoint.Model, checkpoint.Kind); err != nil || serves() {

@@ -14,17 +14,17 @@ import (
 )
 
 func (s *Server) style(style string) serving.Style {
-	state := s.catalog.State
+	c := s.catalog
 	return serving.Style{
-		Models: s.catalog.Library.Models, Classify: s.Classifier(style),
-		Settings:   func(ctx context.Context) (schemas.Style, error) { return state.Styles.Get(ctx, style) },
-		Correction: func(input string) string { return state.Corrections.Of(style, input).Stylized },
+		Models: c.Library.Models, Protected: c.Protect.Protected(), Classify: s.Classifier(style),
+		Settings:   func(ctx context.Context) (schemas.Style, error) { return c.Styles.Get(ctx, style) },
+		Correction: func(input string) string { return c.Corrections.Of(style, input).Stylized },
 	}
 }
 
 // Restyle implements the serve stage's generators.
 func (s *Server) Restyle(ctx context.Context, asked serve.Options, texts []string) (restyled serve.Restyled, _ error) {
-	if err := s.catalog.State.Corrections.Start(ctx); err != nil {
+	if err := s.catalog.Corrections.Start(ctx); err != nil {
 		return restyled, err
 	}
 	_, err := s.use(ctx, asked.Style, func(generator *restyle.Generator, checkpoint schemas.Checkpoint) (err error) {
@@ -42,8 +42,8 @@ func (s *Server) Restyle(ctx context.Context, asked serve.Options, texts []strin
 
 // Correction returns what a user has said that an input should become, or nothing.
 func (s *Server) Correction(ctx context.Context, style, input string) (string, error) {
-	err := s.catalog.State.Corrections.Sync(ctx)
-	return s.catalog.State.Corrections.Of(style, input).Stylized, err
+	err := s.catalog.Corrections.Sync(ctx)
+	return s.catalog.Corrections.Of(style, input).Stylized, err
 }
 
 // Transfer restyles text in this process, as the serve stage does.

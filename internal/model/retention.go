@@ -40,12 +40,12 @@ func aboutFiles(k schemas.Checkpoint, action string) schemas.Checkpoint {
 func (c *Catalog) Pin(ctx context.Context, id string, pinned bool) error {
 	k, err := c.find(ctx, id)
 	if err == nil {
-		err = topics.Checkpoints.Publish(ctx, c.State.Kafka, aboutFiles(k, map[bool]string{true: schemas.ActionPin, false: schemas.ActionUnpin}[pinned]))
+		err = topics.Checkpoints.Publish(ctx, c.Kafka, aboutFiles(k, map[bool]string{true: schemas.ActionPin, false: schemas.ActionUnpin}[pinned]))
 	}
 	if err == nil {
-		err = c.State.Jobs.Sync(ctx)
+		err = c.Jobs.Sync(ctx)
 	}
-	if err == nil && pinned && !c.State.Jobs.Pinned(id) {
+	if err == nil && pinned && !c.Jobs.Pinned(id) {
 		return refusal("checkpoint %s has been deleted already", id)
 	}
 	return err
@@ -54,7 +54,7 @@ func (c *Catalog) Pin(ctx context.Context, id string, pinned bool) error {
 // Prune leaves whole the served checkpoints, the pinned ones, and each model's latest, which a person may yet promote.
 // Those to roll back to lose their training weights, and the rest all. It also finishes any call that was interrupted.
 func (c *Catalog) Prune(ctx context.Context, how Pruning) (pruned []Pruned, _ error) {
-	before, err := c.State.Jobs.Checkpoints(ctx)
+	before, err := c.Jobs.Checkpoints(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (c *Catalog) Prune(ctx context.Context, how Pruning) (pruned []Pruned, _ er
 	taint := sync.OnceValues(func() (Taint, error) { return c.Taint(ctx, "", nil) })
 	var events []schemas.Checkpoint
 	for _, k := range before {
-		history := c.State.Jobs.BeforeWithdrawals(k.Model, k.Kind) // those that have not learnt the forgotten text may be promoted again
+		history := c.Jobs.BeforeWithdrawals(k.Model, k.Kind) // those that have not learnt the forgotten text may be promoted again
 		if len(history) > 0 {
 			t, err := taint()
 			if err != nil {
@@ -75,14 +75,14 @@ func (c *Catalog) Prune(ctx context.Context, how Pruning) (pruned []Pruned, _ er
 			}
 			history = slices.DeleteFunc(history, t.Has)
 		}
-		history = append(history, c.State.Jobs.Promoted(k.Model, k.Kind)...)
+		history = append(history, c.Jobs.Promoted(k.Model, k.Kind)...)
 		slices.Reverse(history)
 		age := slices.IndexFunc(history, func(other schemas.Checkpoint) bool { return other.ID == k.ID })
-		if age == 0 || latest[[2]string{k.Model, k.Kind}] == k.ID || c.State.Jobs.Pinned(k.ID) ||
+		if age == 0 || latest[[2]string{k.Model, k.Kind}] == k.ID || c.Jobs.Pinned(k.ID) ||
 			how.OnlyAutomatic && k.Settings[Retention] != Automatic || how.Style != "" && !groups.Has(k, how.Style) {
 			continue
 		}
-		p := Pruned{ID: k.ID, Whole: age < 0 || age > c.Library.Config.CheckpointsKeep}
+		p := Pruned{ID: k.ID, Whole: age < 0 || age > c.Keep}
 		for _, file := range k.Files {
 			if p.Whole || state.Trains(file) {
 				p.Bytes += file.Size
@@ -94,10 +94,10 @@ func (c *Catalog) Prune(ctx context.Context, how Pruning) (pruned []Pruned, _ er
 	}
 	if how.DryRun || how.OnlyAutomatic && len(events) == 0 {
 		return pruned, nil
-	} else if err := topics.Checkpoints.Publish(ctx, c.State.Kafka, events...); err != nil {
+	} else if err := topics.Checkpoints.Publish(ctx, c.Kafka, events...); err != nil {
 		return nil, err
 	}
-	after, err := c.State.Jobs.Checkpoints(ctx)
+	after, err := c.Jobs.Checkpoints(ctx)
 	if err != nil {
 		return nil, err
 	}

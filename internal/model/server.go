@@ -28,18 +28,18 @@ type Server struct {
 	generators  *hotswap.Cache[*restyle.Generator]
 }
 
-// NewServer loads nothing yet. The catalog's library closes it.
-func NewServer(c *Catalog) *Server {
+// NewServer loads nothing yet, and later so many megabytes of each kind. The catalog's library closes it.
+func NewServer(c *Catalog, megabytes int) *Server {
 	classifier := func(ctx context.Context, k schemas.Checkpoint) (*inference.Classifier, error) {
 		return Load(ctx, c.Library, k, inference.LoadClassifier)
 	}
 	return &Server{
 		catalog: c,
-		classifiers: keepLoaded(c, schemas.KindClassifier, classifier, func(ctx context.Context, m *inference.Classifier, _ schemas.Checkpoint) error {
+		classifiers: keepLoaded(c, megabytes, schemas.KindClassifier, classifier, func(ctx context.Context, m *inference.Classifier, _ schemas.Checkpoint) error {
 			_, err := m.Score(ctx, warmUp)
 			return err
 		}),
-		generators: keepLoaded(c, schemas.KindGenerator, c.Library.Generator, func(ctx context.Context, m *restyle.Generator, k schemas.Checkpoint) error {
+		generators: keepLoaded(c, megabytes, schemas.KindGenerator, c.Library.Generator, func(ctx context.Context, m *restyle.Generator, k schemas.Checkpoint) error {
 			_, err := m.Restyle(ctx, warmUp, restyle.Options{Style: groups.Of(k)[0]})
 			return err
 		}),
@@ -59,16 +59,16 @@ func (p promotions) Loaded(ctx context.Context, newest schemas.Checkpoint, inUse
 		notice.Message = fmt.Sprintf("promoted checkpoint %s does not load, and %s stands in for it (%v)", newest.ID, cmp.Or(inUse, "none"), problem)
 	}
 	if inUse != "" { // otherwise the caller gets the error
-		p.State.Notices.Log(notice)
+		p.Notices.Log(notice)
 	}
-	p.State.Notices.Publish(ctx, notice)
+	p.Notices.Publish(ctx, notice)
 }
 
 // keepLoaded verifies, loads and warms each checkpoint before it is used.
 func keepLoaded[M io.Closer](
-	c *Catalog, kind string, load func(context.Context, schemas.Checkpoint) (M, error), warm func(context.Context, M, schemas.Checkpoint) error,
+	c *Catalog, megabytes int, kind string, load func(context.Context, schemas.Checkpoint) (M, error), warm func(context.Context, M, schemas.Checkpoint) error,
 ) *hotswap.Cache[M] {
-	s := hotswap.New(promotions{c.State.Jobs, c}, kind, int64(c.Library.Config.ServeMemory)<<20, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
+	s := hotswap.New(promotions{c.Jobs, c}, kind, int64(megabytes)<<20, func(ctx context.Context, checkpoint schemas.Checkpoint) (model M, err error) {
 		if err := c.untainted(ctx, checkpoint); err != nil {
 			return model, err
 		} else if model, err = load(ctx, checkpoint); err != nil {
@@ -105,7 +105,7 @@ func (s *Server) Classifier(style string) func(context.Context, []string) ([]flo
 
 // use lends the generator that serves a style, which may be a group's.
 func (s *Server) use(ctx context.Context, style string, use func(*restyle.Generator, schemas.Checkpoint) error) (checkpoint schemas.Checkpoint, err error) {
-	serving := s.catalog.State.Jobs.Serving(style, schemas.KindGenerator)
+	serving := s.catalog.Jobs.Serving(style, schemas.KindGenerator)
 	if serving.ID == "" {
 		if serving, err = s.catalog.Serving(ctx, style, schemas.KindGenerator); err != nil || serving.ID == "" {
 			return checkpoint, err

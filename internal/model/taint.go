@@ -53,7 +53,7 @@ func (c *Catalog) untainted(ctx context.Context, k schemas.Checkpoint) error {
 func (c *Catalog) Taint(ctx context.Context, style string, going func(schemas.Pair) bool) (Taint, error) {
 	t := Taint{known: map[string]schemas.Checkpoint{}, named: map[string]bool{}, forgot: map[string]bool{}}
 	concerns := func(name string) bool { return style == "" || name == style }
-	all, err := c.State.Jobs.Checkpoints(ctx)
+	all, err := c.Jobs.Checkpoints(ctx)
 	if err != nil {
 		return t, err
 	}
@@ -67,13 +67,13 @@ func (c *Catalog) Taint(ctx context.Context, style string, going func(schemas.Pa
 		}
 		t.forgot[style] = t.forgot[style] || hadPairs && concerns(style)
 	}
-	for _, f := range c.State.Jobs.Forgettings() {
+	for _, f := range c.Jobs.Forgettings() {
 		name(f.Style, false, f.Checkpoints)
 	}
-	return t, errors.Join(topics.Erasures.Scan(ctx, c.State.Kafka, func(e schemas.Erasure, _ streams.Record) error {
+	return t, errors.Join(topics.Erasures.Scan(ctx, c.Kafka, func(e schemas.Erasure, _ streams.Record) error {
 		name(e.Style, true, e.Checkpoints)
 		return nil
-	}), t.findStands(ctx, c.State.Kafka, concerns, going))
+	}), t.findStands(ctx, c.Kafka, concerns, going))
 }
 
 // findStands takes every revision of a pair to be forgotten that lies below a retraction for that reason.

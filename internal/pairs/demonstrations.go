@@ -14,7 +14,7 @@ import (
 
 // Demonstrations returns a style's pool, the rejected ones too.
 func (svc *Service) Demonstrations(ctx context.Context, style string) (schemas.Pool, error) {
-	return svc.State.Pools.Whole(ctx, style)
+	return svc.Pools.Whole(ctx, style)
 }
 
 // These keep an event of the longest demonstrations, or of removals, under Kafka's size limit.
@@ -26,7 +26,7 @@ func (svc *Service) ImportDemonstrations(ctx context.Context, style string, rows
 	if err := svc.Styles.Declare(ctx, style, corpus.Texts(rows)); err != nil {
 		return 0, err
 	}
-	pool, err := svc.State.Pools.Whole(ctx, style)
+	pool, err := svc.Pools.Whole(ctx, style)
 	if err != nil {
 		return 0, err
 	}
@@ -63,7 +63,7 @@ func (svc *Service) ImportDemonstrations(ctx context.Context, style string, rows
 	for chunk := range slices.Chunk(changed, poolChunk) {
 		events = append(events, schemas.Pool{Style: style, Origin: schemas.OriginImported, Demonstrations: chunk})
 	}
-	return len(changed), topics.Demonstrations.Publish(ctx, svc.State.Kafka, events...)
+	return len(changed), topics.Demonstrations.Publish(ctx, svc.Kafka, events...)
 }
 
 // followReviews corrects or retracts the pair that a draft also became, so that the next job does not learn what a person has turned down.
@@ -95,16 +95,16 @@ func (svc *Service) followReviews(ctx context.Context, style string, reviewed ma
 	}
 	if r.err != nil {
 		return r.err
-	} else if err := topics.Pairs.Publish(ctx, svc.State.Kafka, pairs...); err != nil {
+	} else if err := topics.Pairs.Publish(ctx, svc.Kafka, pairs...); err != nil {
 		return err
 	}
-	return topics.Rejected.Publish(ctx, svc.State.Kafka, rejections...)
+	return topics.Rejected.Publish(ctx, svc.Kafka, rejections...)
 }
 
 // removeDemonstrations also cancels any drafting that is under way, which could bring them back.
 func (svc *Service) removeDemonstrations(ctx context.Context, style string, unwanted func(schemas.Demonstration) bool) (removed int, _ error) {
 	for first := true; ; first = false {
-		pool, err := svc.State.Pools.Whole(ctx, style)
+		pool, err := svc.Pools.Whole(ctx, style)
 		var ids []string
 		for _, d := range pool.Demonstrations {
 			if unwanted(d) && len(ids) < mostRemoved {
@@ -115,7 +115,7 @@ func (svc *Service) removeDemonstrations(ctx context.Context, style string, unwa
 			return removed, err
 		}
 		removal := schemas.Pool{Style: style, Origin: schemas.OriginImported, Removed: ids, Generation: pool.Generation}
-		if err := topics.Demonstrations.Publish(ctx, svc.State.Kafka, removal); err != nil {
+		if err := topics.Demonstrations.Publish(ctx, svc.Kafka, removal); err != nil {
 			return removed, err
 		}
 		removed += len(ids)

@@ -6,51 +6,58 @@ import (
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/style"
 	"github.com/idiolect/idiolect/internal/text/corpus"
-	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/internal/vectors"
 	"github.com/idiolect/idiolect/processors/embed"
 	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 )
 
 // Service takes text in, shows what has become of it, and takes it out again.
 type Service struct {
-	State    *state.State
-	Styles   *style.Service
-	Pipeline *pipeline.Pipeline
-	Train    *train.Service
+	Kafka       *streams.Client
+	Corrections *state.Corrections
+	Ledger      *state.Ledger
+	Pairs       *state.Pairs
+	Pools       *state.Pools
+	Syntheses   *state.Syntheses
+	Styles      *style.Service
+	Pipeline    *pipeline.Pipeline
+	Catalog     *model.Catalog
+	Mask        func(string) string
 }
 
 // List returns a style's pairs, oldest first.
 func (svc *Service) List(ctx context.Context, style string) ([]schemas.Pair, error) {
-	return svc.State.Pairs.Current(ctx, style)
+	return svc.Pairs.Current(ctx, style)
 }
 
 // Rejections returns the verdicts on a style's rejected sentences.
 func (svc *Service) Rejections(ctx context.Context, style string) ([]schemas.Rejection, error) {
-	return svc.State.Rejections(ctx, style)
+	return svc.Ledger.Rejections(ctx, style)
 }
 
 // Ingest enqueues the sentences that a style does not have yet, and returns how many those are.
 func (svc *Service) Ingest(ctx context.Context, style string, rows []corpus.Row) (int, error) {
 	rows = slices.Clone(rows)
 	for i := range rows {
-		rows[i].Stylized = svc.Styles.Config.Mask(rows[i].Stylized)
+		rows[i].Stylized = svc.Mask(rows[i].Stylized)
 	}
 	if err := svc.Styles.Declare(ctx, style, corpus.Texts(rows)); err != nil {
 		return 0, err
 	}
-	if err := svc.State.Ledger.Sync(ctx); err != nil {
+	if err := svc.Ledger.Sync(ctx); err != nil {
 		return 0, err
 	}
 	var sentences []schemas.Sentence
 	for id, row := range distinct(style, rows) {
-		if standing, err := svc.State.Ledger.Find(ctx, style, id); err != nil {
+		if standing, err := svc.Ledger.Find(ctx, style, id); err != nil {
 			return 0, err
 		} else if !standing.Collected {
 			s := sentenceOf(style, row)
@@ -58,7 +65,7 @@ func (svc *Service) Ingest(ctx context.Context, style string, rows []corpus.Row)
 			sentences = append(sentences, s)
 		}
 	}
-	return len(sentences), topics.Sentences.Publish(ctx, svc.State.Kafka, sentences...)
+	return len(sentences), topics.Sentences.Publish(ctx, svc.Kafka, sentences...)
 }
 
 // intakeChunk is in sentences.
@@ -102,9 +109,9 @@ func (svc *Service) Import(ctx context.Context, style, origin string, rows []cor
 	if err := svc.Styles.Declare(ctx, style, corpus.Texts(rows)); err != nil {
 		return 0, err
 	}
-	current, err := svc.State.Pairs.Current(ctx, style)
+	current, err := svc.Pairs.Current(ctx, style)
 	if err == nil {
-		err = svc.State.Ledger.Sync(ctx)
+		err = svc.Ledger.Sync(ctx)
 	}
 	if err != nil {
 		return 0, err
@@ -122,7 +129,7 @@ func (svc *Service) Import(ctx context.Context, style, origin string, rows []cor
 		if known && old.Neutral == pair.Neutral {
 			continue
 		}
-		standing, err := svc.State.Ledger.Find(ctx, style, origins.Entry(id, origin))
+		standing, err := svc.Ledger.Find(ctx, style, origins.Entry(id, origin))
 		if err != nil {
 			return 0, err
 		}
@@ -131,7 +138,7 @@ func (svc *Service) Import(ctx context.Context, style, origin string, rows []cor
 		}
 		pairs = append(pairs, pair)
 	}
-	return len(pairs), topics.Pairs.Publish(ctx, svc.State.Kafka, pairs...)
+	return len(pairs), topics.Pairs.Publish(ctx, svc.Kafka, pairs...)
 }
 
 func sentenceOf(style string, row corpus.Row) schemas.Sentence {
@@ -173,7 +180,7 @@ func (svc *Service) Embed(ctx context.Context, spaces *vectors.Spaces, style str
 	if err := svc.Styles.SettleLanguage(ctx, style, texts); err != nil {
 		return nil, err
 	}
-	space, err := spaces.Open(ctx, svc.State.Styles.Known(style))
+	space, err := spaces.Open(ctx, svc.Styles.Known(style))
 	if err != nil {
 		return nil, fault.OrSetup(err)
 	}

@@ -19,7 +19,7 @@ const mendInterval = 5 * time.Second
 
 // KeepWhole takes up the sentences whose records have expired or been lost, until ctx ends. The stages report what keeps it from that.
 func (svc *Service) KeepWhole(ctx context.Context) {
-	lost := slices.ContainsFunc(svc.State.Kafka.Damage(), func(d streams.Damage) bool { return d.Topic == topics.Sentences.Name })
+	lost := slices.ContainsFunc(svc.Kafka.Damage(), func(d streams.Damage) bool { return d.Topic == topics.Sentences.Name })
 	for sent := map[string]int{}; ctx.Err() == nil; fault.Sleep(ctx, mendInterval) {
 		lost = lost && svc.restoreSentences(ctx) != nil
 		_ = svc.takeUp(ctx, sent)
@@ -31,7 +31,7 @@ func (svc *Service) KeepWhole(ctx context.Context) {
 func (svc *Service) takeUp(ctx context.Context, sent map[string]int) error {
 	var stranded map[string]state.Tally
 	look := func() (err error) {
-		stranded, _, err = svc.State.Ledger.Tallies(ctx)
+		stranded, _, err = svc.Ledger.Tallies(ctx)
 		maps.DeleteFunc(stranded, func(style string, tally state.Tally) bool {
 			if tally.Pending == 0 {
 				delete(sent, style)
@@ -46,7 +46,7 @@ func (svc *Service) takeUp(ctx context.Context, sent map[string]int) error {
 		return err
 	}
 	out := svc.resender(ctx)
-	err := topics.Sentences.Scan(ctx, svc.State.Kafka, func(s schemas.Sentence, _ streams.Record) error {
+	err := topics.Sentences.Scan(ctx, svc.Kafka, func(s schemas.Sentence, _ streams.Record) error {
 		if stranded[s.Style].Pending == 0 || s.Retracted {
 			return nil
 		}
@@ -68,11 +68,11 @@ func (svc *Service) takeUp(ctx context.Context, sent map[string]int) error {
 
 // restoreSentences writes again the records that a damaged sentences topic has lost, where a later topic tells what they said.
 func (svc *Service) restoreSentences(ctx context.Context) error {
-	kafka, out, retractions := svc.State.Kafka, svc.resender(ctx), map[string]schemas.Pair{}
+	kafka, out, retractions := svc.Kafka, svc.resender(ctx), map[string]schemas.Pair{}
 	restore := func(s schemas.Sentence) error {
 		return out.addIf(s, func(now state.Standing) bool { return !now.Collected && !s.Retracted && now.Revision <= s.Revision })
 	}
-	if err := svc.State.Ledger.Sync(ctx); err != nil {
+	if err := svc.Ledger.Sync(ctx); err != nil {
 		return err
 	}
 	err := cmp.Or(
@@ -106,19 +106,19 @@ func (svc *Service) restoreSentences(ctx context.Context) error {
 
 // resender publishes each sentence once, a chunk at a time.
 type resender struct {
-	ctx   context.Context
-	state *state.State
-	seen  map[string]bool
-	held  []schemas.Sentence
+	ctx  context.Context
+	svc  *Service
+	seen map[string]bool
+	held []schemas.Sentence
 }
 
 func (svc *Service) resender(ctx context.Context) *resender {
-	return &resender{ctx: ctx, state: svc.State, seen: map[string]bool{}}
+	return &resender{ctx: ctx, svc: svc, seen: map[string]bool{}}
 }
 
 func (r *resender) addIf(s schemas.Sentence, wanted func(state.Standing) bool) error {
 	s.ID = schemas.SentenceID(s.Style, s.Text)
-	if now, err := r.state.Ledger.Find(r.ctx, s.Style, s.ID); err != nil || r.seen[s.ID] || !wanted(now) {
+	if now, err := r.svc.Ledger.Find(r.ctx, s.Style, s.ID); err != nil || r.seen[s.ID] || !wanted(now) {
 		return err
 	}
 	if r.seen[s.ID], r.held = true, append(r.held, s); len(r.held) < intakeChunk {
@@ -130,5 +130,5 @@ func (r *resender) addIf(s schemas.Sentence, wanted func(state.Standing) bool) e
 func (r *resender) flush() error {
 	held := r.held
 	r.held = nil
-	return topics.Sentences.Publish(r.ctx, r.state.Kafka, held...)
+	return topics.Sentences.Publish(r.ctx, r.svc.Kafka, held...)
 }

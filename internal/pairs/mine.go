@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/inference"
+	"github.com/idiolect/idiolect/internal/mining"
 	"github.com/idiolect/idiolect/internal/model"
-	"github.com/idiolect/idiolect/internal/pairs/mining"
 	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
@@ -56,7 +56,7 @@ func (svc *Sources) Mine(ctx context.Context, task Mining) (err error) {
 	if err := svc.Styles.Declare(ctx, m.Style, corpus.Texts(m.Stylized)); err != nil {
 		return err
 	}
-	embedder, err := svc.Library.Embedder(ctx, svc.State.Styles.Known(m.Style))
+	embedder, err := svc.Library.Embedder(ctx, svc.Styles.Known(m.Style))
 	if err == nil {
 		err = m.chooseMovers(embedder)
 	}
@@ -111,7 +111,7 @@ func (m *miner) chooseMovers(embedder *inference.Embedder) (err error) {
 
 // standing also withdraws what an interrupted round has left behind.
 func (m *miner) standing(ctx context.Context) (pairs []schemas.Pair, round int, done bool, err error) {
-	if pairs, err = m.sources.State.Pairs.Current(ctx, m.Style); err != nil {
+	if pairs, err = m.sources.Pairs.Current(ctx, m.Style); err != nil {
 		return nil, 0, false, err
 	}
 	pairs, stale, round, done := mining.Standing(slices.DeleteFunc(pairs, func(p schemas.Pair) bool { return !origins.Of(p.Origin).Mined }))
@@ -181,7 +181,7 @@ func (m *miner) iterate(ctx context.Context) error {
 // chooseJoint keeps to the first classifier and language model, so that the rounds of a run can be compared.
 func (m *miner) chooseJoint(ctx context.Context) error {
 	svc := m.sources
-	checkpoint, err := svc.Train.Catalog.Serving(ctx, m.Style, schemas.KindClassifier)
+	checkpoint, err := svc.Catalog.Serving(ctx, m.Style, schemas.KindClassifier)
 	if err == nil && checkpoint.ID == "" && !m.Movers {
 		err = errors.New("the joint score needs a classifier, which takes 100 pairs whose sides differ: lower --threshold, or give --refine wmd")
 	}

@@ -21,7 +21,7 @@ func (g Gone) Any(ids []string) bool {
 // Gone reads a style's from the pairs topic.
 func (svc *Service) Gone(ctx context.Context, style string) (Gone, error) {
 	retractions := map[[2]string]int{}
-	err := topics.Pairs.Scan(ctx, svc.State.Kafka, func(pair schemas.Pair, _ streams.Record) error {
+	err := topics.Pairs.Scan(ctx, svc.Kafka, func(pair schemas.Pair, _ streams.Record) error {
 		switch key := [2]string{pair.SentenceID, pair.Origin}; {
 		case pair.Style != style || !origins.Of(pair.Origin).Authored || pair.Revision <= retractions[key]:
 		case pair.Retracted == schemas.RetractedForgotten:
@@ -45,7 +45,7 @@ func (svc *Service) ForgetOrphans(ctx context.Context, style string) (int, error
 	if err != nil || len(gone) == 0 {
 		return 0, err
 	}
-	current, err := svc.State.Pairs.Current(ctx, style)
+	current, err := svc.Pairs.Current(ctx, style)
 	if err != nil {
 		return 0, err
 	}
@@ -57,5 +57,5 @@ func (svc *Service) ForgetOrphans(ctx context.Context, style string) (int, error
 			})
 		}
 	}
-	return len(retractions), topics.Pairs.Publish(ctx, svc.State.Kafka, retractions...)
+	return len(retractions), topics.Pairs.Publish(ctx, svc.Kafka, retractions...)
 }

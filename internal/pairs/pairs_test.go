@@ -23,12 +23,12 @@ func TestADraftingThatForgetOvertakesBringsNothingBack(t *testing.T) {
 	apptest.Must(a.Pairs.Ingest(t.Context(), "s", mistake))(t)
 	apptest.Must(a.Pipeline.Drain(t.Context(), "s"))(t)
 
-	style := a.Styles.State.Styles.Known("s")
+	style := a.Styles.Styles.Known("s")
 	space := apptest.Must(a.Sources.Teacher.Spaces.Open(t.Context(), style))(t)
 	refresh := curate.Processor{
-		Pools: a.Styles.State.Pools, Store: space.Store, Embedder: space.Embedder, Teacher: apptest.Must(a.Sources.Teacher.Open(t.Context()))(t),
+		Pools: a.Pairs.Pools, Store: space.Store, Embedder: space.Embedder, Teacher: apptest.Must(a.Sources.Teacher.Open(t.Context()))(t),
 		Standing: func(context.Context, string, string) (int, bool, error) { return 0, true, nil },
-		Allow:    a.Sources.Teacher.Allow, Judge: apptest.Must(a.Eval.Gate(t.Context(), style))(t).Process, Size: 16, Growth: 1,
+		Allow:    a.Sources.Teacher.Allow, Judge: apptest.Must(a.Gates.Open(t.Context(), style))(t).Process, Size: 16, Growth: 1,
 	}
 	forgotten := func(d schemas.Demonstration) bool {
 		return slices.ContainsFunc(mistake, func(row corpus.Row) bool { return row.Stylized == d.Stylized })

@@ -26,14 +26,14 @@ func (svc *Service) ImportReference(ctx context.Context, name string, rows []cor
 		return 0, err
 	}
 	id := referenceID(texts)
-	if svc.State.Styles.Known(name).Reference == id {
+	if svc.Styles.Known(name).Reference == id {
 		return 0, nil
 	}
 	var parts []schemas.Reference
 	for some := range slices.Chunk(texts, sentencesInAPart) {
 		parts = append(parts, schemas.Reference{Style: name, Corpus: id, Sentences: some})
 	}
-	if err := topics.References.Publish(ctx, svc.State.Kafka, parts...); err != nil {
+	if err := topics.References.Publish(ctx, svc.Kafka, parts...); err != nil {
 		return 0, err
 	}
 	return len(texts), svc.setReference(ctx, name, id)
@@ -52,7 +52,7 @@ func (svc *Service) reference(ctx context.Context, style schemas.Style) (texts [
 	if style.Reference == "" {
 		return nil, nil
 	}
-	err := topics.References.Scan(ctx, svc.State.Kafka, func(part schemas.Reference, _ streams.Record) error {
+	err := topics.References.Scan(ctx, svc.Kafka, func(part schemas.Reference, _ streams.Record) error {
 		if part.Style == style.Name && part.Corpus == style.Reference {
 			texts = append(texts, part.Sentences...)
 		}
@@ -72,7 +72,7 @@ func (svc *Service) Matching(spaces *vectors.Spaces, threshold float64) func(ctx
 		return &match.Processor{Corpus: svc.reference, Embed: s.Embedder.Embed, Store: spaces.Refilled(s), Threshold: threshold}
 	})
 	return func(ctx context.Context, name string, filtered []schemas.Event) (events []schemas.Event, _ error) {
-		style, err := svc.State.Styles.Style(ctx, name)
+		style, err := svc.Styles.Style(ctx, name)
 		if err != nil || style.Reference == "" {
 			return filtered, err
 		}
@@ -95,7 +95,7 @@ func (svc *Service) Matching(spaces *vectors.Spaces, threshold float64) func(ctx
 
 // dropReference removes the vectors of a corpus that a style no longer has.
 func (svc *Service) dropReference(ctx context.Context, name string, s vectors.Space) error {
-	style, err := svc.State.Styles.Style(ctx, name)
+	style, err := svc.Styles.Style(ctx, name)
 	if err != nil || style.Reference != "" {
 		return err
 	}

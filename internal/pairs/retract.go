@@ -66,7 +66,7 @@ func (svc *Service) Retraction(ctx context.Context, style, source string) (*Retr
 	for _, pair := range r.pairRetractions {
 		plan.ids[[2]string{pair.SentenceID, pair.Origin}] = true
 	}
-	pool, err := svc.State.Pools.Whole(ctx, style)
+	pool, err := svc.Pools.Whole(ctx, style)
 	for _, d := range pool.Demonstrations {
 		if _, collected := r.sentences[d.SentenceID]; !collected && (source == "" || r.unpaired[d.SentenceID]) {
 			r.retract(schemas.Sentence{ID: d.SentenceID, Style: style, Text: d.Stylized}) // which removes its vector
@@ -129,7 +129,7 @@ func FileOf(place string) string {
 func (svc *Service) retract(ctx context.Context, r *revisions) error {
 	var mu sync.Mutex
 	waiting := maps.Clone(r.retracted)
-	view, err := topics.Embedded.FollowRecent(ctx, svc.State.Kafka, 0, func(s schemas.Embedded, _ streams.Record) {
+	view, err := topics.Embedded.FollowRecent(ctx, svc.Kafka, 0, func(s schemas.Embedded, _ streams.Record) {
 		mu.Lock()
 		defer mu.Unlock()
 		if s.Retracted {

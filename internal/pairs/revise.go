@@ -28,24 +28,24 @@ type revisions struct {
 }
 
 func (svc *Service) revise(ctx context.Context, style string) (*revisions, error) {
-	r := &revisions{kafka: svc.State.Kafka, style: style, sentences: map[string]schemas.Sentence{}, retracted: map[string]bool{}, unpaired: map[string]bool{}}
+	r := &revisions{kafka: svc.Kafka, style: style, sentences: map[string]schemas.Sentence{}, retracted: map[string]bool{}, unpaired: map[string]bool{}}
 	r.next = func(id string, change state.Change) int {
-		standing, err := svc.State.Ledger.Find(ctx, style, id)
+		standing, err := svc.Ledger.Find(ctx, style, id)
 		r.err = cmp.Or(r.err, err)
 		return standing.Next(change)
 	}
-	settings, err := svc.State.Styles.Style(ctx, style)
+	settings, err := svc.Styles.Style(ctx, style)
 	if r.matched = settings.Reference != ""; err != nil {
 		return nil, err
 	}
-	sentences, err := svc.State.Sentences(ctx, style, func(string) bool { return true })
+	sentences, err := state.Sentences(ctx, svc.Kafka, style, func(string) bool { return true })
 	for _, s := range sentences {
 		r.sentences[s.ID] = s
 	}
 	if err == nil {
-		r.pairs, err = svc.State.Pairs.Current(ctx, style)
+		r.pairs, err = svc.Pairs.Current(ctx, style)
 	}
-	return r, errors.Join(err, svc.State.Ledger.Sync(ctx))
+	return r, errors.Join(err, svc.Ledger.Sync(ctx))
 }
 
 func (r *revisions) retract(s schemas.Sentence) {
@@ -112,7 +112,7 @@ func (svc *Service) Redo(ctx context.Context, style, teacher, reason string) (in
 	if err != nil {
 		return 0, err
 	}
-	rejections, err := svc.State.Rejections(ctx, style)
+	rejections, err := svc.Ledger.Rejections(ctx, style)
 	if err != nil {
 		return 0, err
 	}

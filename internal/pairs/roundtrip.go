@@ -15,10 +15,10 @@ func (svc *Sources) RoundTrip(ctx context.Context, style string, rows []corpus.R
 	if err := svc.Styles.Declare(ctx, style, corpus.Texts(rows)); err != nil {
 		return verdicts, err
 	}
-	if route, err = route.From(svc.State.Styles.Known(style).Language); err != nil {
+	if route, err = route.From(svc.Styles.Known(style).Language); err != nil {
 		return verdicts, err
 	}
-	pairs, err := svc.State.Pairs.Current(ctx, style)
+	pairs, err := svc.Pairs.Current(ctx, style)
 	if err != nil {
 		return verdicts, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/teacher"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
+	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -24,6 +25,8 @@ type Sources struct {
 	Server   *model.Server
 	Teacher  *teacher.Service
 	Eval     *eval.Service
+	Gates    model.Gates
+	Train    *train.Service
 }
 
 const candidatesAtOnce = 512
@@ -36,7 +39,7 @@ type Verdicts struct {
 
 // judge returns each candidate's pair, which is zero if it is rejected. There is no second try.
 func (svc *Sources) judge(ctx context.Context, style string, candidates []schemas.Candidate, verdicts *Verdicts) (pairs []schemas.Pair, _ error) {
-	gate, err := svc.Eval.Gate(ctx, svc.State.Styles.Known(style))
+	gate, err := svc.Gates.Open(ctx, svc.Styles.Known(style))
 	if err != nil {
 		return nil, err
 	}
@@ -80,15 +83,15 @@ func (svc *Sources) publishPairs(ctx context.Context, added, superseded []schema
 	for _, pair := range superseded {
 		events = append(events, schemas.Pair{SentenceID: pair.SentenceID, Style: pair.Style, Origin: pair.Origin, Retracted: schemas.RetractedSuperseded})
 	}
-	if err := svc.State.Ledger.Sync(ctx); err != nil {
+	if err := svc.Ledger.Sync(ctx); err != nil {
 		return err
 	}
 	for i, pair := range events {
-		standing, err := svc.State.Ledger.Find(ctx, pair.Style, origins.Entry(pair.SentenceID, pair.Origin))
+		standing, err := svc.Ledger.Find(ctx, pair.Style, origins.Entry(pair.SentenceID, pair.Origin))
 		if err != nil {
 			return err
 		}
 		events[i].Revision = standing.Next(state.Replace)
 	}
-	return topics.Pairs.Publish(ctx, svc.State.Kafka, events...)
+	return topics.Pairs.Publish(ctx, svc.Kafka, events...)
 }

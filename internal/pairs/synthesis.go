@@ -12,7 +12,7 @@ import (
 
 // HasClassifier reports whether a style's sentences can be scored.
 func (svc *Service) HasClassifier(ctx context.Context, style string) (bool, error) {
-	classifier, err := svc.Train.Catalog.Serving(ctx, style, schemas.KindClassifier)
+	classifier, err := svc.Catalog.Serving(ctx, style, schemas.KindClassifier)
 	return classifier.ID != "", err
 }
 
@@ -21,19 +21,19 @@ func (svc *Service) Synthesize(ctx context.Context, name string) (end string, er
 	if err := svc.Styles.Declare(ctx, name, nil); err != nil {
 		return "", err
 	}
-	target := int(*svc.State.Styles.Known(name).SynthesisTarget)
+	target := int(*svc.Styles.Known(name).SynthesisTarget)
 	if target == 0 {
 		return "", nil
 	}
 	if _, err := svc.Pipeline.Drain(ctx, name); err != nil {
 		return "", err
 	}
-	if err := topics.SynthesisRequests.Publish(ctx, svc.State.Kafka, schemas.SynthesisRequest{Style: name}); err != nil {
+	if err := topics.SynthesisRequests.Publish(ctx, svc.Kafka, schemas.SynthesisRequest{Style: name}); err != nil {
 		return "", err
 	}
 	shown := -1
 	err = svc.Pipeline.Await(ctx, name, slices.Concat(svc.Pipeline.Synthesis, svc.Pipeline.Pairing), func(show pipeline.Show) (bool, error) {
-		last, err := svc.State.Syntheses.Last(ctx, name)
+		last, err := svc.Syntheses.Last(ctx, name)
 		if err != nil {
 			return false, err
 		}
@@ -41,12 +41,12 @@ func (svc *Service) Synthesize(ctx context.Context, name string) (end string, er
 			shown = last.Round
 			show("synthetic sentences", min(last.Written, target), target)
 		}
-		tallies, _, err := svc.State.Ledger.Tallies(ctx)
+		tallies, _, err := svc.Ledger.Tallies(ctx)
 		if end = style.SynthesisEnd(last, target, tallies[name].Sentences-last.Written); end == "" || err != nil {
 			return false, err
 		}
 		for _, text := range last.Sentences { // they have been released once the ledger has them
-			if s, err := svc.State.Ledger.Find(ctx, name, schemas.SentenceID(name, text)); err != nil || !s.Collected && s.Revision == 0 {
+			if s, err := svc.Ledger.Find(ctx, name, schemas.SentenceID(name, text)); err != nil || !s.Collected && s.Revision == 0 {
 				return false, err
 			}
 		}
@@ -61,12 +61,12 @@ func (svc *Service) Synthesize(ctx context.Context, name string) (end string, er
 
 // endSynthesis turns it off, and starts the count afresh.
 func (svc *Service) endSynthesis(ctx context.Context, name string) error {
-	last, err := svc.State.Syntheses.Last(ctx, name)
+	last, err := svc.Syntheses.Last(ctx, name)
 	if err != nil || last.Round == 0 {
 		return err
 	}
 	if _, err = svc.Styles.Change(ctx, name, func(style *schemas.Style) error { style.SynthesisTarget = new(int64(0)); return nil }); err != nil {
 		return err
 	}
-	return topics.Synthesis.Publish(ctx, svc.State.Kafka, schemas.Synthesis{Style: name, Round: last.Round + 1})
+	return topics.Synthesis.Publish(ctx, svc.Kafka, schemas.Synthesis{Style: name, Round: last.Round + 1})
 }

@@ -14,7 +14,7 @@ func (svc *Service) ImportModel(ctx context.Context, style, folder string) (port
 	if err != nil {
 		return p, schemas.Checkpoint{}, err
 	}
-	served, err := svc.Train.Catalog.Unpack(ctx, p, folder, style)
+	served, err := svc.Catalog.Unpack(ctx, p, folder, style)
 	if err == nil {
 		_, err = svc.Styles.Change(ctx, style, func(s *schemas.Style) error {
 			s.Language = cmp.Or(s.Language, p.Language)

@@ -34,18 +34,18 @@ func (p *Pipeline) bury(ctx context.Context, stage string, failure streams.Failu
 	if s := topics.SentenceOf(failure.Event); schemas.CheckStyle(s.Style) == nil && !s.Retracted {
 		letter.Style, letter.SentenceID, letter.Revision = s.Style, schemas.SentenceID(s.Style, s.Text), s.Revision
 	}
-	for _, b := range p.Config.Bindings() {
+	for _, b := range p.Bindings {
 		if strings.HasSuffix(stage, ".bind."+b.Name) {
 			letter.Style = b.Style
 		}
 	}
-	if err := topics.Dead.Publish(ctx, p.State.Kafka, letter); err != nil {
+	if err := topics.Dead.Publish(ctx, p.Kafka, letter); err != nil {
 		return err
 	}
 	// A sentence has its outcome now, a job its ending, and a pair stays a pair. What waits on any other event would wait for ever.
 	if lane := topics.LaneOf(failure.Event); lane != "" && letter.SentenceID == "" && letter.Topic != topics.Jobs.Name && letter.Topic != topics.Pairs.Name {
 		message := fmt.Sprintf("%s has given up a record of %s (%s): mend that, and run `idiolect dlq replay`", stage, lane, letter.Cause)
-		p.State.Notices.Publish(ctx, schemas.Notice{Stage: stage, Model: lane, Message: message, NeedsUser: true})
+		p.Notices.Publish(ctx, schemas.Notice{Stage: stage, Model: lane, Message: message, NeedsUser: true})
 	}
 	return nil
 }
@@ -78,7 +78,7 @@ func readable(letter schemas.DeadLetter) Letter {
 func (p *Pipeline) DeadLetters(ctx context.Context) ([]Letter, error) {
 	var letters []Letter
 	seen, settled := map[string]bool{}, map[string]bool{}
-	err := topics.Dead.Scan(ctx, p.State.Kafka, func(letter schemas.DeadLetter, _ streams.Record) error {
+	err := topics.Dead.Scan(ctx, p.Kafka, func(letter schemas.DeadLetter, _ streams.Record) error {
 		key := topics.Dead.Key(letter)
 		if !seen[key] {
 			letters = append(letters, readable(letter))
@@ -99,13 +99,13 @@ func (p *Pipeline) Replay(ctx context.Context, letter Letter) (err error) {
 	if kafka.IsForeign(letter.Topic) {
 		err = p.retry(ctx, letter.Stage, record)
 	} else {
-		err = p.State.Kafka.Write(ctx, record)
+		err = p.Kafka.Write(ctx, record)
 	}
 	if err != nil {
 		return err
 	}
 	letter.Replayed = true
-	return topics.Dead.Publish(ctx, p.State.Kafka, letter.DeadLetter)
+	return topics.Dead.Publish(ctx, p.Kafka, letter.DeadLetter)
 }
 
 func (p *Pipeline) retry(ctx context.Context, name string, record streams.Record) error {
@@ -115,7 +115,7 @@ func (p *Pipeline) retry(ctx context.Context, name string, record streams.Record
 			if err != nil {
 				return err
 			}
-			return step.retry(ctx, p.State.Kafka, record)
+			return step.retry(ctx, p.Kafka, record)
 		}
 	}
 	return errors.New("these settings do not bind its topic: give those that `up` has")
@@ -124,5 +124,5 @@ func (p *Pipeline) retry(ctx context.Context, name string, record streams.Record
 // Discard takes a letter off the list. A sentence in it stays dead.
 func (p *Pipeline) Discard(ctx context.Context, letter Letter) error {
 	letter.Discarded = true
-	return topics.Dead.Publish(ctx, p.State.Kafka, letter.DeadLetter)
+	return topics.Dead.Publish(ctx, p.Kafka, letter.DeadLetter)
 }

@@ -32,12 +32,12 @@ type listener struct {
 }
 
 func (p *Pipeline) listen(ctx context.Context, style string, steps []Step) (l *listener, err error) {
-	settings, err := p.State.Styles.Style(ctx, style)
+	settings, err := p.Styles.Style(ctx, style)
 	if err != nil {
 		return nil, err
 	}
-	l = &listener{notices: p.State.Notices, lanes: []string{style, groups.ModelOf(settings), ""}, steps: steps, bars: progress.Series{Out: p.Progress}}
-	l.view, err = topics.Notices.FollowRecent(ctx, p.State.Kafka, 0, func(notice schemas.Notice, _ streams.Record) { l.hear(notice) })
+	l = &listener{notices: p.Notices, lanes: []string{style, groups.ModelOf(settings), ""}, steps: steps, bars: progress.Series{Out: p.Progress}}
+	l.view, err = topics.Notices.FollowRecent(ctx, p.Kafka, 0, func(notice schemas.Notice, _ streams.Record) { l.hear(notice) })
 	return l, err
 }
 

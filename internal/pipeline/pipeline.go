@@ -14,15 +14,28 @@ import (
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 )
 
 // Pipeline runs a topology's steps in this process.
 type Pipeline struct {
 	Topology
-	State    *state.State
-	Config   config.Config
-	Home     string
-	Progress io.Writer // receives progress bars
+	Kafka   *streams.Client
+	Jobs    *state.Jobs
+	Ledger  *state.Ledger
+	Notices *state.Notices
+	Pairs   *state.Pairs
+	Pools   *state.Pools
+	Replies *state.Replies
+	Styles  *state.Styles
+	Follow  func(context.Context) error // keeps the index current
+
+	Bindings              []config.Binding
+	OnCluster, OwnVectors bool          // whether the broker is not the home's, and whether the vector store is
+	Grace, Patience       time.Duration // a stage's, unless it has its own
+	MostDrafts            int
+	Home                  string
+	Progress              io.Writer // receives progress bars
 	// ReleaseVectors closes the home's vector store, for another process to open.
 	ReleaseVectors func() error
 }
@@ -44,7 +57,7 @@ func (p *Pipeline) Up(ctx context.Context, stages []string, alongside func(conte
 				if err == nil || running.ctx.Err() != nil {
 					return nil
 				}
-				p.State.Notices.Log(schemas.Notice{Stage: "the index", Message: err.Error(), Paused: true})
+				p.Notices.Log(schemas.Notice{Stage: "the index", Message: err.Error(), Paused: true})
 				fault.Sleep(running.ctx, 2*time.Second)
 			}
 		})
@@ -61,20 +74,20 @@ func NeedIndex(stages []string) bool {
 
 // catchUp starts the index, and asks whether each model is due: a threshold may have been lowered past pairs that were counted long ago, or a target raised.
 func (p *Pipeline) catchUp(ctx context.Context, accumulating bool) error {
-	if err := p.State.Follow(ctx); err != nil || !accumulating {
+	if err := p.Follow(ctx); err != nil || !accumulating {
 		return err
 	}
-	names, err := p.State.Pairs.Styles(ctx)
+	names, err := p.Pairs.Styles(ctx)
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
-		style, err := p.State.Styles.Style(ctx, name)
+		style, err := p.Styles.Style(ctx, name)
 		if err == nil {
-			err = topics.TrainingRequests.Publish(ctx, p.State.Kafka, schemas.TrainingRequest{Model: groups.ModelOf(style)})
+			err = topics.TrainingRequests.Publish(ctx, p.Kafka, schemas.TrainingRequest{Model: groups.ModelOf(style)})
 		}
 		if err == nil && *style.SynthesisTarget > 0 {
-			err = topics.SynthesisRequests.Publish(ctx, p.State.Kafka, schemas.SynthesisRequest{Style: name})
+			err = topics.SynthesisRequests.Publish(ctx, p.Kafka, schemas.SynthesisRequest{Style: name})
 		}
 		if err != nil {
 			return err
@@ -87,7 +100,7 @@ func (p *Pipeline) catchUp(ctx context.Context, accumulating bool) error {
 func (p *Pipeline) Ready(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	if _, err := topics.Checkpoints.Ends(ctx, p.State.Kafka); err != nil {
+	if _, err := topics.Checkpoints.Ends(ctx, p.Kafka); err != nil {
 		return errors.New("no answer from Kafka")
 	}
 	return nil
@@ -108,8 +121,8 @@ func (p *Pipeline) Flows(ctx context.Context) ([]Flow, error) { return p.flows(c
 func (p *Pipeline) flows(ctx context.Context, steps []Step) (flows []Flow, err error) {
 	for _, s := range steps {
 		flow := Flow{Step: s.name, Topic: s.topic}
-		if flow.Done, flow.Lag, err = s.consumed(ctx, p.State.Kafka, s.name); err == nil {
-			flow.Running, err = p.State.Kafka.Running(ctx, s.name)
+		if flow.Done, flow.Lag, err = s.consumed(ctx, p.Kafka, s.name); err == nil {
+			flow.Running, err = p.Kafka.Running(ctx, s.name)
 		}
 		if err != nil {
 			return nil, err
@@ -140,5 +153,5 @@ func (p *Pipeline) announcePause(ctx context.Context, stage string, cause error)
 	if own, ok := cause.(interface{ Lane() string }); ok {
 		notice.Model = own.Lane()
 	}
-	p.State.Notices.Publish(ctx, notice)
+	p.Notices.Publish(ctx, notice)
 }

@@ -32,7 +32,7 @@ type running struct {
 
 // begin first reads the broadcast topics in full, so that no stage acts on half of them.
 func (p *Pipeline) begin(ctx context.Context) (*running, error) {
-	if err := errors.Join(p.State.Styles.Sync(ctx), p.State.Pools.Sync(ctx), p.State.Jobs.Sync(ctx)); err != nil {
+	if err := errors.Join(p.Styles.Sync(ctx), p.Pools.Sync(ctx), p.Jobs.Sync(ctx)); err != nil {
 		return nil, err
 	}
 	r := &running{pipeline: p, started: map[string]bool{}, turn: p.lockOf("vectors")}
@@ -68,7 +68,7 @@ func (r *running) startAll(steps []Step) error {
 
 // reserve keeps a second worker on the embedded broker from waiting for ever for this one's steps.
 func (r *running) reserve(steps []Step) error {
-	if r.pipeline.Config.OnCluster() {
+	if r.pipeline.OnCluster {
 		return nil
 	}
 	for _, s := range steps {
@@ -112,7 +112,7 @@ func (r *running) startFree(steps []Step) (taken []Step, err error) {
 
 // sharesVectors reports whether a step is among those that may open the home's own vector store, which has one process at a time.
 func (p *Pipeline) sharesVectors(step Step) bool {
-	return p.Config.QdrantURL == "" && slices.ContainsFunc(slices.Concat(p.Pairing, p.Synthesis), func(s Step) bool { return s.name == step.name })
+	return p.OwnVectors && slices.ContainsFunc(slices.Concat(p.Pairing, p.Synthesis), func(s Step) bool { return s.name == step.name })
 }
 
 // start does nothing if another process on the embedded broker has the step. A command also leaves it to any on a cluster.
@@ -153,7 +153,7 @@ func (r *running) stop() error {
 // and claim returns nil if another has this one. On a cluster any number can.
 func (p *Pipeline) claim(step string) (*flock.Flock, error) {
 	lock := p.lockOf(step)
-	if p.Config.OnCluster() {
+	if p.OnCluster {
 		return lock, lock.RLock()
 	}
 	if locked, err := lock.TryLock(); !locked {
@@ -169,10 +169,10 @@ func (p *Pipeline) RunsElsewhere(ctx context.Context, step string) (bool, error)
 	if free, err := lock.TryLock(); !free {
 		return true, err
 	}
-	if err := lock.Unlock(); err != nil || !p.Config.OnCluster() {
+	if err := lock.Unlock(); err != nil || !p.OnCluster {
 		return false, err
 	}
-	return p.State.Kafka.Running(ctx, step)
+	return p.Kafka.Running(ctx, step)
 }
 
 func (p *Pipeline) lockOf(step string) *flock.Flock {

@@ -46,7 +46,7 @@ type Wiring[In, Out any] struct {
 func Stage[In, Out any](name string, in streams.Topic[In], wire func(context.Context, *Wiring[In, Out]) error, out ...streams.AnyTopic) Step {
 	return Step{name, in.Name, in.Consumed, func(ctx context.Context, p *Pipeline) (wired, error) {
 		w := Wiring[In, Out]{Stopped: func() {}, Stage: streams.Stage[In, Out]{
-			Name: name, In: in, Out: out, Drain: p.Config.ShutdownTimeout, Patience: p.Config.StallTimeout,
+			Name: name, In: in, Out: out, Drain: p.Grace, Patience: p.Patience,
 			Lane:   func(event In) string { return topics.LaneOf(event) },
 			Paused: func(ctx context.Context, cause error) { p.announcePause(ctx, name, cause) },
 		}}
@@ -68,7 +68,7 @@ func Stage[In, Out any](name string, in streams.Topic[In], wire func(context.Con
 			for _, work := range w.Beside {
 				beside.Go(func() { work(ctx) })
 			}
-			return w.Run(ctx, p.State.Kafka)
+			return w.Run(ctx, p.Kafka)
 		}}, err
 	}}
 }

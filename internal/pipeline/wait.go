@@ -47,7 +47,7 @@ func (p *Pipeline) Drain(ctx context.Context, style string) (time.Duration, erro
 	var pending, filteredBefore, shown, shownTotal int
 	already, began := -1, time.Now()
 	err := p.Await(ctx, style, p.Pairing, func(show Show) (bool, error) {
-		tally, filtered, err := p.State.Ledger.Filtered(ctx, style)
+		tally, filtered, err := p.Ledger.Filtered(ctx, style)
 		if err != nil {
 			return false, err
 		}
@@ -56,11 +56,11 @@ func (p *Pipeline) Drain(ctx context.Context, style string) (time.Duration, erro
 		}
 		sentences := tally.Sentences - (filtered - filteredBefore) // the filter's rejections take no time, and would spoil the pace
 		// Drafts are answered long before they have outcomes, so that many replies count as progress.
-		if err := p.State.Replies.Sync(ctx); err != nil {
+		if err := p.Replies.Sync(ctx); err != nil {
 			return false, err
 		}
-		spend, err := p.State.Replies.Spend(style)
-		done, total := max(sentences-pending, min(spend.Answered, sentences, p.Config.CurateSize))-already, sentences-already
+		spend, err := p.Replies.Spend(style)
+		done, total := max(sentences-pending, min(spend.Answered, sentences, p.MostDrafts))-already, sentences-already
 		if (done != shown || total != shownTotal) && total > 0 {
 			shown, shownTotal = done, total
 			show("sentences", done, total)

@@ -41,6 +41,7 @@ const (
 type Ledger struct {
 	feeds
 	index *index
+	kafka *streams.Client
 }
 
 type entry struct {

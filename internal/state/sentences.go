@@ -23,10 +23,10 @@ func statementOf(s schemas.Sentence) statement {
 func (s statement) collected() bool { return s > 0 && s%2 == 0 }
 
 // Sentences reads from their topic those of a style's current sentences whose text is wanted. It needs no index.
-func (s *State) Sentences(ctx context.Context, style string, wanted func(text string) bool) ([]schemas.Sentence, error) {
+func Sentences(ctx context.Context, kafka *streams.Client, style string, wanted func(text string) bool) ([]schemas.Sentence, error) {
 	var all []schemas.Sentence
 	index := map[string]int{}
-	err := topics.Sentences.Scan(ctx, s.Kafka, func(sentence schemas.Sentence, _ streams.Record) error {
+	err := topics.Sentences.Scan(ctx, kafka, func(sentence schemas.Sentence, _ streams.Record) error {
 		if sentence.Style != style || schemas.CheckText(sentence.Text) != nil || !wanted(sentence.Text) {
 			return nil
 		}
@@ -42,17 +42,17 @@ func (s *State) Sentences(ctx context.Context, style string, wanted func(text st
 }
 
 // Rejections returns one verdict for each of a style's sentences whose outcome is rejected.
-func (s *State) Rejections(ctx context.Context, style string) ([]schemas.Rejection, error) {
-	if err := s.Ledger.Sync(ctx); err != nil {
+func (l *Ledger) Rejections(ctx context.Context, style string) ([]schemas.Rejection, error) {
+	if err := l.Sync(ctx); err != nil {
 		return nil, err
 	}
 	var rejections []schemas.Rejection
 	index := map[string]int{}
-	err := topics.Rejected.Scan(ctx, s.Kafka, func(r schemas.Rejection, _ streams.Record) error {
+	err := topics.Rejected.Scan(ctx, l.kafka, func(r schemas.Rejection, _ streams.Record) error {
 		if r.Style != style {
 			return nil
 		}
-		if now, err := s.Ledger.Find(ctx, style, r.ID); !now.Collected || now.Outcome != Rejected {
+		if now, err := l.Find(ctx, style, r.ID); !now.Collected || now.Outcome != Rejected {
 			return err
 		}
 		if i, seen := index[r.ID]; !seen {

@@ -38,6 +38,7 @@ func New(client *streams.Client, indexPath string, defaults StyleDefaults) *Stat
 	s := &State{Kafka: client, Notices: &Notices{kafka: client}, index: &index{path: indexPath}}
 	s.Styles, s.Pools, s.Jobs, s.Syntheses = newStyles(s, defaults), newPools(s), newJobs(s), newSyntheses(s)
 	s.Replies, s.Ledger, s.Pairs, s.Corrections = newReplies(s), newLedger(s), new(Pairs), newCorrections(s)
+	s.Ledger.kafka = client
 	s.Pairs.state, s.Pairs.feeds = s, feeds{newFeed(s, topics.Pairs, func(c *change, pair schemas.Pair, record streams.Record) {
 		addPair(c, pair, record)
 		outcome := Paired

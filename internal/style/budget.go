@@ -18,26 +18,26 @@ func (svc *Service) SetBudget(ctx context.Context, name string, tokens *int64, c
 	if err != nil {
 		return err
 	}
-	return topics.Notices.Publish(ctx, svc.State.Kafka, schemas.Notice{Stage: state.BudgetStage, Model: name})
+	return topics.Notices.Publish(ctx, svc.Kafka, schemas.Notice{Stage: state.BudgetStage, Model: name})
 }
 
 // Exceeded says which of a style's budgets is spent, as of the last Sync of the replies, or nothing. Where that is this
 // process's default it is recorded, or a worker with a higher one would release each sentence that this one parks.
 func (svc *Service) Exceeded(ctx context.Context, name string) (string, error) {
-	known := svc.State.Styles.Known(name)
+	known := svc.Known(name)
 	if *known.BudgetTokens == 0 && *known.BudgetCost == 0 {
 		return "", nil
 	}
-	spend, err := svc.State.Replies.Spend(name)
+	spend, err := svc.Replies.Spend(name)
 	reason := spend.Exceeds(known)
 	if err != nil || reason == "" {
 		return "", err
 	}
 	_, err = svc.Change(ctx, name, func(style *schemas.Style) error {
-		if limit := int64(svc.Config.BudgetTokens); style.BudgetTokens == nil && style.SpentTokens == 0 && spend.PromptTokens+spend.CompletionTokens >= limit {
+		if limit := int64(svc.BudgetTokens); style.BudgetTokens == nil && style.SpentTokens == 0 && spend.PromptTokens+spend.CompletionTokens >= limit {
 			style.SpentTokens = limit
 		}
-		if limit := svc.Config.BudgetCost; style.BudgetCost == nil && style.SpentCost == 0 && spend.Cost >= limit {
+		if limit := svc.BudgetCost; style.BudgetCost == nil && style.SpentCost == 0 && spend.Cost >= limit {
 			style.SpentCost = limit
 		}
 		return nil
@@ -48,13 +48,13 @@ func (svc *Service) Exceeded(ctx context.Context, name string) (string, error) {
 // Reconsider forgets the spent defaults that are not this process's, so that a restart with a higher one releases the parked
 // sentences. A worker that still has the lower one records it again.
 func (svc *Service) Reconsider(ctx context.Context) error {
-	declared, err := svc.State.Styles.Declared(ctx)
+	declared, err := svc.Declared(ctx)
 	for name, seen := range declared {
 		if err != nil || seen.SpentTokens == 0 && seen.SpentCost == 0 {
 			continue
 		}
 		_, err = svc.Change(ctx, name, func(style *schemas.Style) error {
-			if style.SpentTokens != int64(svc.Config.BudgetTokens) || style.SpentCost != svc.Config.BudgetCost {
+			if style.SpentTokens != int64(svc.BudgetTokens) || style.SpentCost != svc.BudgetCost {
 				style.SpentTokens, style.SpentCost = 0, 0
 			}
 			return nil

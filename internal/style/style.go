@@ -10,24 +10,33 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/processors/synthesize"
 	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 )
 
-// Service publishes styles.
+// Service reads and publishes styles.
 type Service struct {
-	State  *state.State
-	Config config.Config
+	*state.Styles
+	Kafka   *streams.Client
+	Ledger  *state.Ledger
+	Pairs   *state.Pairs
+	Replies *state.Replies
+
+	Language, Group string // as the settings have them, and so are the default budgets
+	BudgetTokens    int
+	BudgetCost      float64
+	Given           func(*schemas.Style) // puts in the others that the user has given
+	Synthesizes     bool
 }
 
 // Names lists the styles that have been declared.
 func (svc *Service) Names(ctx context.Context) ([]string, error) {
-	declared, err := svc.State.Styles.Declared(ctx)
+	declared, err := svc.Declared(ctx)
 	return slices.Sorted(maps.Keys(declared)), err
 }
 
@@ -36,7 +45,7 @@ func (svc *Service) Change(ctx context.Context, name string, change func(*schema
 	if err := schemas.CheckStyle(name); err != nil {
 		return false, err
 	}
-	declared, err := svc.State.Styles.Declared(ctx)
+	declared, err := svc.Declared(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -50,17 +59,17 @@ func (svc *Service) Change(ctx context.Context, name string, change func(*schema
 		return false, err
 	}
 	style.Before = string(before)
-	if err := topics.Styles.Publish(ctx, svc.State.Kafka, style); err != nil {
+	if err := topics.Styles.Publish(ctx, svc.Kafka, style); err != nil {
 		return false, err
 	}
-	return true, svc.State.Styles.Sync(ctx)
+	return true, svc.Sync(ctx)
 }
 
 // SettleLanguage gives a style a language if it has none.
 func (svc *Service) SettleLanguage(ctx context.Context, name string, texts []string) (err error) {
-	if !svc.State.Styles.HasLanguage(name) {
+	if !svc.HasLanguage(name) {
 		_, err = svc.Change(ctx, name, func(style *schemas.Style) error {
-			style.Language = cmp.Or(style.Language, svc.Config.StyleLanguage, language.Detect(texts))
+			style.Language = cmp.Or(style.Language, svc.Language, language.Detect(texts))
 			return nil
 		})
 	}
@@ -69,7 +78,7 @@ func (svc *Service) SettleLanguage(ctx context.Context, name string, texts []str
 
 // Declare publishes a new style, or the settings that the user has given for a known one. The texts are what is about to be added.
 func (svc *Service) Declare(ctx context.Context, name string, texts []string) error {
-	return svc.declare(ctx, name, texts, svc.Config.TrainGroup)
+	return svc.declare(ctx, name, texts, svc.Group)
 }
 
 // Redeclare lets a setting given to up replace one that an earlier command gave. It leaves groups alone, or all styles would be in one.
@@ -82,48 +91,33 @@ func (svc *Service) Redeclare(ctx context.Context) error {
 }
 
 func (svc *Service) declare(ctx context.Context, name string, texts []string, group string) error {
-	c := svc.Config
 	changed, err := svc.Change(ctx, name, func(style *schemas.Style) error {
-		if c.Given("train.threshold") {
-			style.Threshold = new(int64(c.TrainThreshold))
-		}
-		if c.Given("train.base") {
-			style.Base = c.TrainBase
-		}
-		if c.Given("train.extend_vocabulary") {
-			style.ExtendVocabulary = c.TrainExtendVocabulary
-		}
-		if c.Given("train.classifier") {
-			style.ClassifierBase = c.TrainClassifier
-		}
-		if c.Given("synthesize.target") {
-			style.SynthesisTarget = new(int64(c.SynthesizeTarget))
-		}
+		svc.Given(style)
 		style.Group = cmp.Or(group, style.Group)
 		if err := svc.chooseLanguage(ctx, style, texts); err != nil {
 			return err
 		}
 		return svc.checkGroup(ctx, *style)
 	})
-	if changed && err == nil && c.SynthesizeTarget > 0 {
-		err = topics.SynthesisRequests.Publish(ctx, svc.State.Kafka, schemas.SynthesisRequest{Style: name})
+	if changed && err == nil && svc.Synthesizes {
+		err = topics.SynthesisRequests.Publish(ctx, svc.Kafka, schemas.SynthesisRequest{Style: name})
 	}
 	return err
 }
 
 // chooseLanguage lets a style's language change only while it has no text, whose vectors would be of another embedder.
 func (svc *Service) chooseLanguage(ctx context.Context, style *schemas.Style, texts []string) error {
-	chosen := cmp.Or(svc.Config.StyleLanguage, language.Detect(texts))
+	chosen := cmp.Or(svc.Language, language.Detect(texts))
 	if len(texts) == 0 || chosen == style.Language {
 		return nil
 	}
 	if style.Language != "" {
-		tallies, _, err := svc.State.Ledger.Tallies(ctx)
+		tallies, _, err := svc.Ledger.Tallies(ctx)
 		if err != nil {
 			return err
 		}
-		pairs, err := svc.State.Pairs.Since(ctx, style.Name, nil)
-		if hasText := tallies[style.Name].Sentences+pairs > 0; err != nil || hasText && svc.Config.StyleLanguage == "" {
+		pairs, err := svc.Pairs.Since(ctx, style.Name, nil)
+		if hasText := tallies[style.Name].Sentences+pairs > 0; err != nil || hasText && svc.Language == "" {
 			return err
 		} else if hasText {
 			return fmt.Errorf("style %s has text in the language %s, and style.language is %s: unset it, use another style, or run `idiolect forget --style %[1]s` first",
@@ -136,9 +130,9 @@ func (svc *Service) chooseLanguage(ctx context.Context, style *schemas.Style, te
 
 // checkGroup keeps a model to one language.
 func (svc *Service) checkGroup(ctx context.Context, style schemas.Style) error {
-	others, err := svc.State.Styles.Sharing(ctx, groups.ModelOf(style))
+	others, err := svc.Sharing(ctx, groups.ModelOf(style))
 	for _, other := range others {
-		if other.Name != style.Name && style.Language != "" && svc.State.Styles.HasLanguage(other.Name) && language.Primary(other.Language) != language.Primary(style.Language) {
+		if other.Name != style.Name && style.Language != "" && svc.HasLanguage(other.Name) && language.Primary(other.Language) != language.Primary(style.Language) {
 			return fmt.Errorf("style %s is in the language %s, and %s, with which it would share a model, in %s: give another train.group",
 				style.Name, style.Language, other.Name, other.Language)
 		}
@@ -148,9 +142,9 @@ func (svc *Service) checkGroup(ctx context.Context, style schemas.Style) error {
 
 // ForTexts is a style with its defaults, which need not exist: then it has the language of the texts.
 func (svc *Service) ForTexts(ctx context.Context, name string, texts []string) (schemas.Style, error) {
-	style, err := svc.State.Styles.Get(ctx, name)
-	if !svc.State.Styles.HasLanguage(name) {
-		style.Language = cmp.Or(svc.Config.StyleLanguage, language.Detect(texts))
+	style, err := svc.Get(ctx, name)
+	if !svc.HasLanguage(name) {
+		style.Language = cmp.Or(svc.Language, language.Detect(texts))
 	}
 	return style, err
 }

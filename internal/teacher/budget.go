@@ -19,8 +19,8 @@ const budgetRepeats = 5 * time.Second
 
 // allow fails with fault.ErrBudget while a style may not spend any more, or its base could not use the pairs. The replies must have been read just before.
 func (svc *Service) allow(ctx context.Context, name string) error {
-	style := svc.State.Styles.Known(name)
-	if *style.BudgetCost > 0 && svc.Config.LLMInputPrice+svc.Config.LLMOutputPrice == 0 && svc.Config.Endpoint() != "" {
+	style := svc.Styles.Known(name)
+	if *style.BudgetCost > 0 && svc.Settings.LLMInputPrice+svc.Settings.LLMOutputPrice == 0 && svc.Settings.Endpoint() != "" {
 		return fault.Setup(fmt.Errorf("style %s has a budget in money, and this worker has no prices: set llm.input_price and llm.output_price", name))
 	}
 	reason, err := svc.unfitBase(ctx, style)
@@ -32,20 +32,20 @@ func (svc *Service) allow(ctx context.Context, name string) error {
 	}
 	if reason == "" {
 		if _, spent := svc.announced.LoadAndDelete(name); spent {
-			svc.State.Notices.Publish(ctx, schemas.Notice{Stage: state.BudgetStage, Model: name})
+			svc.Notices.Publish(ctx, schemas.Notice{Stage: state.BudgetStage, Model: name})
 		}
 		return nil
 	}
 	if at, ok := svc.announced.Load(name); !ok || time.Since(at.(time.Time)) > budgetRepeats {
 		svc.announced.Store(name, time.Now())
-		svc.State.Notices.Publish(ctx, schemas.Notice{Stage: state.BudgetStage, Model: name, Message: reason, Paused: true, NeedsUser: true})
+		svc.Notices.Publish(ctx, schemas.Notice{Stage: state.BudgetStage, Model: name, Message: reason, Paused: true, NeedsUser: true})
 	}
 	return fault.ErrBudget
 }
 
 // Allow is allow on current tables.
 func (svc *Service) Allow(ctx context.Context, name string) error {
-	if err := errors.Join(svc.State.Styles.Sync(ctx), svc.State.Replies.Sync(ctx)); err != nil {
+	if err := errors.Join(svc.Styles.Sync(ctx), svc.Replies.Sync(ctx)); err != nil {
 		return err
 	}
 	return svc.allow(ctx, name)
@@ -61,7 +61,7 @@ func (svc *Service) unfitBase(ctx context.Context, style schemas.Style) (string,
 		return reason.(string), nil
 	}
 	space, opened := svc.Spaces.Peek(style) // every stage that makes pairs has opened it
-	if !opened || style.Base == "" && language.Primary(style.Language) == language.English || svc.State.Jobs.Serving(style.Name, schemas.KindGenerator).ID != "" {
+	if !opened || style.Base == "" && language.Primary(style.Language) == language.English || svc.Jobs.Serving(style.Name, schemas.KindGenerator).ID != "" {
 		return "", nil
 	}
 	svc.trying.Lock() // every request in flight comes here at once

@@ -26,7 +26,7 @@ func TestWorkersWithDifferentDefaultBudgetsAgree(t *testing.T) {
 		}
 	}
 	expect("at first", nil, strict, lax)
-	check(t, strict.Styles.State.Replies.Keep(t.Context(), schemas.Reply{SentenceID: "a", Style: "s", PromptTokens: 150}))
+	check(t, strict.Styles.Replies.Keep(t.Context(), schemas.Reply{SentenceID: "a", Style: "s", PromptTokens: 150}))
 	expect("once the strict default is spent", fault.ErrBudget, strict, lax)
 	if s := apptest.Must(lax.Status.Of(t.Context(), "s"))(t); s.BudgetTokens != 100 {
 		t.Errorf("the budget is shown as %d", s.BudgetTokens)

@@ -11,10 +11,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/lazy"
 	"github.com/idiolect/idiolect/internal/model"
-	"github.com/idiolect/idiolect/internal/model/assets"
-	"github.com/idiolect/idiolect/internal/model/lazy"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/style"
 	"github.com/idiolect/idiolect/internal/teacher/claims"
@@ -22,6 +22,7 @@ import (
 	"github.com/idiolect/idiolect/internal/teacher/local"
 	"github.com/idiolect/idiolect/internal/vectors"
 	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 )
 
 // So many sentences wait beyond those in flight, for the ones that share a prefix to go together. The local teacher
@@ -33,12 +34,18 @@ const (
 
 // Service opens the teacher that the settings name, and holds it to each style's budget.
 type Service struct {
-	State   *state.State
-	Config  config.Config
-	Styles  *style.Service
-	Library *model.Library
-	Spaces  *vectors.Spaces
-	Metrics prometheus.Registerer
+	Kafka     *streams.Client
+	Jobs      *state.Jobs
+	Notices   *state.Notices
+	Replies   *state.Replies
+	Settings  config.LLM
+	Mask      bool // whether contact details are kept from it
+	OnCluster bool
+	Grace     time.Duration // for a request that is under way at a stop
+	Styles    *style.Service
+	Library   *model.Library
+	Spaces    *vectors.Spaces
+	Metrics   prometheus.Registerer
 
 	opened    lazy.Value[*Teacher]
 	servers   sync.Map // the local ones, by model
@@ -56,7 +63,7 @@ type Teacher struct {
 
 // capacity is how many requests are in flight, how many sentences it takes to fill those, and how long a request may last.
 func (svc *Service) capacity() (requests, sentences int, deadline time.Duration) {
-	c := svc.Config
+	c := svc.Settings
 	if c.Endpoint() == "" {
 		return local.Concurrency, local.Concurrency*c.LLMPack + waitingForLocal, local.SharedTimeouts * c.LLMTimeout
 	}
@@ -82,23 +89,23 @@ func (svc *Service) Open(ctx context.Context) (*Teacher, error) {
 		if err := svc.Styles.Reconsider(ctx); err != nil {
 			return nil, err
 		}
-		c := svc.Config
-		t := &Teacher{Teacher: llm.Teacher{Replies: svc.State.Replies, Allow: svc.allow, Model: c.LLMModel, Instruction: c.LLMInstruction, Mask: c.MaskContacts, Grace: c.ShutdownTimeout}}
-		t.Identity, t.Language = svc.Config.Endpoint()+" "+c.LLMModel, func(style string) string { return svc.State.Styles.Known(style).Language }
+		c := svc.Settings
+		t := &Teacher{Teacher: llm.Teacher{Replies: svc.Replies, Allow: svc.allow, Model: c.LLMModel, Instruction: c.LLMInstruction, Mask: svc.Mask, Grace: svc.Grace}}
+		t.Identity, t.Language = svc.Settings.Endpoint()+" "+c.LLMModel, func(style string) string { return svc.Styles.Known(style).Language }
 		t.Concurrency, t.Sentences, _ = svc.capacity()
-		if svc.Config.OnCluster() { // on the embedded broker no partition ever moves
-			board, err := claims.Open(ctx, svc.State.Kafka)
+		if svc.OnCluster { // on the embedded broker no partition ever moves
+			board, err := claims.Open(ctx, svc.Kafka)
 			if err != nil {
 				return nil, err
 			}
 			svc.Library.Own(board.Close)
 			t.Claim = board.Claim
 		}
-		if svc.Config.Endpoint() == "" {
+		if svc.Settings.Endpoint() == "" {
 			t.use(localServers{svc}, c.LLMPack)
 			return t, nil
 		}
-		endpoint, err := Endpoint(c)
+		endpoint, err := Endpoint(c, svc.Grace)
 		if err != nil {
 			return nil, err
 		}
@@ -111,11 +118,11 @@ func (svc *Service) Open(ctx context.Context) (*Teacher, error) {
 }
 
 // Endpoint is the client's configuration for a teacher that is not the local one.
-func Endpoint(c config.Config) (llm.Config, error) {
+func Endpoint(c config.LLM, grace time.Duration) (llm.Config, error) {
 	endpoint := llm.Config{
 		BaseURL: c.Endpoint(), APIKey: c.LLMAPIKey, APIVersion: c.LLMAPIVersion, Model: c.LLMModel,
 		Concurrency: c.LLMConcurrency, RequestsPerMinute: c.LLMRequestsPerMinute, TokensPerMinute: c.LLMTokensPerMinute,
-		Timeout: c.LLMTimeout, Grace: c.ShutdownTimeout, Reasoning: c.LLMReasoning, ReasoningTokens: c.LLMReasoningTokens,
+		Timeout: c.LLMTimeout, Grace: grace, Reasoning: c.LLMReasoning, ReasoningTokens: c.LLMReasoningTokens,
 		InputPrice: c.LLMInputPrice, CachedPrice: *cmp.Or(c.LLMCachedPrice, &c.LLMInputPrice), OutputPrice: c.LLMOutputPrice,
 	}
 	err := json.Unmarshal([]byte(cmp.Or(c.LLMExtra, "{}")), &endpoint.Extra)
@@ -126,9 +133,9 @@ func Endpoint(c config.Config) (llm.Config, error) {
 type localServers struct{ *Service }
 
 func (l localServers) Ask(ctx context.Context, q llm.Question) (schemas.Reply, error) {
-	name := l.Library.TeacherName(q.Language)
+	name := l.Settings.Local(q.Language)
 	server, _ := l.servers.LoadOrStore(name, &local.Server{
-		Name: name, Dir: filepath.Join(l.Library.Cache.Dir, "teacher"), Timeout: l.Config.LLMTimeout, Grace: l.Config.ShutdownTimeout,
+		Name: name, Dir: filepath.Join(l.Library.Cache.Dir, "teacher"), Timeout: l.Settings.LLMTimeout, Grace: l.Grace,
 		Locate: func(ctx context.Context) (python, folder string, err error) {
 			if python, err = l.Library.Python(ctx); err == nil {
 				folder, err = l.Library.Cache.Model(ctx, name, assets.Safetensors)

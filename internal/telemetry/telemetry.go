@@ -20,7 +20,7 @@ import (
 )
 
 // Start returns a function that sends the traces that are still buffered.
-func Start(ctx context.Context, settings config.Config) (flush func(), err error) {
+func Start(ctx context.Context, settings config.Telemetry) (flush func(), err error) {
 	var level slog.Level
 	if err := level.UnmarshalText([]byte(settings.LogLevel)); err != nil {
 		return nil, err

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/assets"
 )
 
 // The hub's caches seldom lack these models, so tests use them in place of the defaults.

@@ -1,7 +1,6 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/inference"
-	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/restyle"
@@ -30,8 +29,8 @@ const (
 
 // contrast turns a generator's run into a contrastive one, and returns the negatives that it has. The samples come from the
 // checkpoint that the run continues. Where that has not learnt these styles, a plain run comes first, and takes its place.
-func (r Runner) contrast(ctx context.Context, python pytorch.Trainer, run *pytorch.Job, planned, from schemas.Checkpoint, report func(pytorch.Progress)) (kinds []string, err error) {
-	kinds = slices.DeleteFunc(slices.Clone(r.Config.TrainNegatives), func(kind string) bool { return kind == "authors" && len(planned.Styles) < 2 })
+func (r *runner) contrast(ctx context.Context, run *pytorch.Job, planned, from schemas.Checkpoint, report func(pytorch.Progress)) (kinds []string, err error) {
+	kinds = slices.DeleteFunc(slices.Clone(r.Settings.TrainNegatives), func(kind string) bool { return kind == "authors" && len(planned.Styles) < 2 })
 	if len(kinds) == 0 {
 		return nil, fmt.Errorf("model %s has one style, so it has no other authors to contrast with: add masked or beams to train.negatives, "+
 			"or set train.contrastive=0", planned.Model)
@@ -41,14 +40,14 @@ func (r Runner) contrast(ctx context.Context, python pytorch.Trainer, run *pytor
 	}
 	var mask, earlier string
 	if slices.Contains(kinds, "masked") {
-		if mask, err = r.Library.Cache.Model(ctx, cmp.Or(r.Config.TrainMaskModel, r.Library.MaskName(r.State.Styles.Known(groups.Of(planned)[0]))), assets.Safetensors); err != nil {
+		if mask, err = r.Library.Cache.Model(ctx, r.Settings.MaskModel(r.Styles.Known(groups.Of(planned)[0]).Language), assets.Safetensors); err != nil {
 			return nil, fmt.Errorf("train.mask_model: %w", err)
 		}
 	}
 	if from.ID != "" && slices.Equal(from.Styles, planned.Styles) {
 		earlier, err = r.Library.Store.Verify(ctx, from, false)
 	} else {
-		earlier, err = plainly(ctx, python, *run, report)
+		earlier, err = r.plainly(ctx, *run, report)
 		run.Base = filepath.Join(earlier, checkpoints.Weights)
 	}
 	if err != nil {
@@ -60,7 +59,7 @@ func (r Runner) contrast(ctx context.Context, python pytorch.Trainer, run *pytor
 	}
 	defer func() { err = errors.Join(err, generator.Close()) }()
 	report(pytorch.Progress{Message: "writing samples for the contrastive loss, whose negatives are: " + strings.Join(kinds, ", ")})
-	run.Contrastive, run.OtherAuthors, run.MaskModel = r.Config.TrainContrastive, slices.Contains(kinds, "authors"), mask
+	run.Contrastive, run.OtherAuthors, run.MaskModel = r.Settings.TrainContrastive, slices.Contains(kinds, "authors"), mask
 	run.Earlier = sample(run.Earlier, max(len(run.New), pytorch.LeastReplay)) // no more than are trained on
 	byStyle := map[string][]*pytorch.Pair{}
 	for _, pairs := range [][]pytorch.Pair{run.New, run.Earlier} {
@@ -79,13 +78,13 @@ func (r Runner) contrast(ctx context.Context, python pytorch.Trainer, run *pytor
 }
 
 // plainly returns the folder of the run's plain result, which an interrupted job finds again.
-func plainly(ctx context.Context, python pytorch.Trainer, run pytorch.Job, report func(pytorch.Progress)) (string, error) {
+func (r *runner) plainly(ctx context.Context, run pytorch.Job, report func(pytorch.Progress)) (string, error) {
 	run.OutDir += "-plain"
 	if _, err := os.Stat(filepath.Join(run.OutDir, "model.json")); err == nil { // the trainer writes that last
 		return run.OutDir, nil
 	}
 	report(pytorch.Progress{Message: "training without the contrastive loss first, which needs an earlier model's outputs"})
-	_, err := fit(ctx, python, run, report)
+	_, err := r.fit(ctx, run, report)
 	return run.OutDir, err
 }
 

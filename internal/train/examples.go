@@ -15,38 +15,22 @@ import (
 
 var withoutQuotes = strings.NewReplacer(`"`, "", "“", "", "”", "")
 
-// masked is for pairs that other producers, or earlier releases, have stored with their contact details.
-func (r Runner) masked(pairs []schemas.Pair) []schemas.Pair {
-	pairs = slices.Clone(pairs)
-	for i, pair := range pairs {
-		pairs[i].Neutral, pairs[i].Stylized = r.Config.Mask(pair.Neutral), r.Config.Mask(pair.Stylized)
+// example is a pair as the trainer takes it. It is masked here too, for other producers and earlier releases have stored contact details.
+func example(pair schemas.Pair, normalise, mask func(string) string) pytorch.Pair {
+	e, edited := pytorch.Pair{Neutral: mask(normalise(pair.Neutral)), Stylized: mask(normalise(pair.Stylized))}, pair.Origin == schemas.OriginEdited
+	switch _, judged := pair.Scores[origins.EntailsBack]; {
+	case edited, pair.Origin == schemas.OriginForward: // which has met the judge of what is served
+		e.Fit = pytorch.Close
+	case judged && (origins.Loose(pair) || prose.Same(e.Neutral, e.Stylized)):
+		e.Fit = pytorch.Loose
+	case judged:
+		e.Fit = pytorch.Close
 	}
-	return pairs
-}
-
-// examples are pairs as the trainer takes them.
-func examples(of schemas.Checkpoint, pairs []schemas.Pair) []pytorch.Pair {
-	examples := make([]pytorch.Pair, len(pairs))
-	for i, pair := range pairs {
-		e, edited := pytorch.Pair{Neutral: pair.Neutral, Stylized: pair.Stylized}, pair.Origin == schemas.OriginEdited
-		if len(of.Styles) > 0 {
-			e.Style = pair.Style
-		}
-		switch _, judged := pair.Scores[origins.EntailsBack]; {
-		case edited, pair.Origin == schemas.OriginForward: // which has met the judge of what is served
-			e.Fit = pytorch.Close
-		case judged && (origins.Loose(pair) || prose.Same(pair.Neutral, pair.Stylized)):
-			e.Fit = pytorch.Loose
-		case judged:
-			e.Fit = pytorch.Close
-		}
-		// Dialogue that is split into sentences has lone quotation marks, which a teacher drops or completes.
-		if !edited && (quotes(e.Neutral) != quotes(e.Stylized) || quotes(e.Neutral)%2 == 1) {
-			e.Neutral, e.Stylized = strings.TrimSpace(withoutQuotes.Replace(e.Neutral)), strings.TrimSpace(withoutQuotes.Replace(e.Stylized))
-		}
-		examples[i] = e
+	// Dialogue that is split into sentences has lone quotation marks, which a teacher drops or completes.
+	if !edited && (quotes(e.Neutral) != quotes(e.Stylized) || quotes(e.Neutral)%2 == 1) {
+		e.Neutral, e.Stylized = strings.TrimSpace(withoutQuotes.Replace(e.Neutral)), strings.TrimSpace(withoutQuotes.Replace(e.Stylized))
 	}
-	return examples
+	return e
 }
 
 // endedAlike gives both sides of a pair a final stop, or neither. Else a classifier of lyrics or chat would learn only that those have none.
@@ -61,23 +45,21 @@ func endedAlike(pairs []pytorch.Pair) []pytorch.Pair {
 	return pairs
 }
 
-// shielded gives pairs the form in which serving shows a sentence to a generator: no tags, and a placeholder for each atom that both sides have.
-func shielded(protected spans.Finder, pairs []pytorch.Pair) []pytorch.Pair {
-	for i, pair := range pairs {
-		neutral, stylized := spans.Lift(pair.Neutral, protected.Find(pair.Neutral)), spans.Lift(pair.Stylized, protected.Find(pair.Stylized))
-		if !protected.Keeps(pair.Neutral, pair.Stylized) { // from which it would learn to drop or invent them
-			pairs[i].Fit = pytorch.Loose
-		}
-		names, number := map[string]string{}, 0
-		for _, atom := range atoms(neutral) {
-			for slices.Contains(atoms(stylized), atom) && (names[atom] == "" || strings.Contains(strings.ToUpper(neutral.Text+stylized.Text), names[atom])) {
-				number++
-				names[atom] = fmt.Sprint("X", number)
-			}
-		}
-		pairs[i].Neutral, pairs[i].Stylized = named(neutral, names), named(stylized, names)
+// shielded gives a pair the form in which serving shows a sentence to a generator: no tags, and a placeholder for each atom that both sides have.
+func shielded(protected spans.Finder, pair pytorch.Pair) pytorch.Pair {
+	neutral, stylized := spans.Lift(pair.Neutral, protected.Find(pair.Neutral)), spans.Lift(pair.Stylized, protected.Find(pair.Stylized))
+	if !protected.Keeps(pair.Neutral, pair.Stylized) { // from which it would learn to drop or invent them
+		pair.Fit = pytorch.Loose
 	}
-	return pairs
+	names, number := map[string]string{}, 0
+	for _, atom := range atoms(neutral) {
+		for slices.Contains(atoms(stylized), atom) && (names[atom] == "" || strings.Contains(strings.ToUpper(neutral.Text+stylized.Text), names[atom])) {
+			number++
+			names[atom] = fmt.Sprint("X", number)
+		}
+	}
+	pair.Neutral, pair.Stylized = named(neutral, names), named(stylized, names)
+	return pair
 }
 
 func atoms(l spans.Lifted) (texts []string) {
@@ -97,11 +79,4 @@ func named(l spans.Lifted, names map[string]string) string {
 
 func quotes(text string) int {
 	return strings.Count(text, `"`) + strings.Count(text, "“") + strings.Count(text, "”")
-}
-
-func sides(pairs []pytorch.Pair) (neutral, stylized []string) {
-	for _, pair := range pairs {
-		neutral, stylized = append(neutral, pair.Neutral), append(stylized, pair.Stylized)
-	}
-	return neutral, stylized
 }

@@ -9,10 +9,10 @@ import (
 )
 
 func TestAGeneratorLearnsSentencesAsServingShowsThem(t *testing.T) {
-	got := shielded(spans.Finder{}, []pytorch.Pair{
-		{Neutral: "<i>Give <b>$who</b> the X1 and %d.</i>", Stylized: "<i>Give %d and the X1 to <b>$who</b>.</i>"},
-		{Neutral: "Hello, {name}.", Stylized: "Hail, friend."},
-	})
+	got := []pytorch.Pair{
+		shielded(spans.Finder{}, pytorch.Pair{Neutral: "<i>Give <b>$who</b> the X1 and %d.</i>", Stylized: "<i>Give %d and the X1 to <b>$who</b>.</i>"}),
+		shielded(spans.Finder{}, pytorch.Pair{Neutral: "Hello, {name}.", Stylized: "Hail, friend."}),
+	}
 	want := []pytorch.Pair{
 		{Neutral: "Give X2 the X1 and X3.", Stylized: "Give X3 and the X1 to X2."},
 		{Neutral: "Hello, {name}.", Stylized: "Hail, friend.", Fit: pytorch.Loose},

@@ -4,15 +4,15 @@ package train
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/assets"
+	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/model"
-	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/groups"
@@ -21,11 +21,20 @@ import (
 	"github.com/idiolect/idiolect/processors/accumulate"
 	"github.com/idiolect/idiolect/processors/finetune"
 	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 )
 
 // Service has models trained, by whichever process runs the finetune stage, and waits for them.
 type Service struct {
-	Runner
+	Trainer
+	Asked   schemas.TrainingRequest // the settings that this process was given
+	Protect config.Protect
+
+	Kafka    *streams.Client
+	Jobs     *state.Jobs
+	Pairs    *state.Pairs
+	Notices  *state.Notices
+	Server   *model.Server
 	Styles   *style.Service
 	Catalog  *model.Catalog
 	Pipeline *pipeline.Pipeline
@@ -33,16 +42,7 @@ type Service struct {
 
 // Scheduler is the accumulate stage.
 func (svc *Service) Scheduler() accumulate.Processor {
-	return accumulate.Processor{Styles: svc.State.Styles, Pairs: svc.State.Pairs, Jobs: svc.State.Jobs, Usual: svc.request("")}
-}
-
-// request has the settings that this process was given.
-func (svc *Service) request(model string) schemas.TrainingRequest {
-	request := schemas.TrainingRequest{Model: model, Base: svc.Config.TrainBase, Epochs: svc.Config.TrainEpochs, Recipe: svc.Config.Recipe()}
-	if svc.Config.Given("train.device") {
-		request.Device = svc.Config.TrainDevice
-	}
-	return request
+	return accumulate.Processor{Styles: svc.Styles, Pairs: svc.Pairs, Jobs: svc.Jobs, Usual: svc.Asked}
 }
 
 // Finetune is the finetune stage. It also tells how the job's models came out, but leaves a generator to the command that waits for it.
@@ -50,30 +50,28 @@ func (svc *Service) Finetune(ctx context.Context, job schemas.Job) ([]schemas.Ev
 	if _, err := svc.Catalog.Prune(ctx, model.Pruning{OnlyAutomatic: true}); err != nil && ctx.Err() == nil {
 		slog.Warn("cannot prune old checkpoints, so they stay until the next job", "cause", err)
 	}
-	c, err := svc.Config.Following(job.Recipe)
-	if err != nil {
+	r := &runner{*svc, job}
+	var err error
+	if r.Settings, err = svc.Settings.Following(job); err != nil {
 		return nil, fault.Permanent(err)
 	}
-	runner := svc.Runner
-	runner.Config, runner.jobState = c, newJobState(job)
-	events, err := finetune.Processor{
-		Jobs: svc.State.Jobs, Walk: runner.walk, Sentences: svc.State.Sentences, Tainted: svc.Catalog.Tainted, Trainer: runner, Examiner: runner,
-		Mix: c.Mix(), Candidates: c.TrainCandidates, MinPairs: c.PromoteMinPairs, Confidence: c.PromoteConfidence,
-	}.Process(ctx, job)
+	events, err := finetune.Processor{Jobs: svc.Jobs, Run: func(ctx context.Context, job schemas.Job) ([]schemas.Event, error) {
+		return run(ctx, job, r.Settings, r)
+	}}.Process(ctx, job)
 	for _, event := range events {
-		if k, ok := event.(schemas.Checkpoint); ok && err == nil && (svc.State.Notices.Unheard || k.Kind != schemas.KindGenerator) {
+		if k, ok := event.(schemas.Checkpoint); ok && err == nil && (svc.Notices.Unheard || k.Kind != schemas.KindGenerator) {
 			message := fmt.Sprintf("%s %s %s: %s", k.Job, k.Kind, k.Status, cmp.Or(k.Reason, k.ID))
-			svc.State.Notices.Publish(ctx, schemas.Notice{Stage: "finetune", Model: k.Model, Job: k.Job, Message: message})
+			svc.Notices.Publish(ctx, schemas.Notice{Stage: "finetune", Model: k.Model, Job: k.Job, Message: message})
 		}
 	}
-	return events, errors.Join(err, runner.jobState.close())
+	return events, err
 }
 
 // Now has a style's model trained on all its styles' pairs, and returns the checkpoint, promoted or declined.
 // A job that is under way on those very pairs is waited for, or resumed, in place of a new one.
 // Unless again is set, a checkpoint that has seen them all is enough.
 func (svc *Service) Now(ctx context.Context, style string, again bool) (ending schemas.Checkpoint, err error) {
-	pairs, err := svc.State.Pairs.Since(ctx, style, nil)
+	pairs, err := svc.Pairs.Since(ctx, style, nil)
 	if err != nil {
 		return ending, err
 	}
@@ -84,25 +82,26 @@ func (svc *Service) Now(ctx context.Context, style string, again bool) (ending s
 	if err := svc.Styles.Declare(ctx, style, nil); err != nil {
 		return ending, err
 	}
-	model := groups.ModelOf(svc.State.Styles.Known(style))
+	model := groups.ModelOf(svc.Styles.Known(style))
 	members, err := svc.Scheduler().Members(ctx, model)
 	if err != nil {
 		return ending, err
 	}
-	_, _, digest, err := svc.State.Pairs.Snapshot(ctx, members...)
+	_, _, digest, err := svc.Pairs.Snapshot(ctx, members...)
 	if err != nil {
 		return ending, err
 	}
-	request := svc.request(model)
-	job, running, err := svc.State.Jobs.Last(ctx, model)
+	request := svc.Asked
+	request.Model = model
+	job, running, err := svc.Jobs.Last(ctx, model)
 	if err != nil {
 		return ending, err
 	}
-	served, err := svc.State.Jobs.Served(ctx, model)
+	served, err := svc.Jobs.Served(ctx, model)
 	if err != nil {
 		return ending, err
 	}
-	last, _, err := svc.State.Jobs.Ending(ctx, job)
+	last, _, err := svc.Jobs.Ending(ctx, job)
 	if err != nil {
 		return ending, err
 	}
@@ -120,16 +119,16 @@ func (svc *Service) Now(ctx context.Context, style string, again bool) (ending s
 			}
 		}
 		request.ID, job = state.RequestID(job, digest), schemas.Job{}
-		if err := topics.TrainingRequests.Publish(ctx, svc.State.Kafka, request); err != nil {
+		if err := topics.TrainingRequests.Publish(ctx, svc.Kafka, request); err != nil {
 			return ending, err
 		}
 	}
 	err = svc.Pipeline.Await(ctx, style, svc.Pipeline.Training, func(pipeline.Show) (over bool, err error) {
 		if job.ID == "" {
-			job, err = svc.State.Jobs.Answer(ctx, request)
+			job, err = svc.Jobs.Answer(ctx, request)
 			return false, err
 		}
-		ending, over, err = svc.State.Jobs.Ending(ctx, job)
+		ending, over, err = svc.Jobs.Ending(ctx, job)
 		return over, err
 	})
 	if err == nil && (ending.Status == schemas.StatusFailed || ending.ID == "") {
@@ -143,7 +142,7 @@ func (svc *Service) dropInterrupted(ctx context.Context, job schemas.Job) error 
 	if elsewhere, err := svc.Pipeline.RunsElsewhere(ctx, "finetune"); elsewhere || err != nil {
 		return err
 	}
-	return topics.Checkpoints.Publish(ctx, svc.State.Kafka, ended(job, schemas.StatusDeclined, "it was interrupted, and one with other settings was asked for"))
+	return topics.Checkpoints.Publish(ctx, svc.Kafka, ended(job, schemas.StatusDeclined, "it was interrupted, and one with other settings was asked for"))
 }
 
 func ended(job schemas.Job, status, reason string) schemas.Checkpoint {
@@ -156,15 +155,15 @@ func (svc *Service) Ready(ctx context.Context, name string) error {
 	if elsewhere, err := svc.Pipeline.RunsElsewhere(ctx, "finetune"); elsewhere || err != nil {
 		return err
 	}
-	style, err := svc.State.Styles.Style(ctx, name)
+	style, err := svc.Styles.Style(ctx, name)
 	if err != nil {
 		return err
 	}
-	served, err := svc.State.Jobs.Served(ctx, groups.ModelOf(style))
+	served, err := svc.Jobs.Served(ctx, groups.ModelOf(style))
 	if err != nil {
 		return err
 	}
-	base := cmp.Or(svc.Config.TrainBase, groups.NextBase(served, style))
+	base := cmp.Or(svc.Asked.Base, groups.NextBase(served, style))
 	if base != served.Base {
 		served = schemas.Checkpoint{}
 	}
@@ -181,8 +180,8 @@ func (svc *Service) Ready(ctx context.Context, name string) error {
 // GiveUp ends a job that the finetune stage is about to dead-letter, so that its model's next one can start.
 func (svc *Service) GiveUp(ctx context.Context, job schemas.Job, cause error) error {
 	failed := ended(job, schemas.StatusFailed, fmt.Sprintf("%.2000s", strings.ToValidUTF8(cause.Error(), "?")))
-	if err := topics.Checkpoints.Publish(ctx, svc.State.Kafka, failed); err != nil || schemas.CheckStyle(job.Model) != nil {
+	if err := topics.Checkpoints.Publish(ctx, svc.Kafka, failed); err != nil || schemas.CheckStyle(job.Model) != nil {
 		return err
 	}
-	return topics.TrainingRequests.Publish(ctx, svc.State.Kafka, schemas.TrainingRequest{Model: job.Model})
+	return topics.TrainingRequests.Publish(ctx, svc.Kafka, schemas.TrainingRequest{Model: job.Model})
 }

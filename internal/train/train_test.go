@@ -67,7 +67,7 @@ func TestACommandTakesTheJobThatTheThresholdBringsAboutFirst(t *testing.T) {
 		a := withPairs(t, "python.interpreter="+filepath.Join(t.TempDir(), "absent"), "train.threshold=4")
 		check(t, a.Styles.Declare(t.Context(), "s", nil))
 		check(t, topics.TrainingRequests.Publish(t.Context(), a.Kafka, schemas.TrainingRequest{Model: "s"}))
-		a.Train.Config.TrainBase = base
+		a.Train.Asked.Base = base
 		if _, err := a.Train.Now(t.Context(), "s", false); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("with the base %q: %v", base, err)
 		}
@@ -79,12 +79,12 @@ func TestACommandTakesTheJobThatTheThresholdBringsAboutFirst(t *testing.T) {
 
 func TestAJobHasTheSettingsOfTheCommandThatAskedForIt(t *testing.T) {
 	ctx, worker := t.Context(), withPairs(t, "train.beams=2", "train.batch_size=8", "train.candidates=3")
-	asking := apptest.Beside(t, worker, "train.beams=4", "train.weights=teacher=2,imported=3", "promote.confidence=1", "llm.api_key=secret").Train.Config
-	request := schemas.TrainingRequest{Model: "s", ID: "r", Recipe: asking.Recipe()}
+	asking := apptest.Beside(t, worker, "train.beams=4", "train.weights=teacher=2,imported=3", "promote.confidence=1", "llm.api_key=secret").Train
+	request := schemas.TrainingRequest{Model: "s", ID: "r", Recipe: asking.Asked.Recipe}
 	job := apptest.Must(worker.Train.Scheduler().Schedule(ctx, request))(t)[0]
-	training := apptest.Must(apptest.Beside(t, worker, "train.beams=8", "train.learning_rate=0.5").Train.Config.Following(job.Recipe))(t)
+	training := apptest.Must(apptest.Beside(t, worker, "train.beams=8", "train.learning_rate=0.5").Train.Settings.Following(job))(t)
 	if len(job.Recipe) != 5 || training.TrainBeams != 4 || training.TrainBatchSize != 8 || training.PromoteConfidence != 1 || training.TrainLearningRate != 0.5 ||
-		training.Mix().String() != asking.Mix().String() {
+		training.Mix().String() != asking.Settings.Mix().String() {
 		t.Errorf("the recipe %v gives %+v", job.Recipe, training)
 	}
 	job.Recipe["python.interpreter"] = "another"

@@ -22,7 +22,7 @@ func (v *Spaces) recount(ctx context.Context, s Space) {
 
 func (v *Spaces) compare(ctx context.Context, s Space) (compared bool, _ error) {
 	r := v.refiller(s)
-	tallies, _, err := v.State.Ledger.Tallies(ctx)
+	tallies, _, err := v.Ledger.Tallies(ctx)
 	if err != nil {
 		return false, err
 	} else if _, lag, err := topics.Sentences.Consumed(ctx, r.Kafka, "embed"); err != nil || lag > 0 {
@@ -31,7 +31,7 @@ func (v *Spaces) compare(ctx context.Context, s Space) (compared bool, _ error) 
 		return false, err
 	}
 	for style, tally := range tallies {
-		if v.Library.EmbedderName(v.State.Styles.Known(style)) != s.Model {
+		if v.Library.EmbedderName(v.Styles.Known(style)) != s.Model {
 			continue
 		}
 		if lacking, err := s.lacking(ctx, style, tally); err != nil {

@@ -52,14 +52,14 @@ func (v *Spaces) everywhere(ctx context.Context, use func(vectorstore.Store) err
 			err = within(vectorstore.OpenEmbedded(filepath.Join(folder, name), space))
 		}
 	}
-	if err != nil || v.Config.QdrantURL == "" {
+	if err != nil || v.Settings.QdrantURL == "" {
 		return collections, err
 	}
 	qdrant, err := v.qdrant()
 	if err != nil {
 		return collections, err
 	}
-	given := func(name string) bool { return strings.TrimSuffix(name, multilingual) == v.Config.QdrantCollection }
+	given := func(name string) bool { return strings.TrimSuffix(name, multilingual) == v.Settings.QdrantCollection }
 	spaces, err = vectorstore.ListQdrant(ctx, qdrant, func(name string) bool { return given(name) || strings.HasPrefix(name, v.nameOf("")) })
 	for name, space := range spaces {
 		if qdrant.Collection = name; err == nil && (given(name) || name == v.nameOf(space.Embedder)) {

@@ -13,13 +13,14 @@ import (
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/inference"
+	"github.com/idiolect/idiolect/internal/lazy"
 	"github.com/idiolect/idiolect/internal/model"
-	"github.com/idiolect/idiolect/internal/model/lazy"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/processors/embed"
 	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 	"github.com/idiolect/idiolect/vectorstore"
 )
 
@@ -30,11 +31,14 @@ var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
 // Spaces opens a Space for each embedder that the styles use.
 type Spaces struct {
-	State   *state.State
-	Config  config.Config
-	Library *model.Library
-	Home    string
-	Patient bool // whether a server that is down at the start is waited for
+	Kafka    *streams.Client
+	Ledger   *state.Ledger
+	Styles   *state.Styles
+	Settings config.Qdrant
+	Prefix   string // Kafka's, which collections have too
+	Library  *model.Library
+	Home     string
+	Patient  bool // whether a server that is down at the start is waited for
 
 	opened lazy.Map[Space]
 }
@@ -44,7 +48,7 @@ type Space struct {
 	Model    string
 	Embedder *inference.Embedder
 	Store    vectorstore.Store
-	state    *state.State
+	ledger   *state.Ledger
 }
 
 // Embed does the embed stage's work. Records come in no particular order, and a refill runs beside them, so it then sets
@@ -63,11 +67,11 @@ func (s Space) Embed(ctx context.Context, sentences []schemas.Sentence) ([]schem
 
 // overtaken returns, as they stand now, the sentences that have since been forgotten or brought back.
 func (s Space) overtaken(ctx context.Context, sentences []schemas.Sentence) (changed []schemas.Sentence, _ error) {
-	if err := s.state.Ledger.Sync(ctx); err != nil {
+	if err := s.ledger.Sync(ctx); err != nil {
 		return nil, err
 	}
 	for _, sentence := range sentences {
-		now, err := s.state.Ledger.Find(ctx, sentence.Style, schemas.SentenceID(sentence.Style, sentence.Text))
+		now, err := s.ledger.Find(ctx, sentence.Style, schemas.SentenceID(sentence.Style, sentence.Text))
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +87,7 @@ func (s Space) overtaken(ctx context.Context, sentences []schemas.Sentence) (cha
 func (v *Spaces) Open(ctx context.Context, style schemas.Style) (Space, error) {
 	model := v.Library.EmbedderName(style)
 	return v.opened.Get(model, func() (_ Space, err error) {
-		s := Space{Model: model, state: v.State}
+		s := Space{Model: model, ledger: v.Ledger}
 		if s.Embedder, err = v.Library.Embedder(ctx, style); err != nil {
 			return s, err
 		}
@@ -103,12 +107,12 @@ func (v *Spaces) Open(ctx context.Context, style schemas.Style) (Space, error) {
 const multilingual = "-multilingual"
 
 func (v *Spaces) nameOf(embedder string) string {
-	return notInName.ReplaceAllString(v.Config.KafkaPrefix+embedder, "-")
+	return notInName.ReplaceAllString(v.Prefix+embedder, "-")
 }
 
 func (v *Spaces) qdrant() (qdrant vectorstore.QdrantConfig, err error) {
-	qdrant.URL, qdrant.APIKey = v.Config.QdrantURL, v.Config.QdrantAPIKey
-	qdrant.RootCAs, err = config.Authorities("qdrant.ca_file", v.Config.QdrantCAFile)
+	qdrant.URL, qdrant.APIKey = v.Settings.QdrantURL, v.Settings.QdrantAPIKey
+	qdrant.RootCAs, err = config.Authorities("qdrant.ca_file", v.Settings.QdrantCAFile)
 	return qdrant, err
 }
 
@@ -119,8 +123,8 @@ func (v *Spaces) openStore(ctx context.Context, space vectorstore.Space) (vector
 	} else if qdrant.URL == "" {
 		return vectorstore.OpenEmbedded(filepath.Join(v.Home, "vectors", v.nameOf(space.Embedder)), space)
 	}
-	qdrant.Collection = cmp.Or(v.Config.QdrantCollection, v.nameOf(space.Embedder))
-	if v.Config.QdrantCollection != "" && space.Embedder != v.Library.EmbedderName(schemas.Style{Language: language.English}) {
+	qdrant.Collection = cmp.Or(v.Settings.QdrantCollection, v.nameOf(space.Embedder))
+	if v.Settings.QdrantCollection != "" && space.Embedder != v.Library.EmbedderName(schemas.Style{Language: language.English}) {
 		qdrant.Collection += multilingual
 	}
 	return vectorstore.OpenQdrant(ctx, qdrant, space)
@@ -171,12 +175,12 @@ func PerSpace[P any](v *Spaces, build func(Space) P) func(context.Context, schem
 func (v *Spaces) refiller(s Space) refiller {
 	own := topics.ByLane(func(ctx context.Context, name string, sentences []schemas.Sentence) ([]schemas.Embedded, error) {
 		// The embed stage has yet to reach a style without a language, and will store all of it.
-		if style, err := v.State.Styles.Get(ctx, name); err != nil || !v.State.Styles.HasLanguage(name) || v.Library.EmbedderName(style) != s.Model {
+		if style, err := v.Styles.Get(ctx, name); err != nil || !v.Styles.HasLanguage(name) || v.Library.EmbedderName(style) != s.Model {
 			return nil, err
 		}
 		return s.Embed(ctx, sentences)
 	})
-	return refiller{Kafka: v.State.Kafka, Store: s.Store, Dimensions: s.Embedder.Dimensions(), ByFirstToken: s.Embedder.ByFirstToken, Embed: own}
+	return refiller{Kafka: v.Kafka, Store: s.Store, Dimensions: s.Embedder.Dimensions(), ByFirstToken: s.Embedder.ByFirstToken, Embed: own}
 }
 
 // KeepFull refills each embedder's collection whenever it is needed, until ctx ends.
@@ -184,7 +188,7 @@ func (v *Spaces) KeepFull(ctx context.Context) {
 	var keepers sync.WaitGroup
 	defer keepers.Wait()
 	for kept := map[string]bool{}; ctx.Err() == nil; fault.Sleep(ctx, spaceInterval) {
-		_ = v.State.Styles.Each(func(style schemas.Style) error {
+		_ = v.Styles.Each(func(style schemas.Style) error {
 			if s, opened := v.Peek(style); opened && !kept[s.Model] {
 				kept[s.Model] = true
 				keepers.Go(func() { v.refiller(s).run(ctx) })

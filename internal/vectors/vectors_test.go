@@ -21,8 +21,8 @@ var check = testkit.Check
 func open(t *testing.T) (*app.App, *vectors.Spaces, vectors.Space) {
 	a := apptest.Open(t)
 	check(t, a.Styles.Declare(t.Context(), "s", []string{"Thou art here."}))
-	spaces := &vectors.Spaces{State: a.Styles.State, Config: a.Styles.Config, Library: a.Catalog.Library, Home: a.Pipeline.Home}
-	return a, spaces, apptest.Must(spaces.Open(t.Context(), a.Styles.State.Styles.Known("s")))(t)
+	spaces := &vectors.Spaces{Kafka: a.Kafka, Ledger: a.Styles.Ledger, Styles: a.Styles.Styles, Settings: a.Settings.Qdrant, Prefix: a.Settings.KafkaPrefix, Library: a.Catalog.Library, Home: a.Pipeline.Home}
+	return a, spaces, apptest.Must(spaces.Open(t.Context(), a.Styles.Styles.Known("s")))(t)
 }
 
 func TestTheStoreEndsAsTheLatestRevisionSaysInAnyOrder(t *testing.T) {
@@ -75,7 +75,7 @@ func TestASyntheticSentenceIsLostOnlyIfItHasNoVector(t *testing.T) {
 		sentences = append(sentences, schemas.Sentence{Style: "s", Text: row.Stylized, Synthetic: i >= 3})
 	}
 	check(t, topics.Sentences.Publish(t.Context(), a.Kafka, sentences...))
-	tallies, _, err := spaces.State.Ledger.Tallies(t.Context())
+	tallies, _, err := spaces.Ledger.Tallies(t.Context())
 	check(t, err)
 	for _, embedded := range []int{2, 4, 6} {
 		apptest.Must(space.Embed(t.Context(), sentences[:embedded]))(t)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"unicode"
 
+	"github.com/idiolect/idiolect/internal/kmeans"
 	"github.com/idiolect/idiolect/internal/meaning"
-	"github.com/idiolect/idiolect/internal/model/kmeans"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/internal/text/prose"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/idiolect/idiolect/internal/pairs/mining"
+	"github.com/idiolect/idiolect/internal/mining"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/vectorstore"

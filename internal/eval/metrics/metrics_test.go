@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/inference"
-	"github.com/idiolect/idiolect/internal/model/kmeans"
+	"github.com/idiolect/idiolect/internal/kmeans"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/text/corpus"

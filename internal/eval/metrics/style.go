@@ -3,7 +3,7 @@ package metrics
 import (
 	"math"
 
-	"github.com/idiolect/idiolect/internal/model/kmeans"
+	"github.com/idiolect/idiolect/internal/kmeans"
 	"github.com/idiolect/idiolect/internal/text/prose"
 )
 

@@ -16,10 +16,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/durable"
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/model/sums"
 	"github.com/idiolect/idiolect/internal/state"
-	"github.com/idiolect/idiolect/internal/state/durable"
 	"github.com/idiolect/idiolect/schemas"
 )
 

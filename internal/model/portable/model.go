@@ -8,9 +8,9 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/inference"
-	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/model/pretrained"
 	"github.com/idiolect/idiolect/internal/model/serving"
 	"github.com/idiolect/idiolect/internal/restyle"
@@ -27,7 +27,7 @@ type Model struct {
 }
 
 // Open fetches ONNX Runtime if the cache lacks it. What the settings protect is added to what the folder does.
-func Open(ctx context.Context, folder string, settings config.Config, progress io.Writer) (_ *Model, err error) {
+func Open(ctx context.Context, folder string, settings config.Models, protect config.Protect, progress io.Writer) (_ *Model, err error) {
 	assets.DisableTelemetry()
 	m, models := &Model{}, &pretrained.Models{Cache: assets.Cache{Progress: progress}}
 	if m.Packing, err = ReadPacking(folder); err != nil {
@@ -37,7 +37,8 @@ func Open(ctx context.Context, folder string, settings config.Config, progress i
 	if len(m.Judge) > 0 && settings.GateNLIModel == "" {
 		settings.GateNLIModel, models.PackedNLI = m.JudgeName, filepath.Join(folder, JudgeFolder)
 	}
-	if models.Config, err = settings.Protecting(m.ProtectPatterns, m.ProtectTerms); err != nil {
+	models.Settings = settings
+	if protect, err = protect.Protecting(m.ProtectPatterns, m.ProtectTerms); err != nil {
 		return nil, err
 	}
 	if models.Cache.Dir, err = assets.DefaultDir(); err != nil {
@@ -55,7 +56,7 @@ func Open(ctx context.Context, folder string, settings config.Config, progress i
 		corrections[dataset.InputID(m.Style, c.Input)] = c.Output
 	}
 	m.style = serving.Style{
-		Models: models,
+		Models: models, Protected: protect.Protected(),
 		Settings: func(context.Context) (schemas.Style, error) {
 			return schemas.Style{Name: m.Style, Language: m.Language}, nil
 		},

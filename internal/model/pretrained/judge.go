@@ -31,7 +31,7 @@ func (m *Models) RecordCheck(style schemas.Style, generator *schemas.Checkpoint)
 
 // CheckerName is the NLI model of the settings, or else the one that a generator was examined with, or else the language's. It may be empty.
 func (m *Models) CheckerName(style schemas.Style, generator schemas.Checkpoint) string {
-	if name := cmp.Or(m.Config.GateNLIModel, generator.Settings[checkModel], m.InferenceName(style)); name != noModel {
+	if name := cmp.Or(m.Settings.GateNLIModel, generator.Settings[checkModel], m.InferenceName(style)); name != noModel {
 		return name
 	}
 	return ""
@@ -44,7 +44,7 @@ func (m *Models) Judge(ctx context.Context, style schemas.Style, generator schem
 		nli, err := m.NLI(ctx, name)
 		return &meaning.Judge{NLI: nli, Model: name}, err
 	}
-	if _, said := m.unjudged.LoadOrStore(style.Name, true); !said && m.Config.GateNLIModel != noModel {
+	if _, said := m.unjudged.LoadOrStore(style.Name, true); !said && m.Settings.GateNLIModel != noModel {
 		slog.Warn("no model checks the meaning of this style's rewrites, so rules alone do, and allow less change: gate.nli_model names one", "style", style.Name)
 	}
 	return &meaning.Judge{}, nil

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/assets"
 )
 
 //go:embed python/idiolect_trainer/*.py

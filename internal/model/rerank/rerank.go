@@ -6,7 +6,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/idiolect/idiolect/internal/model/kmeans"
+	"github.com/idiolect/idiolect/internal/kmeans"
 	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/text/prose"
 )

@@ -12,6 +12,7 @@ import (
 	"github.com/idiolect/idiolect/internal/model/rerank"
 	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/internal/text/spans"
 	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -19,6 +20,7 @@ import (
 // Style is what it takes, beside a generator, to restyle in one style. A home and an exported folder each have their own.
 type Style struct {
 	Models     *pretrained.Models
+	Protected  spans.Finder
 	Settings   func(context.Context) (schemas.Style, error)
 	Classify   func(context.Context, []string) ([]float64, error)
 	Correction func(input string) string
@@ -59,7 +61,7 @@ func (s Style) Restyle(ctx context.Context, generator *restyle.Generator, checkp
 	} else if asked.Verify && options.Judge.NLI == nil {
 		return restyled, fmt.Errorf("style %s has no NLI model to verify with: set gate.nli_model, or leave verify out", settings.Name)
 	}
-	options.Rerank, options.Protected, options.Fallback = s.Judges().Choose, s.Models.Config.Protected(), s.Fallback
+	options.Rerank, options.Protected, options.Fallback = s.Judges().Choose, s.Protected, s.Fallback
 	open := slices.Clone(texts)
 	for i, text := range texts {
 		if asked.Alternatives <= 1 && s.Correction(text) != "" {

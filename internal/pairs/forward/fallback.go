@@ -78,7 +78,7 @@ func (f *Fallback) make(ctx context.Context, style, checkpoint string, texts []s
 	}
 	kept := slices.DeleteFunc(slices.Clone(passed), func(pair schemas.Pair) bool { return p.examined[prose.Letters(pair.Neutral)] })
 	for i, pair := range kept {
-		kept[i].Neutral, kept[i].Stylized = r.Teacher.Config.Mask(pair.Neutral), r.Teacher.Config.Mask(pair.Stylized)
+		kept[i].Neutral, kept[i].Stylized = r.Mask(pair.Neutral), r.Mask(pair.Stylized)
 	}
 	if len(kept) > 0 {
 		err = r.publish(ctx, kept)

@@ -15,13 +15,17 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/eval"
+	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/pairs"
+	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/teacher"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 )
 
 // leastPairs is how many of the author's pairs a style needs before the teacher is asked.
@@ -31,7 +35,14 @@ const leastPairs = 100
 type Service struct {
 	Pairs    *pairs.Service
 	Teacher  *teacher.Service
-	Eval     *eval.Service
+	Gates    model.Gates
+	Kafka    *streams.Client
+	Styles   *state.Styles
+	Ledger   *state.Ledger
+	Notices  *state.Notices
+	Mask     func(string) string
+	Settings config.LLM
+	Wanted   int // of the bundled sentences, for each style
 	Home     string
 	Progress io.Writer
 }
@@ -58,16 +69,15 @@ func (svc *Service) Planned(ctx context.Context, style string, total int) (int, 
 }
 
 func (svc *Service) wanted(style string) int {
-	c := svc.Teacher.Config
-	if c.Endpoint() == "" || language.Primary(svc.Pairs.State.Styles.Known(style).Language) != language.English {
+	if svc.Settings.Endpoint() == "" || language.Primary(svc.Styles.Known(style).Language) != language.English {
 		return 0
 	}
-	return min(c.SynthesizeForward, len(bundled()))
+	return min(svc.Wanted, len(bundled()))
 }
 
 // Bundled makes a style's pairs of the bundled sentences, if it wants any and has enough to show.
 func (svc *Service) Bundled(ctx context.Context, style string) (Made, error) {
-	if err := svc.Pairs.State.Styles.Sync(ctx); err != nil || svc.wanted(style) == 0 {
+	if err := svc.Styles.Sync(ctx); err != nil || svc.wanted(style) == 0 {
 		return Made{}, err
 	}
 	made, err := svc.make(ctx, style, bundled()[:svc.wanted(style)])
@@ -79,7 +89,7 @@ func (svc *Service) Bundled(ctx context.Context, style string) (Made, error) {
 
 // Own makes pairs of a user's plain sentences, which are in the rows' Stylized.
 func (svc *Service) Own(ctx context.Context, style string, rows []corpus.Row) (Made, error) {
-	if svc.Teacher.Config.Endpoint() == "" {
+	if svc.Settings.Endpoint() == "" {
 		return Made{}, errors.New("the local teacher is too small to put sentences into a voice: set llm.base_url (OPENAI_BASE_URL) to a stronger model's endpoint")
 	}
 	return svc.make(ctx, style, shuffled(rows))

@@ -259,7 +259,7 @@ func TestTheyAreForgottenAndErasedWithWhatWasShownAndWithTheirFile(t *testing.T)
 
 	erasing := func(source string) (everything string, err error) {
 		check(t, a.Close())
-		err = app.Erase(ctx, a.Pipeline.Home, a.Pipeline.Config, io.Discard, "s", source, func(forget.Outcome) {}, func(forget.Report) {})
+		err = app.Erase(ctx, a.Pipeline.Home, a.Settings, io.Discard, "s", source, func(forget.Outcome) {}, func(forget.Report) {})
 		a = apptest.Beside(t, a, settings...)
 		var all strings.Builder
 		for _, topic := range topics.All {

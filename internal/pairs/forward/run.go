@@ -37,7 +37,7 @@ func (svc *Service) begin(ctx context.Context, style string, authored []schemas.
 		return nil, err
 	}
 	r.batch = teacher.Batch{Style: style, Concurrency: r.asked.Sentences, Calls: new(teacher.Calls)}
-	if r.gate, err = svc.Eval.Gate(ctx, svc.Pairs.State.Styles.Known(style)); err != nil {
+	if r.gate, err = svc.Gates.Open(ctx, svc.Styles.Known(style)); err != nil {
 		return nil, err
 	}
 	r.gate.Classify = nil // the neutral side is given, however it sounds
@@ -68,7 +68,7 @@ func (r *run) publish(ctx context.Context, passed []schemas.Pair) error {
 		return err
 	}
 	passed = slices.DeleteFunc(passed, func(pair schemas.Pair) bool { return gone.Any(pair.Demonstrations) })
-	if err := topics.Pairs.Publish(ctx, r.Pairs.State.Kafka, passed...); err != nil {
+	if err := topics.Pairs.Publish(ctx, r.Kafka, passed...); err != nil {
 		return err
 	}
 	orphans, err := r.Pairs.ForgetOrphans(ctx, r.style)
@@ -82,12 +82,12 @@ func (r *run) ask(ctx context.Context, rows []corpus.Row) (candidates []schemas.
 	if err != nil {
 		return nil, err
 	}
-	shown, err := r.examples.nearest(ctx, corpus.Texts(rows), r.Teacher.Config.LLMDemonstrations, gone)
+	shown, err := r.examples.nearest(ctx, corpus.Texts(rows), r.Settings.LLMDemonstrations, gone)
 	if shown == nil || err != nil {
 		r.Stopped = fmt.Errorf("style %s has no pair to show the teacher whose sides differ and say the same: give it more of the author's text", r.style)
 		return nil, err
 	}
-	if err := r.Pairs.State.Ledger.Sync(ctx); err != nil {
+	if err := r.Ledger.Sync(ctx); err != nil {
 		return nil, err
 	}
 	var spent atomic.Bool
@@ -123,7 +123,7 @@ func (r *run) answer(ctx context.Context, row corpus.Row, shown []schemas.Demons
 	plain := llm.Plain{File: filepath.Base(row.File), Sentence: schemas.Sentence{
 		ID: schemas.SentenceID(r.style, row.Stylized), Style: r.style, Text: row.Stylized, Source: row.Source(),
 	}}
-	standing, err := r.Pairs.State.Ledger.Find(ctx, r.style, origins.Entry(plain.ID, schemas.OriginForward))
+	standing, err := r.Ledger.Find(ctx, r.style, origins.Entry(plain.ID, schemas.OriginForward))
 	if plain.Revision = standing.Next(state.Add); standing.Outcome == state.Paired { // by another worker, just now
 		plain.Revision = standing.Revision
 	}

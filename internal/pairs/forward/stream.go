@@ -81,5 +81,5 @@ func (s *Scheduler) tell(ctx context.Context, style string, made Made, err error
 	} else if made.Passed == 0 {
 		return
 	}
-	s.svc.Pairs.State.Notices.Publish(ctx, schemas.Notice{Stage: "accumulate", Model: style, Message: message})
+	s.svc.Notices.Publish(ctx, schemas.Notice{Stage: "accumulate", Model: style, Message: message})
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // Connect opens the embedded broker in a home, or the cluster. A patient caller waits for a cluster or a registry that is not up yet.
-func Connect(ctx context.Context, c config.Config, home string, patient bool, metrics prometheus.Registerer) (_ *streams.Client, err error) {
+func Connect(ctx context.Context, c config.Kafka, bindings []config.Binding, home string, patient bool, metrics prometheus.Registerer) (_ *streams.Client, err error) {
 	kafka := streams.Config{
 		Brokers: c.KafkaBrokers, Patient: patient, Dir: filepath.Join(home, "broker"), Listen: c.KafkaListen,
 		Prefix: c.KafkaPrefix, Partitions: c.KafkaPartitions, Metrics: metrics,
@@ -39,7 +39,7 @@ func Connect(ctx context.Context, c config.Config, home string, patient bool, me
 	for i, entry := range topics.All {
 		all[i] = entry.Topic
 	}
-	for _, b := range c.Bindings() {
+	for _, b := range bindings {
 		if all = append(all, streams.Topic[any]{Name: Foreign(b.Topic)}); b.Results != "" {
 			all = append(all, streams.Topic[any]{Name: Foreign(b.Results)})
 		}
@@ -53,7 +53,7 @@ func Foreign(topic string) string { return "/" + topic }
 // IsForeign reports such a name.
 func IsForeign(name string) bool { return strings.HasPrefix(name, "/") }
 
-func kafkaTLS(c config.Config) (secure *tls.Config, err error) {
+func kafkaTLS(c config.Kafka) (secure *tls.Config, err error) {
 	if !c.KafkaTLS && c.KafkaCAFile == "" && c.KafkaCertFile == "" && c.Login() != "aws-msk-iam" {
 		return nil, nil
 	}
@@ -69,7 +69,7 @@ func kafkaTLS(c config.Config) (secure *tls.Config, err error) {
 	return secure, nil
 }
 
-func kafkaWire(ctx context.Context, c config.Config, patient bool) (_ streams.Wire, err error) {
+func kafkaWire(ctx context.Context, c config.Kafka, patient bool) (_ streams.Wire, err error) {
 	w := Wire{JSONResults: c.ResultsFormat == "json"}
 	if w.Registry, err = RegistryOf(c); err != nil || w.Registry == nil {
 		return w, err

@@ -27,7 +27,7 @@ func TestEveryFrameIsReadFromARegistryThatLetsNobodyRegister(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	wire, err := kafkaWire(t.Context(), config.Config{RegistryURL: server.URL}, false)
+	wire, err := kafkaWire(t.Context(), config.Kafka{RegistryURL: server.URL}, false)
 	testkit.Check(t, err)
 	const id, guid = "\x00\x00\x00\x00\x07", "\x01aaaaaaaaaaaaaaaa"
 	for _, record := range []streams.Record{
@@ -49,7 +49,7 @@ func TestEveryFrameIsReadFromARegistryThatLetsNobodyRegister(t *testing.T) {
 func TestAmazonsLoginIsSignedForTheBrokersRegion(t *testing.T) {
 	t.Setenv("AWS_ACCESS_KEY_ID", "the-key")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "the-secret")
-	mechanism, err := login(config.Config{KafkaSASL: "AWS_MSK_IAM"})
+	mechanism, err := login(config.Kafka{KafkaSASL: "AWS_MSK_IAM"})
 	testkit.Check(t, err)
 	const host = "b-1.shop.abc.c2.kafka.eu-west-1.amazonaws.com"
 	_, first, err := mechanism.Start(sasl.WithMetadata(t.Context(), &sasl.Metadata{Host: host, Port: 9098}))

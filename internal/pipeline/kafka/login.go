@@ -25,7 +25,7 @@ import (
 	"github.com/idiolect/idiolect/internal/config"
 )
 
-func login(c config.Config) (sasl.Mechanism, error) {
+func login(c config.Kafka) (sasl.Mechanism, error) {
 	algorithm := scram.SHA512
 	switch c.Login() {
 	case "":
@@ -47,7 +47,7 @@ func login(c config.Config) (sasl.Mechanism, error) {
 }
 
 // bearer asks for a new token when the last is about to expire, and reads a file for each connection.
-func bearer(c config.Config) franz.Mechanism {
+func bearer(c config.Kafka) franz.Mechanism {
 	extensions := map[string]string{}
 	for _, extension := range c.KafkaExtensions {
 		name, value, _ := strings.Cut(extension, "=")

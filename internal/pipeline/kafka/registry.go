@@ -30,7 +30,7 @@ type Registry struct {
 }
 
 // RegistryOf is nil if the settings name none. It does not contact the server.
-func RegistryOf(c config.Config) (*Registry, error) {
+func RegistryOf(c config.Kafka) (*Registry, error) {
 	if c.RegistryURL == "" {
 		return nil, nil
 	}

@@ -53,11 +53,11 @@ func (svc *Service) collect(ctx context.Context, emit func(*prometheus.Desc, pro
 	if err != nil {
 		return err
 	}
-	reasons, err := svc.State.Ledger.Reasons()
+	reasons, err := svc.Ledger.Reasons()
 	if err != nil {
 		return err
 	}
-	checkpoints, err := svc.State.Jobs.Checkpoints(ctx)
+	checkpoints, err := svc.Jobs.Checkpoints(ctx)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (svc *Service) collect(ctx context.Context, emit func(*prometheus.Desc, pro
 		emit(cachedMetric, counter, float64(s.CachedTokens), name)
 		emit(costMetric, counter, s.Cost, name)
 		emit(budgetMetric, gauge, max(share(float64(s.Tokens), float64(s.BudgetTokens)), share(s.Cost, s.BudgetCost)), name)
-		if served := svc.State.Jobs.Serving(name, schemas.KindGenerator); served.ID != "" {
+		if served := svc.Jobs.Serving(name, schemas.KindGenerator); served.ID != "" {
 			emit(ageMetric, gauge, time.Since(time.UnixMilli(served.At)).Seconds(), name)
 		}
 		endings := map[string]float64{schemas.StatusPromoted: 0, schemas.StatusDeclined: 0, schemas.StatusFailed: 0}

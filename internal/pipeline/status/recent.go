@@ -36,7 +36,7 @@ type Timed[T any] struct {
 
 // Recent leaves out what has been superseded, forgotten or replayed.
 func (svc *Service) Recent(ctx context.Context, style string) (r Recent, err error) {
-	if err := svc.State.Ledger.Sync(ctx); err != nil {
+	if err := svc.Ledger.Sync(ctx); err != nil {
 		return r, err
 	}
 	seen := map[string]bool{}
@@ -44,25 +44,25 @@ func (svc *Service) Recent(ctx context.Context, style string) (r Recent, err err
 		defer func() { seen[key] = true }()
 		return !seen[key]
 	}
-	r.Pairs, err = recent(ctx, svc.State.Kafka, topics.Pairs, func(p schemas.Pair) bool {
+	r.Pairs, err = recent(ctx, svc.Kafka, topics.Pairs, func(p schemas.Pair) bool {
 		return p.Style == style && first(origins.Entry(p.SentenceID, p.Origin)) && p.Retracted == ""
 	})
 	if err != nil {
 		return r, err
 	}
 	clear(seen)
-	r.Rejections, err = recent(ctx, svc.State.Kafka, topics.Rejected, func(v schemas.Rejection) bool {
+	r.Rejections, err = recent(ctx, svc.Kafka, topics.Rejected, func(v schemas.Rejection) bool {
 		if v.Style != style || !first(v.ID) {
 			return false
 		}
-		s, err := svc.State.Ledger.Find(ctx, style, v.ID)
+		s, err := svc.Ledger.Find(ctx, style, v.ID)
 		return err == nil && s.Collected && s.Outcome == state.Rejected
 	})
 	if err != nil {
 		return r, err
 	}
 	clear(seen)
-	r.Dead, err = recent(ctx, svc.State.Kafka, topics.Dead, func(l schemas.DeadLetter) bool {
+	r.Dead, err = recent(ctx, svc.Kafka, topics.Dead, func(l schemas.DeadLetter) bool {
 		return (l.Style == style || l.Style == "") && first(topics.Dead.Key(l)) && !l.Replayed
 	})
 	for i := range r.Dead {

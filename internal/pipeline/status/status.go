@@ -13,12 +13,20 @@ import (
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/style"
 	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 )
 
 // Service reads the status from the tables. It is also a prometheus.Collector.
 type Service struct {
-	State    *state.State
-	Pipeline *pipeline.Pipeline
+	Kafka     *streams.Client
+	Jobs      *state.Jobs
+	Ledger    *state.Ledger
+	Notices   *state.Notices
+	Pairs     *state.Pairs
+	Replies   *state.Replies
+	Styles    *state.Styles
+	Syntheses *state.Syntheses
+	Pipeline  *pipeline.Pipeline
 }
 
 // Status is the ledger of every style.
@@ -57,7 +65,7 @@ func (svc *Service) Status(ctx context.Context) (status Status, err error) {
 	if status.Styles, status.Undecodable, err = svc.ledger(ctx); err != nil {
 		return status, err
 	}
-	board, err := svc.State.Notices.Board(ctx)
+	board, err := svc.Notices.Board(ctx)
 	status.Paused = map[string]string{}
 	for stage, causes := range board.Paused {
 		status.Paused[stage] = strings.Join(slices.Compact(slices.Sorted(maps.Values(causes))), "; ")
@@ -66,7 +74,7 @@ func (svc *Service) Status(ctx context.Context) (status Status, err error) {
 		if reason, parked := board.Parked[name]; parked && s.Pending > 0 && s.Paused == nil { // a worker may know more than this process
 			s.Paused = &reason
 		}
-		promoted := svc.State.Jobs.Serving(name, schemas.KindGenerator)
+		promoted := svc.Jobs.Serving(name, schemas.KindGenerator)
 		if load := board.Loads[promoted.ID]; load.Message != "" {
 			s.Checkpoint, s.Damage = new(board.InUse(promoted)), &load.Message
 		}
@@ -81,7 +89,7 @@ func (svc *Service) Whole(ctx context.Context) (Status, error) {
 	if err == nil {
 		status.Stages, err = svc.Pipeline.Flows(ctx)
 	}
-	status.Damaged = Damage(svc.State.Kafka)
+	status.Damaged = Damage(svc.Kafka)
 	return status, err
 }
 
@@ -96,17 +104,17 @@ func (svc *Service) Of(ctx context.Context, name string) (Style, error) {
 }
 
 func (svc *Service) ledger(ctx context.Context) (styles map[string]Style, undecodable int, err error) {
-	if err := svc.State.Follow(ctx); err != nil {
+	if err := svc.Pipeline.Follow(ctx); err != nil {
 		return nil, 0, err
 	}
-	tallies, undecodable, err := svc.State.Ledger.Tallies(ctx)
+	tallies, undecodable, err := svc.Ledger.Tallies(ctx)
 	if err == nil {
-		err = svc.State.Replies.Sync(ctx)
+		err = svc.Replies.Sync(ctx)
 	}
 	if err != nil {
 		return nil, 0, err
 	}
-	declared, err := svc.State.Styles.Declared(ctx)
+	declared, err := svc.Styles.Declared(ctx)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -117,10 +125,10 @@ func (svc *Service) ledger(ctx context.Context) (styles map[string]Style, undeco
 	}
 	styles = map[string]Style{}
 	for name, tally := range tallies {
-		settings := svc.State.Styles.Known(name)
+		settings := svc.Styles.Known(name)
 		s := Style{Tally: tally, Language: settings.Language, Model: groups.ModelOf(settings), BudgetTokens: *settings.BudgetTokens, BudgetCost: *settings.BudgetCost}
-		if s.Pairs, err = svc.State.Pairs.Since(ctx, name, nil); err == nil {
-			s.Spend, err = svc.State.Replies.Spend(name)
+		if s.Pairs, err = svc.Pairs.Since(ctx, name, nil); err == nil {
+			s.Spend, err = svc.Replies.Spend(name)
 		}
 		if err != nil {
 			return nil, 0, err
@@ -129,7 +137,7 @@ func (svc *Service) ledger(ctx context.Context) (styles map[string]Style, undeco
 		if reason := s.Exceeds(settings); reason != "" && tally.Pending > 0 {
 			s.Paused = &reason
 		}
-		round, err := svc.State.Syntheses.Last(ctx, name)
+		round, err := svc.Syntheses.Last(ctx, name)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -137,14 +145,14 @@ func (svc *Service) ledger(ctx context.Context) (styles map[string]Style, undeco
 		if end := style.SynthesisEnd(round, int(*settings.SynthesisTarget), tally.Sentences-round.Written); end != "" {
 			s.Synthesis = &end
 		}
-		job, running, err := svc.State.Jobs.Last(ctx, groups.ModelOf(settings))
+		job, running, err := svc.Jobs.Last(ctx, groups.ModelOf(settings))
 		if err != nil {
 			return nil, 0, err
 		}
 		if running {
 			s.Training = &job.ID
 		}
-		if served := svc.State.Jobs.Serving(name, schemas.KindGenerator); served.ID != "" {
+		if served := svc.Jobs.Serving(name, schemas.KindGenerator); served.ID != "" {
 			s.Checkpoint = &served.ID
 		}
 		styles[name] = s
@@ -161,21 +169,21 @@ type Learning struct {
 
 // Learning reads a style's.
 func (svc *Service) Learning(ctx context.Context, name string) (l Learning, _ error) {
-	style, err := svc.State.Styles.Style(ctx, name)
+	style, err := svc.Styles.Style(ctx, name)
 	if err != nil {
 		return l, err
 	}
-	job, running, err := svc.State.Jobs.Last(ctx, groups.ModelOf(style))
+	job, running, err := svc.Jobs.Last(ctx, groups.ModelOf(style))
 	if err != nil {
 		return l, err
 	}
 	if l.Threshold = *style.Threshold; !slices.Contains(groups.OfJob(job), name) {
 		job.Data = nil
 	}
-	if l.Fresh, err = svc.State.Pairs.Since(ctx, name, job.Data); err != nil || !running {
+	if l.Fresh, err = svc.Pairs.Since(ctx, name, job.Data); err != nil || !running {
 		return l, err
 	}
-	board, err := svc.State.Notices.Board(ctx)
+	board, err := svc.Notices.Board(ctx)
 	l.Steps = board.Steps[job.ID]
 	return l, err
 }

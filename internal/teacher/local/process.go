@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/idiolect/idiolect/internal/model/assets"
+	"github.com/idiolect/idiolect/internal/assets"
 )
 
 //go:embed python/idiolect_teacher/*.py

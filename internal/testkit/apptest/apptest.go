@@ -24,7 +24,7 @@ func Open(t testing.TB, settings ...string) *app.App {
 
 // Beside opens what another process on the same home would, with settings of its own.
 func Beside(t testing.TB, a *app.App, settings ...string) *app.App {
-	c := a.Pipeline.Config
+	c := a.Settings
 	return open(t, a.Pipeline.Home, strings.Join(c.KafkaBrokers, ","), c.KafkaPrefix, settings)
 }
 

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/inference"
-	"github.com/idiolect/idiolect/internal/pairs/mining"
+	"github.com/idiolect/idiolect/internal/mining"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/trainertest"
 	"github.com/idiolect/idiolect/vectorstore"

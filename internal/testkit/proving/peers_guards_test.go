@@ -27,7 +27,7 @@ import (
 func BenchmarkPeersAtAdapter(b *testing.B) {
 	settings, err := config.Load(nil, nil, nil)
 	check(b, err)
-	library, err := app.OpenLibrary(b.TempDir(), settings, io.Discard)
+	library, err := app.OpenLibrary(b.TempDir(), &settings, io.Discard)
 	check(b, err)
 	defer func() { check(b, library.Close()) }()
 	base := language.Of(language.English).Teacher

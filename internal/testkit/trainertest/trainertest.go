@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/testkit"
 )
@@ -102,7 +103,7 @@ func ChinesePairs(n int) []pytorch.Pair {
 func Graph(t testing.TB, name, head string) string {
 	t.Helper()
 	how := pytorch.Conversion{Head: head, Precision: "int8"}
-	dir, err := testkit.Cache(t).Graph(t.Context(), name, how.String(), func(ctx context.Context, from, to string) error {
+	dir, err := testkit.Cache(t).Graph(t.Context(), name, how.String(), assets.AsPublished, func(ctx context.Context, from, to string) error {
 		return pytorch.Trainer{Python: testkit.Python(t), Dir: t.TempDir()}.Convert(ctx, from, to, how)
 	})
 	testkit.Check(t, err)

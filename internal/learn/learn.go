@@ -78,7 +78,7 @@ func (svc *Service) Run(ctx context.Context, plan Plan, o Observer) (r Result, e
 	if err != nil {
 		return r, err
 	}
-	if r.Checkpoint = svc.State.Jobs.Serving(plan.Style, schemas.KindGenerator); r.Checkpoint.ID == "" {
+	if r.Checkpoint = svc.Jobs.Serving(plan.Style, schemas.KindGenerator); r.Checkpoint.ID == "" {
 		return r, fmt.Errorf("no model serves style %s, because its new checkpoint was declined: every pair is kept, and `idiolect learn` takes more text", plan.Style)
 	}
 	shown := slices.DeleteFunc(slices.Clone(made), func(p schemas.Pair) bool { return !prose.HeldOut(p.Stylized) || !origins.Of(p.Origin).Authored })
@@ -115,7 +115,7 @@ func (svc *Service) forward(ctx context.Context, style string, o Observer) (trie
 }
 
 func (svc *Service) serveFirst(ctx context.Context, style string, teaching time.Duration, o Observer) error {
-	if made, err := svc.State.Pairs.Since(ctx, style, nil); made == 0 || err != nil {
+	if made, err := svc.Stored.Since(ctx, style, nil); made == 0 || err != nil {
 		return err
 	}
 	began := time.Now()
@@ -164,7 +164,7 @@ func (svc *Service) trainAndSynthesize(ctx context.Context, style string, o Obse
 		}
 		return err
 	}
-	if *svc.State.Styles.Known(style).SynthesisTarget == 0 {
+	if *svc.Styles.Known(style).SynthesisTarget == 0 {
 		return train()
 	}
 	ready, err := svc.Pairs.HasClassifier(ctx, style)

@@ -1,4 +1,4 @@
-package finetune
+package train
 
 import (
 	"cmp"
@@ -9,11 +9,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/internal/state/groups"
+	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/processors/finetune"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -29,65 +33,69 @@ type world struct {
 	harmed      string         // a style in which it is worse
 	success     map[string]int // by checkpoint, in how many of 100 sentences; nil if that cannot be measured
 
-	from map[string]string
-	data map[string]Data
+	confidence float64 // 0 is the default
+
+	from   map[string]string
+	taught []schemas.Pair
+	held   []schemas.Pair
+	last   schemas.Checkpoint
 }
 
 func (w *world) Ending(context.Context, schemas.Job) (schemas.Checkpoint, bool, error) {
 	return schemas.Checkpoint{}, w.ended, nil
 }
 
-func (w *world) Served(context.Context, string) (schemas.Checkpoint, error) { return w.served, nil }
+// working is the world with a job.
+type working struct {
+	*world
+	job schemas.Job
+}
 
-func (w *world) walk(_ context.Context, job schemas.Job, _ []schemas.Span) (_ dataset.Walk, retractions []schemas.Pair, _ error) {
-	var fresh []schemas.Pair
-	for _, style := range groups.OfJob(job) {
-		for i := range w.pairs {
-			fresh = append(fresh, schemas.Pair{Style: style, Neutral: fmt.Sprintf("Yes, %d.", i), Stylized: fmt.Sprintf("Aye , %d .", i)})
-			fresh = append(fresh, schemas.Pair{Style: style, Neutral: "No.", Stylized: fmt.Sprintf("Nay, %d.", i), Origin: schemas.OriginSynthetic})
-		}
-	}
+func (w working) survey(context.Context, []schemas.Span) (survey, error) {
+	var retractions []schemas.Pair
 	if w.retracted != "" {
 		retractions = []schemas.Pair{{Style: "s", Retracted: w.retracted}}
 	}
-	return func(visit func(schemas.Pair, bool)) error {
-		for _, pair := range fresh {
-			visit(pair, false)
+	return newSurvey(func(visit func(schemas.Pair, bool)) error {
+		for _, style := range groups.OfJob(w.job) {
+			for i := range w.pairs {
+				visit(schemas.Pair{Style: style, Neutral: fmt.Sprintf("Yes, %d.", i), Stylized: fmt.Sprintf("Aye , %d .", i)}, false)
+				visit(schemas.Pair{Style: style, Neutral: "No.", Stylized: fmt.Sprintf("Nay, %d.", i), Origin: schemas.OriginSynthetic}, false)
+			}
 		}
 		return nil
-	}, retractions, nil
+	}, retractions, groups.OfJob(w.job), origins.Mix{})
 }
 
-func (w *world) tainted(context.Context, schemas.Checkpoint) (bool, error) {
-	return w.retracted == schemas.RetractedForgotten, nil
+func (w *world) inUse(_ context.Context, _, kind string) (schemas.Checkpoint, bool, error) {
+	if kind == schemas.KindClassifier {
+		return schemas.Checkpoint{}, false, nil
+	}
+	return w.served, w.retracted == schemas.RetractedForgotten, nil
 }
 
-func (w *world) Promoted(string, string) []schemas.Checkpoint { return nil }
-
-func (w *world) sentences(context.Context, string, func(string) bool) ([]schemas.Sentence, error) {
-	return []schemas.Sentence{{Text: "Rejected"}, {Text: "Synthetic", Synthetic: true}}, nil
-}
-
-func (w *world) Examine(_ context.Context, style string, generator, _ schemas.Checkpoint, heldOut []schemas.Pair) (Marks, error) {
-	joint := slices.Repeat([]float64{0.5}, len(heldOut))
+func (w *world) examine(_ context.Context, generator, _ schemas.Checkpoint, pairs *stock) (marks, error) {
+	joint := slices.Repeat([]float64{0.5}, len(pairs.heldOut.Items))
 	for i := 0; generator.ID != w.served.ID && i < len(joint); i++ {
 		joint[i] += w.gain + w.noise*float64(i%2*2-1)
-		if style == w.harmed {
+		if pairs.style == w.harmed {
 			joint[i] = 0.4
 		}
 	}
-	marks := Marks{Joint: metrics.Mean(joint)}
+	m := marks{joint: metrics.Mean(joint)}
 	if n := w.success[generator.ID]; w.success != nil {
-		marks.Success = metrics.Mean(append(slices.Repeat([]float64{1}, n), make([]float64, 100-n)...))
+		m.success = metrics.Mean(append(slices.Repeat([]float64{1}, n), make([]float64, 100-n)...))
 	}
-	return marks, nil
+	return m, nil
 }
 
-func (w *world) Train(ctx context.Context, _ schemas.Job, planned, from schemas.Checkpoint, data Data) (schemas.Checkpoint, error) {
-	if planned.Kind == schemas.KindGenerator {
-		data.New, _, _ = dataset.Collect(data.Walk)
-	}
-	w.from[planned.Kind], w.data[planned.Kind] = from.ID, data
+func (w *world) generator(ctx context.Context, planned, from schemas.Checkpoint, pairs lessons) (schemas.Checkpoint, error) {
+	w.taught, _, _ = dataset.Collect(pairs.walk)
+	w.from[planned.Kind], w.held = from.ID, pairs.heldOut
+	return w.classifier(ctx, planned, nil)
+}
+
+func (w *world) classifier(ctx context.Context, planned schemas.Checkpoint, _ *stock) (schemas.Checkpoint, error) {
 	if planned.Kind == w.failing {
 		return planned, cmp.Or(w.failure, errors.New("out of memory"))
 	}
@@ -96,13 +104,15 @@ func (w *world) Train(ctx context.Context, _ schemas.Job, planned, from schemas.
 }
 
 func (w *world) run(ctx context.Context, job schemas.Job) (endings []string, err error) {
-	w.from, w.data = map[string]string{}, map[string]Data{}
+	w.from = map[string]string{}
 	job.ID, job.Model, job.Sequence = "s-0002", "s", 2
-	events, err := Processor{Jobs: w, Walk: w.walk, Trainer: w, Examiner: w, Sentences: w.sentences, Tainted: w.tainted, MinPairs: 20, Confidence: 0.9}.Process(ctx, job)
+	events, err := finetune.Processor{Jobs: w, Run: func(ctx context.Context, job schemas.Job) ([]schemas.Event, error) {
+		return run(ctx, job, config.Train{PromoteMinPairs: 20, PromoteConfidence: cmp.Or(w.confidence, 0.9)}, working{w, job})
+	}}.Process(ctx, job)
 	for _, event := range events {
 		switch e := event.(type) {
 		case schemas.Checkpoint:
-			endings = append(endings, e.Kind+" "+e.Status)
+			endings, w.last = append(endings, e.Kind+" "+e.Status), e
 		case schemas.TrainingRequest:
 			endings = append(endings, "next")
 		}
@@ -143,19 +153,63 @@ func TestAJobContinuesFromItsParentUnlessTheBaseChanges(t *testing.T) {
 			t.Errorf("base %s: started from %q, %v", base, w.from["generator"], err)
 		}
 	}
-	for kind, want := range map[string]int{"generator": 400, "classifier": 200} {
-		data := w.data[kind]
-		synthetic := func(p schemas.Pair) bool { return p.Origin == schemas.OriginSynthetic }
-		leaked := slices.ContainsFunc(data.New, func(p schemas.Pair) bool { return prose.HeldOut(p.Stylized) && !synthetic(p) })
-		if leaked || len(data.Validation) == 0 || slices.ContainsFunc(data.Validation, synthetic) || len(data.New)+len(data.Validation) != want {
-			t.Errorf("%s: %d to train on, %d held out, leaked %v", kind, len(data.New), len(data.Validation), leaked)
+	synthetic := func(p schemas.Pair) bool { return p.Origin == schemas.OriginSynthetic }
+	leaked := slices.ContainsFunc(w.taught, func(p schemas.Pair) bool { return prose.HeldOut(p.Stylized) && !synthetic(p) })
+	if leaked || len(w.held) == 0 || slices.ContainsFunc(w.held, synthetic) || len(w.taught)+len(w.held) != 400 {
+		t.Errorf("%d to train on, %d held out, leaked %v", len(w.taught), len(w.held), leaked)
+	}
+}
+
+func TestAClassifierLearnsTheAuthorsPairsAndIsSetOnSentencesAsTheyCame(t *testing.T) {
+	pairs, _ := working{&world{pairs: 200}, schemas.Job{Model: "s"}}.survey(t.Context(), nil)
+	var fitted pytorch.Job
+	collected := classifierExamples(&fitted, pairs.stocks[0].differ.Items, []schemas.Sentence{{Text: "Rejected"}, {Text: "Synthetic", Synthetic: true}}, strings.Clone)
+	if held := len(fitted.Validation); held == 0 || held != pairs.stocks[0].heldOut.Given || len(fitted.New)+held != 200 {
+		t.Errorf("%d to train on, %d held out", len(fitted.New), held)
+	}
+	if !slices.Equal(collected, []string{"Rejected"}) {
+		t.Errorf("the threshold is set on %q", collected)
+	}
+	if pair := fitted.New[0]; pair.Neutral[3:] != pair.Stylized[3:] {
+		t.Errorf("the classifier could tell %q from %q by spacing", pair.Neutral, pair.Stylized)
+	}
+}
+
+func TestAStyleOfTheUsersOwnPairsIsExaminedOnTheirInputs(t *testing.T) {
+	for want, counts := range map[bool]map[string]int{
+		true:  {schemas.OriginImported: 3, schemas.OriginMined: 3, schemas.OriginTeacher: 5, schemas.OriginForward: 20},
+		false: {schemas.OriginImported: 3, schemas.OriginRoundTrip: 2, schemas.OriginTeacher: 2, schemas.OriginEdited: 20},
+	} {
+		var own stock
+		for origin, n := range counts {
+			for range n {
+				own.add(schemas.Pair{Origin: origin}, false, true)
+			}
+		}
+		if own.ownInputs() != want {
+			t.Errorf("%v: got %v", counts, !want)
 		}
 	}
-	if got := w.data["classifier"].Collected; !slices.Equal(got, []string{"Rejected"}) {
-		t.Errorf("the threshold is set on %q", got)
-	}
-	if pair := w.data["classifier"].New[0]; pair.Neutral[3:] != pair.Stylized[3:] {
-		t.Errorf("the classifier could tell %q from %q by spacing", pair.Neutral, pair.Stylized)
+}
+
+func TestQualityCannotSinkInSmallSteps(t *testing.T) {
+	for _, styles := range [][]string{nil, {"a", "b"}} {
+		w, level := &world{pairs: 1000, served: schemas.Checkpoint{ID: "p", Model: "s", Styles: styles}}, 60
+		for range 20 {
+			w.success = map[string]int{"p": level, "new": level - 1}
+			if _, err := w.run(t.Context(), schemas.Job{Parent: "p", Styles: styles}); err != nil {
+				t.Fatal(err)
+			} else if w.last.Status == schemas.StatusPromoted {
+				w.served.Scores, level = w.last.Scores, level-1
+			}
+		}
+		if level == 60 || level < 57 || !strings.Contains(w.last.Reason, "an earlier checkpoint was") {
+			t.Errorf("%v: from 60 it sank to %d: %s", styles, level, w.last.Reason)
+		}
+		w.success["new"] = 65
+		if _, err := w.run(t.Context(), schemas.Job{Parent: "p", Styles: styles}); err != nil || w.last.Status != schemas.StatusPromoted || w.last.Scores["behind_success"] != 0 {
+			t.Errorf("%v: a better one ended as %+v, %v", styles, w.last, err)
+		}
 	}
 }
 
@@ -185,13 +239,11 @@ func TestOnlyAGeneratorThatIsNoWorseIsPromoted(t *testing.T) {
 }
 
 func TestAWorseGeneratorThatIsLetThroughIsNotCalledAsGood(t *testing.T) {
-	w := &world{pairs: 1000, gain: -0.3, served: schemas.Checkpoint{ID: "p", Model: "s"}, from: map[string]string{}, data: map[string]Data{}}
-	p := Processor{Jobs: w, Walk: w.walk, Trainer: w, Examiner: w, Sentences: w.sentences, Tainted: w.tainted, MinPairs: 20, Confidence: 1}
-	events, err := p.Process(t.Context(), schemas.Job{ID: "s-0002", Model: "s", Sequence: 2, Parent: "p"})
-	if err != nil {
+	w := &world{pairs: 1000, gain: -0.3, served: schemas.Checkpoint{ID: "p", Model: "s"}, confidence: 1}
+	if _, err := w.run(t.Context(), schemas.Job{Parent: "p"}); err != nil {
 		t.Fatal(err)
 	}
-	if got := events[1].(schemas.Checkpoint); got.Status != "promoted" || !strings.HasPrefix(got.Reason, "lower, but promote.confidence is 1") {
+	if got := w.last; got.Status != "promoted" || !strings.HasPrefix(got.Reason, "lower, but promote.confidence is 1") {
 		t.Errorf("%s: %s", got.Status, got.Reason)
 	}
 }

@@ -2,7 +2,6 @@ package assets
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -24,9 +23,6 @@ const (
 )
 
 const graphFile, quantizedFile = "onnx/model.onnx", "onnx/model_quantized.onnx"
-
-// errNoWeights is wrapped when a model is not published in a format.
-var errNoWeights = errors.New("choose a model that has")
 
 var hubName = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)?$`)
 
@@ -70,10 +66,14 @@ func (c Cache) Model(ctx context.Context, name string, format Format) (string, e
 	}
 	return c.ensure(ctx, modelFolder(name, format), func(dir string) error {
 		if err := c.fetchModel(ctx, name, format, dir); err != nil {
-			return fmt.Errorf("cannot fetch model %s: %w; you can also give the path of a folder that holds it", name, err)
+			return cannotFetch(name, err)
 		}
 		return nil
 	})
+}
+
+func cannotFetch(name string, cause error) error {
+	return fmt.Errorf("cannot fetch model %s: %w; you can also give the path of a folder that holds it", name, cause)
 }
 
 func modelFolder(name string, format Format) string {
@@ -86,7 +86,7 @@ func (c Cache) fetchModel(ctx context.Context, name string, format Format, dir s
 		return err
 	}
 	if format != Vocabulary && !format.among(files) {
-		return fmt.Errorf("it has no %s weights, so %w", format, errNoWeights)
+		return fmt.Errorf("it has no %s weights, so choose a model that has", format)
 	}
 	if format != Vocabulary {
 		c.say("Fetching %s", name)

@@ -6,10 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/config"
+	"github.com/idiolect/idiolect/internal/eval"
 	"github.com/idiolect/idiolect/internal/inference/tokenizer"
 	"github.com/idiolect/idiolect/internal/model"
-	"github.com/idiolect/idiolect/internal/model/assets"
 	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/pairs/forward"
 	"github.com/idiolect/idiolect/internal/pipeline"
@@ -24,8 +25,10 @@ import (
 
 // Service takes a style from an author's text to a served model.
 type Service struct {
-	State    *state.State
-	Config   config.Config
+	Jobs     *state.Jobs
+	Ledger   *state.Ledger
+	Stored   *state.Pairs
+	Teacher  config.LLM
 	Library  *model.Library
 	Server   *model.Server
 	Styles   *style.Service
@@ -58,7 +61,7 @@ func (svc *Service) Plan(ctx context.Context, name string, rows []corpus.Row, li
 	if err != nil {
 		return p, err
 	}
-	style := svc.State.Styles.Known(name)
+	style := svc.Styles.Known(name)
 	if p.Style, p.Pending = name, status.Pending; limit > 0 && p.Pending > limit {
 		return p, fmt.Errorf("style %s has %d sentences pending from an earlier command, which cannot be held back: "+
 			"raise --sentences, or limit them with `idiolect budget`", name, p.Pending)
@@ -66,7 +69,7 @@ func (svc *Service) Plan(ctx context.Context, name string, rows []corpus.Row, li
 	var all []corpus.Row
 	known, bytes := map[string]bool{}, 0
 	for _, row := range pairs.Distinct(name, rows) {
-		standing, err := svc.State.Ledger.Find(ctx, name, schemas.SentenceID(name, row.Stylized))
+		standing, err := svc.Ledger.Find(ctx, name, schemas.SentenceID(name, row.Stylized))
 		if err != nil {
 			return p, err
 		} else if standing.Collected {
@@ -97,8 +100,8 @@ func (svc *Service) Plan(ctx context.Context, name string, rows []corpus.Row, li
 	if p.Forward, err = svc.Forward.Planned(ctx, name, p.Total); err != nil {
 		return p, err
 	}
-	if p.Machine.GPU = assets.HasGPU(ctx); svc.Config.Endpoint() != "" {
-		p.Machine.InFlight = svc.Config.LLMConcurrency * svc.Config.LLMPack
+	if p.Machine.GPU = assets.HasGPU(ctx); svc.Teacher.Endpoint() != "" {
+		p.Machine.InFlight = svc.Teacher.LLMConcurrency * svc.Teacher.LLMPack
 	}
 	return p, nil
 }
@@ -121,7 +124,7 @@ func (svc *Service) ranked(ctx context.Context, style schemas.Style, rows []corp
 
 // Downloads lists what this process has yet to fetch in order to carry out a plan.
 func (svc *Service) Downloads(ctx context.Context, p Plan) (lacking []assets.Download, _ error) {
-	c, style := svc.Config, svc.State.Styles.Known(p.Style)
+	c, style := svc.Library.Settings, svc.Styles.Known(p.Style)
 	here := map[string]bool{}
 	for _, step := range []string{"gate", "invert", "finetune"} {
 		elsewhere, err := svc.Pipeline.RunsElsewhere(ctx, step)
@@ -135,20 +138,20 @@ func (svc *Service) Downloads(ctx context.Context, p Plan) (lacking []assets.Dow
 			lacking = append(lacking, svc.Library.Cache.LackingModel(ctx, name, append(formats, assets.Safetensors)...)...)
 		}
 	}
-	teaches := here["invert"] && c.Endpoint() == ""
+	teaches := here["invert"] && svc.Teacher.Endpoint() == ""
 	if c.PythonInterpreter == "" && (teaches || here["finetune"]) {
 		lacking = svc.Library.Cache.LackingPython(ctx)
 	}
 	if c.ONNXLibrary == "" && (here["gate"] || here["finetune"]) {
 		lacking = append(lacking, svc.Library.Cache.LackingRuntime()...)
 	}
-	fetch(teaches, svc.Library.TeacherName(style.Language))
-	served := svc.State.Jobs.Serving(p.Style, schemas.KindGenerator)
+	fetch(teaches, svc.Teacher.Local(style.Language))
+	served := svc.Jobs.Serving(p.Style, schemas.KindGenerator)
 	base := groups.NextBase(served, style)
 	fetch(here["finetune"] && base != served.Base, base)
 	fetch(here["finetune"], style.ClassifierBase)
 	fetch(here["gate"], svc.Library.EmbedderName(style), assets.Quantized, assets.ONNX)
 	fetch(here["gate"], svc.Library.InferenceName(style), assets.Quantized, assets.ONNX)
-	fetch(here["finetune"] && svc.Train.Eval.MeasuresSuccess(style, p.Total), svc.Library.MeaningJudgeName(style))
+	fetch(here["finetune"] && eval.MeasuresSuccess(svc.Library, style, p.Total), svc.Library.MeaningJudgeName(style))
 	return lacking, nil
 }

@@ -83,7 +83,7 @@ func TestTheFittingBuildIsInstalledOrItsAbsenceIsSaid(t *testing.T) {
 }
 
 func TestTheTrainersImageHasTheUsualBuild(t *testing.T) {
-	if file, err := os.ReadFile("../../../deploy/trainer.Dockerfile"); err != nil || !strings.Contains(string(file), usualBuild.requirement()+" ") {
+	if file, err := os.ReadFile("../../deploy/trainer.Dockerfile"); err != nil || !strings.Contains(string(file), usualBuild.requirement()+" ") {
 		t.Errorf("it does not install %s: %v", usualBuild.requirement(), err)
 	}
 }

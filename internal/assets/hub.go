@@ -16,8 +16,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/durable"
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/state/durable"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
 )
 
