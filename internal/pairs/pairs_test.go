@@ -23,7 +23,7 @@ func TestADraftingThatForgetOvertakesBringsNothingBack(t *testing.T) {
 	apptest.Must(a.Pairs.Ingest(t.Context(), "s", mistake))(t)
 	apptest.Must(a.Pipeline.Drain(t.Context(), "s"))(t)
 
-	style := a.Styles.Styles.Known("s")
+	style := a.Styles.Known("s")
 	space := apptest.Must(a.Sources.Teacher.Spaces.Open(t.Context(), style))(t)
 	refresh := curate.Processor{
 		Pools: a.Pairs.Pools, Store: space.Store, Embedder: space.Embedder, Teacher: apptest.Must(a.Sources.Teacher.Open(t.Context()))(t),

@@ -22,7 +22,7 @@ func TestUpdatesOfDifferentFieldsBothStand(t *testing.T) {
 	})
 	check(t, err)
 	for _, reader := range []*app.App{a, other, apptest.Beside(t, a)} {
-		got := apptest.Must(reader.Styles.Styles.Style(t.Context(), "s"))(t)
+		got := apptest.Must(reader.Styles.Style(t.Context(), "s"))(t)
 		if got.Group != "crew" || *got.BudgetTokens != 0 || *got.BudgetCost != 2.5 {
 			t.Errorf("group %q, budgets %d and %v", got.Group, *got.BudgetTokens, *got.BudgetCost)
 		}
@@ -33,7 +33,7 @@ func TestAStyleKeepsItsLanguageWhileItHasText(t *testing.T) {
 	a := apptest.Open(t, "train.threshold=7")
 	check(t, a.Styles.Declare(t.Context(), "s", []string{"吾甚欲往观长安。"}))
 	apptest.Must(a.Pairs.Ingest(t.Context(), "s", apptest.Rows("a.txt", 0, 3)))(t)
-	if got := a.Styles.Styles.Known("s"); got.Language != "en" || *got.Threshold != 7 {
+	if got := a.Styles.Known("s"); got.Language != "en" || *got.Threshold != 7 {
 		t.Errorf("got %+v", got)
 	}
 	err := apptest.Beside(t, a, "style.language=zh").Styles.Declare(t.Context(), "s", []string{"吾"})

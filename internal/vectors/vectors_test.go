@@ -22,7 +22,7 @@ func open(t *testing.T) (*app.App, *vectors.Spaces, vectors.Space) {
 	a := apptest.Open(t)
 	check(t, a.Styles.Declare(t.Context(), "s", []string{"Thou art here."}))
 	spaces := &vectors.Spaces{Kafka: a.Kafka, Ledger: a.Styles.Ledger, Styles: a.Styles.Styles, Settings: a.Settings.Qdrant, Prefix: a.Settings.KafkaPrefix, Library: a.Catalog.Library, Home: a.Pipeline.Home}
-	return a, spaces, apptest.Must(spaces.Open(t.Context(), a.Styles.Styles.Known("s")))(t)
+	return a, spaces, apptest.Must(spaces.Open(t.Context(), a.Styles.Known("s")))(t)
 }
 
 func TestTheStoreEndsAsTheLatestRevisionSaysInAnyOrder(t *testing.T) {
