@@ -166,17 +166,18 @@ func checkPermanent(topics []kafka.DescribeConfigResponseResource) error {
 // One that was killed counts until its session times out.
 func (c *Client) Running(ctx context.Context, stage string) (running bool, err error) {
 	err = c.persist(ctx, "describe the Kafka group of "+stage, func() error {
-		response, err := c.kafka.DescribeGroups(ctx, &kafka.DescribeGroupsRequest{GroupIDs: []string{c.config.Prefix + stage}})
-		if err != nil {
-			return err
-		}
-		for _, group := range response.Groups {
-			if group.Error != nil && !errors.Is(group.Error, kafka.GroupIdNotFound) {
-				return group.Error
-			}
-			running = len(group.Members) > 0
-		}
-		return nil
+		group, err := c.describeGroup(ctx, c.config.Prefix+stage)
+		running = len(group.Members) > 0
+		return err
 	})
 	return running, err
+}
+
+// describeGroup takes a group that does not exist for an empty one.
+func (c *Client) describeGroup(ctx context.Context, id string) (group kafka.DescribeGroupsResponseGroup, _ error) {
+	response, err := c.kafka.DescribeGroups(ctx, &kafka.DescribeGroupsRequest{GroupIDs: []string{id}})
+	if err != nil || len(response.Groups) == 0 || errors.Is(response.Groups[0].Error, kafka.GroupIdNotFound) {
+		return group, err
+	}
+	return response.Groups[0], response.Groups[0].Error
 }

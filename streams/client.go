@@ -106,7 +106,7 @@ func Open(ctx context.Context, config Config, topics ...AnyTopic) (*Client, erro
 		RequiredAcks: kafka.RequireAll,
 		Compression:  kafka.Snappy,
 		BatchSize:    1000, BatchBytes: maxRecordBytes, BatchTimeout: time.Millisecond,
-		MaxAttempts: 3,
+		MaxAttempts: 1, // write tries again, and knows whether it still may
 	}
 	if err := c.createTopics(ctx, topics); err != nil {
 		return nil, errors.Join(err, c.Close())

@@ -3,6 +3,7 @@ package streams
 import (
 	"context"
 	"iter"
+	"slices"
 	"sync"
 )
 
@@ -13,6 +14,13 @@ func (w *workers[In, Out]) feed(p *partition) {
 	defer context.AfterFunc(w.running, cancel)()
 	var behind sync.WaitGroup
 	defer behind.Wait()
+	p.wake = func(due []any) {
+		tasks := make([]*task[In], len(due))
+		for i, t := range due {
+			tasks[i] = t.(*task[In])
+		}
+		w.queue.put(true, tasks...)
+	}
 	for records, next := range w.read(ctx, p, p.finished()) {
 		tasks := make([]*task[In], 0, len(records))
 		for _, record := range records {
@@ -23,22 +31,30 @@ func (w *workers[In, Out]) feed(p *partition) {
 			if err != nil {
 				continue
 			}
-			if taken, fellBehind := p.offer(record, t.lane); taken {
+			if taken, fellBehind := p.offer(record, t.lane, t.turn); taken {
 				tasks = append(tasks, t)
 			} else if w.Lane == nil { // nothing that lies behind it could go first
-				w.queue.put(false, tasks...)
+				w.admit(tasks...)
 				if !p.await(ctx, fellBehind, record, t.lane) {
 					return
 				}
-				tasks = append(tasks[:0], t)
+				tasks, t.turn = append(tasks[:0], t), p.claim(fellBehind, record.Offset)
 				p.catchUp(fellBehind, record.Offset+1)
 			} else if fellBehind != nil {
 				behind.Go(func() { w.catchUp(ctx, p, fellBehind, record.Offset) })
 			}
 		}
-		w.queue.put(false, tasks...)
+		w.admit(tasks...)
 		p.moveTo(next)
+		for p.crowded() && ctx.Err() == nil {
+			sleep(ctx, pollInterval)
+		}
 	}
+}
+
+// admit queues the tasks that no earlier record of their key holds back.
+func (w *workers[In, Out]) admit(tasks ...*task[In]) {
+	w.queue.put(false, slices.DeleteFunc(tasks, func(t *task[In]) bool { return t.from.holds(t.turn, t) })...)
 }
 
 // catchUp reads one lane's records, at the pace at which they finish, until it reaches the partition's head.
@@ -50,7 +66,8 @@ func (w *workers[In, Out]) catchUp(ctx context.Context, p *partition, l *lane, o
 			}
 			// The head has buried those that cannot be decoded.
 			if t, err := w.decode(ctx, p, record); err == nil && p.await(ctx, l, record, t.lane) {
-				w.queue.put(false, t)
+				t.turn = p.claim(l, record.Offset)
+				w.admit(t)
 			}
 			if ctx.Err() != nil {
 				return
@@ -96,11 +113,16 @@ func (w *workers[In, Out]) read(ctx context.Context, p *partition, offset int64)
 	}
 }
 
-func (w *workers[In, Out]) decode(ctx context.Context, p *partition, record Record) (*task[In], error) {
-	event, err := w.In.decode(ctx, w.client, record)
-	t := &task[In]{record: record, event: event, from: p}
-	if err == nil && w.Lane != nil {
-		t.lane = w.Lane(event)
+func (w *workers[In, Out]) decode(ctx context.Context, p *partition, record Record) (t *task[In], err error) {
+	t = &task[In]{record: record, from: p}
+	t.tombstone = w.Answers && len(record.Value) == 0 && !record.blank() && (len(record.Key) > 0 || foreign(record.Topic))
+	if !t.tombstone {
+		if t.event, err = w.In.decode(ctx, w.client, record); err == nil && w.Lane != nil {
+			t.lane = w.Lane(t.event)
+		}
+	}
+	if err == nil && w.Answers {
+		t.turn = w.turnOf(t)
 	}
 	return t, err
 }

@@ -23,7 +23,9 @@ type member struct {
 	client  *Client
 	topic   string // with the prefix
 	group   *kafka.ConsumerGroup
+	session time.Duration
 	leaving chan struct{}
+	fence
 
 	ownedMu sync.Mutex // held to change owned, and to read it from outside the group's goroutines
 	owned   map[int]*partition
@@ -35,12 +37,13 @@ type member struct {
 }
 
 // join calls feed, in a goroutine of its own, for each partition that the member gains.
-func join(work context.Context, c *Client, watch *watch, name, topic string, feed func(*partition)) (*member, error) {
+// An ordered one keeps no partition that another may have had meanwhile, since that one may have written a key's older results last.
+func join(work context.Context, c *Client, watch *watch, name, topic string, ordered bool, feed func(*partition)) (*member, error) {
 	session := clusterSession
 	if c.embedded != nil {
 		session = embeddedSession
 	}
-	m := &member{client: c, topic: c.named(topic), owned: map[int]*partition{}, leaving: make(chan struct{})}
+	m := &member{client: c, topic: c.named(topic), session: session, owned: map[int]*partition{}, leaving: make(chan struct{})}
 	var err error
 	m.group, err = kafka.NewConsumerGroup(kafka.ConsumerGroupConfig{
 		ID: c.config.Prefix + name, Brokers: c.config.Brokers, Dialer: c.dialer, Topics: []string{m.topic},
@@ -53,18 +56,24 @@ func join(work context.Context, c *Client, watch *watch, name, topic string, fee
 	ctx, stop := context.WithCancel(context.WithoutCancel(work))
 	m.stopFollowing = stop
 	m.following.Go(func() {
-		for ctx.Err() == nil {
+		for before := new(kafka.Generation); ctx.Err() == nil; {
 			joined := watch.begin("joining the group", max(3*session, watch.patience))
 			generation := m.next(ctx, name)
 			if joined(); generation == nil {
 				return
 			}
+			if ordered && (generation.ID != before.ID+1 || generation.MemberID != before.MemberID) {
+				m.assign(work, nil, feed)
+			}
+			before = generation
 			m.assign(work, generation.Assignments[m.topic], feed)
+			m.enter(generation)
 			ended := make(chan struct{})
 			m.committing.Add(1)
 			generation.Start(func(alive context.Context) {
 				defer m.committing.Done()
 				defer close(ended)
+				defer m.enter(nil)
 				m.keepCommitting(alive, generation)
 			})
 			select {

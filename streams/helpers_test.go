@@ -63,7 +63,9 @@ func newRig(t *testing.T, partitions int, inputs ...int) *rig {
 
 // start runs a stage from in to out, until the returned function or the test's end stops it.
 func (r *rig) start(stage streams.Stage[int, int]) (stop func()) {
-	stage.Name, stage.In, stage.Out = "copy", in, []streams.AnyTopic{out}
+	if stage.Name = "copy"; stage.Out == nil {
+		stage.In, stage.Out = in, []streams.AnyTopic{out}
+	}
 	stage.Dead = func(_ context.Context, failure streams.Failure) error {
 		r.mu.Lock()
 		defer r.mu.Unlock()

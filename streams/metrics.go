@@ -8,6 +8,7 @@ import (
 // The values of the records metric's outcome label.
 const (
 	outcomeDone    = "done"
+	outcomeError   = "error"
 	outcomeRetried = "retried"
 	outcomeDead    = "dead"
 )
@@ -23,7 +24,7 @@ func newMetrics(registerer prometheus.Registerer) metrics {
 	with, stage := promauto.With(registerer), []string{"stage"}
 	return metrics{
 		records: with.NewCounterVec(prometheus.CounterOpts{
-			Name: "idiolect_stage_records_total", Help: "Records that a stage has handled, by outcome: done, retried or dead.",
+			Name: "idiolect_stage_records_total", Help: "Records that a stage has handled, by outcome: done, error (answered with one), retried or dead.",
 		}, []string{"stage", "outcome"}),
 		rebuilds: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "idiolect_stage_rebuilds_total", Help: "Times that a stalled consumer was rebuilt.",
@@ -43,7 +44,7 @@ func newMetrics(registerer prometheus.Registerer) metrics {
 
 // begin makes a stage's series exist at zero, so that their first rise shows as one.
 func (m metrics) begin(stage string) {
-	for _, outcome := range []string{outcomeDone, outcomeRetried, outcomeDead} {
+	for _, outcome := range []string{outcomeDone, outcomeError, outcomeRetried, outcomeDead} {
 		m.records.WithLabelValues(stage, outcome)
 	}
 	m.rebuilds.WithLabelValues(stage)

@@ -24,12 +24,15 @@ type partition struct {
 	id     int
 	owned  context.Context // ends when the partition is lost
 	cancel context.CancelFunc
+	wake   func(tasks []any) // takes those whose turn has come
 
 	mu         sync.Mutex
 	head       int64 // the offset after the last record that the head has dealt with
 	lanes      map[string]*lane
 	overflow   *lane // for the names beyond mostLanes; while it exists, no lane comes or goes
 	unfinished map[int64]share
+	last       map[uint64]*turn // by key
+	passed     int              // the turns that its lanes keep
 }
 
 type lane struct {
@@ -38,6 +41,7 @@ type lane struct {
 	behind bool
 	cursor int64         // while it is behind, the offset from which its records have yet to be taken in
 	freed  chan struct{} // signalled when held falls
+	passed []*turn       // of its records from the cursor on
 }
 
 type share struct {
@@ -47,12 +51,12 @@ type share struct {
 
 func newPartition(work context.Context, id int, offset int64) *partition {
 	owned, cancel := context.WithCancel(work)
-	return &partition{id: id, owned: owned, cancel: cancel, head: offset, lanes: map[string]*lane{}, unfinished: map[int64]share{}}
+	return &partition{id: id, owned: owned, cancel: cancel, head: offset, lanes: map[string]*lane{}, unfinished: map[int64]share{}, last: map[uint64]*turn{}}
 }
 
 // offer moves the head past a record, and takes it in if its lane has room. If the lane has just
-// fallen behind, it is returned, and the caller must see to its reader.
-func (p *partition) offer(record Record, name string) (taken bool, fellBehind *lane) {
+// fallen behind, it is returned, and the caller must see to its reader. The turn may be nil.
+func (p *partition) offer(record Record, name string, t *turn) (taken bool, fellBehind *lane) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.head = record.Offset + 1
@@ -65,8 +69,14 @@ func (p *partition) offer(record Record, name string) (taken bool, fellBehind *l
 			p.overflow = l
 		}
 	}
-	if l.behind || p.takeIn(l, record) {
-		return !l.behind, nil
+	taken = !l.behind && p.takeIn(l, record)
+	if t != nil {
+		if p.lineUp(t); !taken {
+			l.passed, p.passed = append(l.passed, t), p.passed+1
+		}
+	}
+	if taken || l.behind {
+		return taken, nil
 	}
 	l.behind, l.cursor = true, record.Offset
 	return false, l
@@ -94,6 +104,7 @@ func (p *partition) catchUp(l *lane, offset int64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	l.cursor, l.behind = offset, offset < p.head
+	p.dropPassed(l)
 	p.dropIfIdle(l)
 	return !l.behind
 }
@@ -123,9 +134,10 @@ func (p *partition) moveTo(offset int64) {
 	p.head = offset
 }
 
-func (p *partition) finish(offsets ...int64) {
+func (p *partition) finish(offsets []int64, turns []*turn) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.endTurns(turns)
 	for _, offset := range offsets {
 		s, ok := p.unfinished[offset]
 		if !ok {

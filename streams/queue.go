@@ -14,6 +14,10 @@ type task[In any] struct {
 	from     *partition
 	attempts int
 	alone    bool // it was in a batch that failed
+
+	// These are for a stage that Answers.
+	turn               *turn // nil if it has no key
+	tombstone, refused bool
 }
 
 // queue hands out tasks a batch at a time, from each lane in turn. The partitions' windows bound it.

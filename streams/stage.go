@@ -8,7 +8,7 @@ import (
 
 // Stage turns the events of one topic into events on others, at least once: an offset is
 // committed only after the outputs of its record, and of all before it, are acknowledged.
-// Records are handled in no particular order.
+// Records are handled in no particular order, unless the stage Answers.
 type Stage[In, Out any] struct {
 	// Name is the stage's consumer group. Processes that run one name share its partitions.
 	Name string
@@ -37,9 +37,15 @@ type Stage[In, Out any] struct {
 	// with a backlog does not hold up the records that lie behind it in a partition.
 	Lane func(In) string
 
-	// Answers says that Handle returns one output for each input, in order. An output then gets
-	// its input's headers, and its key if it has none of its own.
+	// Answers says that Handle returns one output for each input, in order. An output then gets its input's time and
+	// headers, its key if it has none of its own, and its partition and offset in the header idiolect.source.
+	// A tombstone is passed on to the first topic, without Handle.
+	//
+	// A partition's records of one key are then answered one at a time, in their order, whatever their lanes. The key is that of
+	// In.Key, or else the record's. Whoever takes a partition over answers its uncommitted records again, in the same order.
 	Answers bool
+	// Mark, if set, gives an answer's own headers, and whether it tells of an error, for the metrics.
+	Mark func(In, Out) (_ []Header, refused bool)
 
 	Batch       int           // the most records in a call of Handle; the default is 1
 	Concurrency int           // the most calls at once; the default is 1
@@ -74,7 +80,7 @@ func (s Stage[In, Out]) Run(ctx context.Context, c *Client) error {
 // Retry handles one record of the stage's topic in this call, outside its group, and writes the outputs.
 // It is for a dead letter that must not be written to its topic again.
 func (s Stage[In, Out]) Retry(ctx context.Context, c *Client, record Record) error {
-	w := &workers[In, Out]{Stage: s, client: c}
+	w := &workers[In, Out]{Stage: s, client: c, send: c.send}
 	t, err := w.decode(ctx, nil, record)
 	if err != nil {
 		return err
@@ -92,10 +98,12 @@ func (s Stage[In, Out]) consume(ctx context.Context, c *Client) (stalled string,
 	if s.Patience > 0 {
 		watch.patience = min(readPatience, max(s.Patience, 3*fetchWait))
 	}
-	pool := &workers[In, Out]{Stage: s, client: c, running: running, queue: newQueue[In](), watch: watch, pausedLanes: map[string]lanePause{}}
-	member, err := join(work, c, watch, s.Name, s.In.Name, pool.feed)
+	pool := &workers[In, Out]{Stage: s, client: c, send: c.send, running: running, queue: newQueue[In](), watch: watch, pausedLanes: map[string]lanePause{}}
+	member, err := join(work, c, watch, s.Name, s.In.Name, s.Answers, pool.feed)
 	if err != nil {
 		return "", err
+	} else if s.Answers {
+		pool.send = member.send
 	}
 	defer context.AfterFunc(ctx, func() {
 		sleep(work, s.Drain)

@@ -56,10 +56,11 @@ type Record struct {
 	Offset     int64
 	Key, Value []byte
 	Schema     string
-	Time       time.Time // of a record that was read, when it was written
+	Time       time.Time // its timestamp; zero is written as now
 	Headers    []Header  // those that are not for the schema or the trace
 
-	trace traceHeaders
+	trace   traceHeaders
+	answers *partition // of the record that it answers, if any
 }
 
 // Header is one of a record's.
@@ -168,6 +169,13 @@ func (c *Client) throughWire(ctx context.Context, convert func(Wire, context.Con
 
 // Write is Publish for records that are already as they are to lie in Kafka. Their keys choose the partitions.
 func (c *Client) Write(ctx context.Context, records ...Record) error {
+	return c.write(ctx, c.send, records)
+}
+
+// sender makes one attempt, and leaves in messages those that may not have been stored.
+type sender func(ctx context.Context, topic string, messages *[]kafka.Message) error
+
+func (c *Client) write(ctx context.Context, send sender, records []Record) error {
 	messages := make([]kafka.Message, len(records))
 	var topic, prefixed string
 	for i, r := range records {
@@ -178,17 +186,16 @@ func (c *Client) Write(ctx context.Context, records ...Record) error {
 		if r.size() > maxRecordBytes-framing {
 			return fmt.Errorf("a record of %d bytes is too large for %s", r.size(), r.Topic)
 		}
-		messages[i] = kafka.Message{Topic: prefixed, Key: r.Key, Value: r.Value, Headers: r.kafkaHeaders()}
+		messages[i] = kafka.Message{Topic: prefixed, Key: r.Key, Value: r.Value, Headers: r.kafkaHeaders(), Time: r.Time, WriterData: r.answers}
 	}
 	for chunk := range slices.Chunk(messages, 5000) {
-		if err := c.persist(ctx, "write to Kafka's "+chunk[0].Topic, func() error { return c.send(ctx, records[0].Topic, &chunk) }); err != nil {
+		if err := c.persist(ctx, "write to Kafka's "+chunk[0].Topic, func() error { return send(ctx, records[0].Topic, &chunk) }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// send leaves in messages those that may not have been stored.
 func (c *Client) send(ctx context.Context, topic string, messages *[]kafka.Message) error {
 	if c.embedded != nil {
 		if err := c.embedded.checkRoom(); err != nil {
@@ -200,6 +207,9 @@ func (c *Client) send(ctx context.Context, topic string, messages *[]kafka.Messa
 		var failed []kafka.Message
 		err = nil
 		for i, cause := range each[first : first+len(*messages)] {
+			if errors.Is(cause, kafka.InvalidTimestamp) { // the topic takes none so far from now
+				(*messages)[i].Time = time.Time{}
+			}
 			if cause != nil {
 				failed, err = append(failed, (*messages)[i]), cause
 			}

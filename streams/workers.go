@@ -26,6 +26,7 @@ type (
 type workers[In, Out any] struct {
 	Stage[In, Out]
 	client  *Client
+	send    sender
 	running context.Context // ends when the stage is told to stop
 	queue   *queue[In]
 	watch   *watch
@@ -72,16 +73,30 @@ func (w *workers[In, Out]) process(batch []*task[In]) {
 		}
 		return
 	}
-	for from := 0; from < len(batch); { // a run at a time, so that its partition's reader wakes once
-		p, offsets := batch[from].from, make([]int64, 0, len(batch)-from)
-		for ; from < len(batch) && batch[from].from == p; from++ {
-			offsets = append(offsets, batch[from].record.Offset)
+	refused := 0
+	for _, t := range batch {
+		if t.refused {
+			refused++
 		}
-		p.finish(offsets...)
 	}
 	w.client.metrics.seconds.WithLabelValues(w.Name).Observe(time.Since(began).Seconds())
-	w.client.metrics.records.WithLabelValues(w.Name, outcomeDone).Add(float64(len(batch)))
+	w.client.metrics.records.WithLabelValues(w.Name, outcomeDone).Add(float64(len(batch) - refused))
+	w.client.metrics.records.WithLabelValues(w.Name, outcomeError).Add(float64(refused))
+	finish(batch)
 	w.endPause(ctx, began, func(lane string) bool { return lane == batch[0].lane })
+}
+
+// finish goes a run at a time, so that its partition's reader wakes once.
+func finish[In any](batch []*task[In]) {
+	for from := 0; from < len(batch); {
+		p, offsets, turns := batch[from].from, make([]int64, 0, len(batch)-from), []*turn(nil)
+		for ; from < len(batch) && batch[from].from == p; from++ {
+			if offsets = append(offsets, batch[from].record.Offset); batch[from].turn != nil {
+				turns = append(turns, batch[from].turn)
+			}
+		}
+		p.finish(offsets, turns)
+	}
 }
 
 // whileOwned returns a context that ends when none of a batch's partitions is owned any more.
@@ -110,9 +125,11 @@ func whileOwned[In any](batch []*task[In]) (context.Context, func()) {
 
 // handle runs the stage's function and returns once its outputs are acknowledged.
 func (w *workers[In, Out]) handle(ctx context.Context, batch []*task[In]) (err error) {
-	events := make([]In, len(batch))
-	for i, t := range batch {
-		events[i] = t.event
+	events := make([]In, 0, len(batch))
+	for _, t := range batch {
+		if !t.tombstone {
+			events = append(events, t.event)
+		}
 	}
 	spans := startSpans(ctx, w.Name, batch)
 	defer func() {
@@ -122,45 +139,46 @@ func (w *workers[In, Out]) handle(ctx context.Context, batch []*task[In]) (err e
 		}
 		spans.end(err)
 	}()
-	outputs, err := w.Handle(trace.ContextWithSpan(ctx, spans.each[0]), events)
-	if err != nil {
-		return err
-	} else if w.Answers && len(outputs) != len(batch) {
-		return fmt.Errorf("the stage has %d answers to %d records", len(outputs), len(batch))
+	produce := w.produce
+	if w.Answers {
+		produce = w.answer
 	}
-	routed, err := w.route(ctx, batch, outputs, spans)
+	routed, err := produce(trace.ContextWithSpan(ctx, spans.each[0]), batch, events, spans)
 	for i := 0; err == nil && i < len(routed); i++ {
-		err = w.client.Write(ctx, routed[i]...)
+		err = w.client.write(ctx, w.send, routed[i])
 	}
 	return err
 }
 
-// route encodes each output for the topic of its type.
-func (w *workers[In, Out]) route(ctx context.Context, batch []*task[In], outputs []Out, spans spans) ([][]Record, error) {
+// produce returns the stage's outputs as each of its topics' records.
+func (w *workers[In, Out]) produce(ctx context.Context, _ []*task[In], events []In, spans spans) ([][]Record, error) {
+	outputs, err := w.Handle(ctx, events)
+	if err != nil {
+		return nil, err
+	}
 	routed := make([][]Record, len(w.Out))
-nextOutput:
 	for place, output := range outputs {
-		var answers Record
-		if w.Answers {
-			answers = batch[place].record
+		i, record, err := w.encode(ctx, output, Record{})
+		if err != nil {
+			return nil, err
 		}
-		for i, topic := range w.Out {
-			record, ok, err := topic.encode(ctx, w.client, output, answers)
-			if err != nil {
-				return nil, err
-			}
-			if ok {
-				record.trace = spans.parentOf(record, place, len(outputs))
-				if routed[i] == nil {
-					routed[i] = make([]Record, 0, len(outputs)-place)
-				}
-				routed[i] = append(routed[i], record)
-				continue nextOutput
-			}
+		record.trace = spans.parentOf(record, place, len(outputs))
+		if routed[i] == nil {
+			routed[i] = make([]Record, 0, len(outputs)-place)
 		}
-		return nil, fmt.Errorf("the stage has no output topic for a %T", output)
+		routed[i] = append(routed[i], record)
 	}
 	return routed, nil
+}
+
+// encode is for the topic of an output's type, whose place in Out it returns.
+func (w *workers[In, Out]) encode(ctx context.Context, output Out, answers Record) (int, Record, error) {
+	for i, topic := range w.Out {
+		if record, ok, err := topic.encode(ctx, w.client, output, answers); ok || err != nil {
+			return i, record, err
+		}
+	}
+	return 0, Record{}, fmt.Errorf("the stage has no output topic for a %T", output)
 }
 
 func (w *workers[In, Out]) fail(ctx context.Context, batch []*task[In], err error) {
@@ -186,7 +204,7 @@ func (w *workers[In, Out]) fail(ctx context.Context, batch []*task[In], err erro
 		}
 	case t.attempts+1 >= w.Attempts || errors.As(err, &permanent) && permanent.Permanent():
 		if w.bury(t.from, Failure{Record: t.record, Event: t.event, Cause: err, Attempts: t.attempts + 1}) {
-			t.from.finish(t.record.Offset)
+			finish(batch)
 		}
 		return
 	default:

@@ -63,6 +63,7 @@ func subscribe(ctx context.Context, brokers []string, prefix, group string) erro
 			}
 		}
 		switch result, err := schemas.Unmarshal[schemas.TransferResult](message.Value, schema); {
+		case len(message.Value) == 0: // a tombstone
 		case err != nil:
 			log.Printf("offset %d: %v", message.Offset, err)
 		case result.Error != "":

@@ -12,15 +12,13 @@ import (
 // These wire the steps that other programs talk to.
 
 func (a *App) serve(ctx context.Context, s *pipeline.Wiring[topics.Request, schemas.TransferResult]) error {
-	s.Answer(func(r topics.Request) (string, string) { return r.Style, r.Text }, a.Server.Answer)
+	s.Answer(func(r topics.Request) (string, string) { return r.Style, r.Text }, func(r schemas.TransferResult) schemas.TransferResult { return r }, a.Server.Answer)
 	return a.library.Runtime(ctx)
 }
 
 func (a *App) serveBound(b *bound.Binding) func(context.Context, *pipeline.Wiring[bound.Record, bound.Result]) error {
 	return func(ctx context.Context, s *pipeline.Wiring[bound.Record, bound.Result]) error {
-		s.Answer(func(r bound.Record) (string, string) { return r.Style, r.Text }, func(ctx context.Context, batch []bound.Record) ([]bound.Result, error) {
-			return b.Restyle(ctx, a.Server.Transfer, batch)
-		})
+		b.Wire(s, a.Server.Transfer)
 		return a.library.Runtime(ctx)
 	}
 }

@@ -3,10 +3,13 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"strconv"
 	"sync"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 )
 
 const (
@@ -16,10 +19,20 @@ const (
 )
 
 // Answer wires a step that answers each request. It has two calls at once, and long requests get only one of them, so that
-// short ones never wait for those. About gives a request's style and text.
-func (w *Wiring[In, Out]) Answer(about func(In) (style, text string), handle func(context.Context, []In) ([]Out, error)) {
+// short ones never wait for those. About gives a request's style and text, and result what an answer says.
+func (w *Wiring[In, Out]) Answer(
+	about func(In) (style, text string), result func(Out) schemas.TransferResult, handle func(context.Context, []In) ([]Out, error),
+) {
 	var long sync.Mutex
 	w.Answers, w.Batch, w.Concurrency = true, 32, 2
+	w.Mark = func(request In, answer Out) ([]streams.Header, bool) {
+		_, text := about(request)
+		r := result(answer)
+		return []streams.Header{
+			{Key: "idiolect.checkpoint", Value: []byte(r.Checkpoint)},
+			{Key: "idiolect.changed", Value: strconv.AppendBool(nil, r.Error == "" && r.Text != text)},
+		}, r.Error != ""
+	}
 	w.Lane = func(request In) string {
 		style, text := about(request)
 		if len(text) > shortText {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -56,7 +57,7 @@ func TestAWaitEndsWhenItsRequestIsDeadLettered(t *testing.T) {
 func TestShortRequestsPassLongOnesAndAnswersKeepTheirHeadersAndKeys(t *testing.T) {
 	a, released := apptest.Open(t, "kafka.partitions=1"), make(chan struct{})
 	step := pipeline.Stage("answer", topics.Requests, func(_ context.Context, s *pipeline.Wiring[topics.Request, schemas.TransferResult]) error {
-		s.Answer(func(r topics.Request) (string, string) { return r.Style, r.Text }, func(ctx context.Context, batch []topics.Request) ([]schemas.TransferResult, error) {
+		s.Answer(func(r topics.Request) (string, string) { return r.Style, r.Text }, func(r schemas.TransferResult) schemas.TransferResult { return r }, func(ctx context.Context, batch []topics.Request) ([]schemas.TransferResult, error) {
 			if len(batch[0].Text) > 50_000 { // a stand-in for a model that takes its time
 				<-released
 			}
@@ -74,12 +75,13 @@ func TestShortRequestsPassLongOnesAndAnswersKeepTheirHeadersAndKeys(t *testing.T
 	} {
 		check(t, a.Kafka.Write(t.Context(), streams.Record{Topic: topics.Requests.Name, Key: []byte("theirs"), Value: []byte(value), Headers: []streams.Header{{Key: "tenant", Value: []byte("7")}}}))
 	}
+	marked := regexp.MustCompile(`^\[{tenant 7} {idiolect.checkpoint } {idiolect.changed false} {idiolect.source 0:[0-8]}]$`)
 	release := sync.OnceFunc(func() { close(released) })
 	defer time.AfterFunc(2*time.Minute, release).Stop() // only so that a broken test ends
 	check(t, a.Pipeline.Await(t.Context(), "s", []pipeline.Step{step}, func(pipeline.Show) (bool, error) {
 		got, results := map[string]string{}, 0
 		err := topics.TransferResults.Scan(t.Context(), a.Kafka, func(result schemas.TransferResult, record streams.Record) error {
-			if got[string(record.Key)], results = result.Error, results+1; fmt.Sprintf("%s", record.Headers) != "[{tenant 7}]" {
+			if got[string(record.Key)], results = result.Error, results+1; !marked.MatchString(fmt.Sprintf("%s", record.Headers)) {
 				return fmt.Errorf("the headers are %s", record.Headers)
 			}
 			return nil

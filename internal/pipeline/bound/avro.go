@@ -56,7 +56,7 @@ func (l *layout) asJSON(value []byte) ([]byte, error) {
 }
 
 // extend keeps the record's own bytes, since Avro writes a record as one field after another.
-func (b *Binding) extend(ctx context.Context, r Record, fields ...any) (Result, error) {
+func (b *Binding) extend(ctx context.Context, r Record, fields ...any) ([]byte, error) {
 	value, err := b.Registry.Frame(ctx, b.Results, r.avro.extended)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/pipeline/kafka"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/internal/text/segment"
@@ -30,8 +31,14 @@ type Binding struct {
 	layouts sync.Map // an Avro schema to its *layout
 }
 
-// Result is the value of a record. Nil is a tombstone.
-type Result []byte
+// Result is the value of a record, and the answer that is in it.
+type Result struct {
+	value  []byte
+	answer schemas.TransferResult
+}
+
+// Transfer gives each request its result, in order.
+type Transfer func(context.Context, []schemas.TransferRequest) ([]schemas.TransferResult, error)
 
 // In is the topic that it reads.
 func (b *Binding) In() streams.Topic[Record] {
@@ -42,7 +49,7 @@ func (b *Binding) In() streams.Topic[Record] {
 func (b *Binding) Out() streams.Topic[Result] {
 	return streams.Topic[Result]{
 		Name: kafka.Foreign(b.Results), Key: func(Result) string { return "" },
-		Codec: streams.Codec[Result]{Encode: func(r Result) ([]byte, error) { return r, nil }},
+		Codec: streams.Codec[Result]{Encode: func(r Result) ([]byte, error) { return r.value, nil }},
 	}
 }
 
@@ -68,10 +75,14 @@ func (b *Binding) Sentences(batch []Record) (rows []corpus.Row, _ error) {
 	return rows, nil
 }
 
-// Restyle gives each record its result. A model that does not load, or a fixed style without one, has the records wait.
-func (b *Binding) Restyle(
-	ctx context.Context, transfer func(context.Context, []schemas.TransferRequest) ([]schemas.TransferResult, error), batch []Record,
-) ([]Result, error) {
+// Wire has a step restyle the records.
+func (b *Binding) Wire(s *pipeline.Wiring[Record, Result], transfer Transfer) {
+	s.Answer(func(r Record) (string, string) { return r.Style, r.Text }, func(r Result) schemas.TransferResult { return r.answer },
+		func(ctx context.Context, batch []Record) ([]Result, error) { return b.restyle(ctx, transfer, batch) })
+}
+
+// restyle gives each record its result. A model that does not load, or a fixed style without one, has the records wait.
+func (b *Binding) restyle(ctx context.Context, transfer Transfer, batch []Record) ([]Result, error) {
 	var requests []schemas.TransferRequest
 	for _, r := range batch {
 		if r.problem == nil {
@@ -88,7 +99,8 @@ func (b *Binding) Restyle(
 		if answer.Error == schemas.ErrorFailed || answer.Error == schemas.ErrorNoModel && b.Style != "" {
 			return nil, fault.Lacking(modelDelay, errors.New(answer.Message))
 		}
-		results[i], err = b.answer(ctx, batch[i], answer)
+		results[i].answer = answer
+		results[i].value, err = b.answer(ctx, batch[i], answer)
 	}
 	return results, err
 }

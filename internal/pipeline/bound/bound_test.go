@@ -23,7 +23,6 @@ func TestEachKindOfValueComesBackAsItsOwnKind(t *testing.T) {
 	const added = `{"field":"out","optional":true,"type":"string"},{"field":"out_error","optional":true,"type":"string"}`
 	for _, c := range []struct{ text, styleField, value, want string }{
 		{"", "", "{name} is here", "s:{NAME} IS HERE"},
-		{"", "", "", ""},
 		{"", "", `{"schema":{"type":"string"},"payload":"hi"}`, `{"schema":{"type":"string"},"payload":"s:HI"}`},
 		{"a.b", "", `{"z": 1.10, "a": {"b": "<é>"}}`, `{"z": 1.10, "a": {"b": "<é>"},"out":"s:\u003cÉ\u003e","out_error":null}`},
 		{"b", "who", `{"b":"hi","who":"Old Tom"}`, `{"b":"hi","who":"Old Tom","out":"Old-Tom:HI","out_error":null}`},
@@ -40,12 +39,12 @@ func TestEachKindOfValueComesBackAsItsOwnKind(t *testing.T) {
 		if c.styleField == "" {
 			b.Style = "s"
 		}
-		results := []Result{nil}
+		results := []Result{{}}
 		record, err := b.decode([]byte(c.value), "")
 		if err == nil {
-			results, err = b.Restyle(t.Context(), shout, []Record{record})
+			results, err = b.restyle(t.Context(), shout, []Record{record})
 		}
-		if got := string(results[0]); err == nil && got != c.want || err != nil && err.Error() != c.want {
+		if got := string(results[0].value); err == nil && got != c.want || err != nil && err.Error() != c.want {
 			t.Errorf("%s\ngave %s, %v\nwant %s", c.value, got, err, c.want)
 		}
 	}

@@ -81,20 +81,18 @@ func (b *Binding) readFields(r *Record, object []byte) {
 }
 
 // answer returns a record with two more fields. One that has no fields is replaced by the text.
-func (b *Binding) answer(ctx context.Context, r Record, result schemas.TransferResult) (_ Result, err error) {
+func (b *Binding) answer(ctx context.Context, r Record, result schemas.TransferResult) (_ []byte, err error) {
 	var text, problem any = result.Text, nil
 	if result.Error != "" {
 		text, problem = nil, result.Error+": "+result.Message
 	}
 	switch {
-	case len(r.value) == 0:
-		return r.value, nil
 	case r.avro != nil:
 		return b.extend(ctx, r, text, problem)
 	case b.Text == "" && problem != nil:
 		return nil, fault.Permanent(errors.New(result.Message))
 	case b.Text == "" && r.root == "":
-		return Result(result.Text), nil
+		return []byte(result.Text), nil
 	case b.Text == "":
 		return sjson.SetBytes(r.value, "payload", text)
 	}

@@ -74,7 +74,7 @@ type Request struct {
 }
 
 // Requests is TransferRequests for that stage.
-var Requests = streams.Topic[Request]{Name: TransferRequests.Name, Codec: streams.Codec[Request]{
+var Requests = streams.Topic[Request]{Name: TransferRequests.Name, Key: func(r Request) string { return r.ID }, Codec: streams.Codec[Request]{
 	Decode: func(value []byte, schema string) (r Request, err error) {
 		if r.TransferRequest, err = TransferRequests.Codec.Decode(value, schema); r.Text != "" {
 			return r, err
