@@ -35,7 +35,7 @@ func (c *Config) binding(name string) *Binding {
 	return c.bindings[name]
 }
 
-func (b Binding) check() error {
+func (b Binding) check(all []Binding) error {
 	switch key := "bind." + b.Name + "."; {
 	case b.Topic == "":
 		return fmt.Errorf("%stopic is missing: name the topic to read", key)
@@ -43,8 +43,17 @@ func (b Binding) check() error {
 		return fmt.Errorf("set one of %sstyle and %[1]sstyle_field", key)
 	case b.StyleField != "" && b.Text == "":
 		return fmt.Errorf("plain text has no fields: set %stext too, or %[1]sstyle in place of %[1]sstyle_field", key)
-	case b.Results == b.Topic:
-		return fmt.Errorf("%sresults is the topic that it reads, so each result would be restyled again: name another", key)
+	case leadsTo(all, b.Results, b.Topic, map[string]bool{}):
+		return fmt.Errorf("%sresults leads back to %s, which it reads, so each result would be restyled again: name another topic", key, b.Topic)
 	}
 	return nil
+}
+
+// leadsTo reports whether what is written to one topic reaches another, through any number of bindings.
+func leadsTo(all []Binding, from, to string, seen map[string]bool) bool {
+	if from == to || seen[from] {
+		return from == to
+	}
+	seen[from] = true
+	return slices.ContainsFunc(all, func(b Binding) bool { return b.Topic == from && b.Results != "" && leadsTo(all, b.Results, to, seen) })
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,18 @@ func TestABindingIsMadeOfEverySource(t *testing.T) {
 	for setting, hint := range map[string]string{"bind.b.style=s": "bind.b.topic", "bind.a.style=": "one of", "bind.a.results=t": "restyled again"} {
 		if _, err := Load(nil, nil, []string{"bind.a.topic=t", "bind.a.style=s", setting}); err == nil || !strings.Contains(err.Error(), hint) {
 			t.Errorf("%s: got %v", setting, err)
+		}
+	}
+}
+
+func TestALoopOfBindingsIsRefusedAndAChainIsNot(t *testing.T) {
+	for links, want := range map[string]string{"xy yx": "bind.xy.results leads back to x", "ax xy yz zx": "bind.xy.results leads back to x", "xy yz xz": "<nil>"} {
+		var settings []string
+		for link := range strings.FieldsSeq(links) {
+			settings = append(settings, "bind."+link+".style=s", "bind."+link+".topic="+link[:1], "bind."+link+".results="+link[1:])
+		}
+		if _, err := Load(nil, nil, settings); !strings.HasPrefix(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v", links, err)
 		}
 	}
 }

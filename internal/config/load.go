@@ -116,7 +116,7 @@ func (c Config) check() error {
 	}
 	err := c.Train.check()
 	for _, b := range c.Bindings() {
-		err = cmp.Or(err, b.check())
+		err = cmp.Or(err, b.check(c.Bindings()))
 	}
 	return err
 }

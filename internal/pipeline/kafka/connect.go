@@ -19,6 +19,9 @@ import (
 
 // Connect opens the embedded broker in a home, or the cluster. A patient caller waits for a cluster or a registry that is not up yet.
 func Connect(ctx context.Context, c config.Kafka, bindings []config.Binding, home string, patient bool, metrics prometheus.Registerer) (_ *streams.Client, err error) {
+	if err := checkBindings(c.KafkaPrefix, bindings); err != nil {
+		return nil, err
+	}
 	kafka := streams.Config{
 		Brokers: c.KafkaBrokers, Patient: patient, Dir: filepath.Join(home, "broker"), Listen: c.KafkaListen,
 		Prefix: c.KafkaPrefix, Partitions: c.KafkaPartitions, Metrics: metrics,
@@ -45,6 +48,20 @@ func Connect(ctx context.Context, c config.Kafka, bindings []config.Binding, hom
 		}
 	}
 	return streams.Open(ctx, kafka, all...)
+}
+
+// checkBindings keeps them off idiolect's own topics. Only requests and results may be read, since nothing that a binding does writes to those.
+func checkBindings(prefix string, bindings []config.Binding) error {
+	for _, b := range bindings {
+		for _, own := range topics.All {
+			if name := prefix + own.Name; b.Results == name {
+				return fmt.Errorf("bind.%s.results is %s, which holds idiolect's own events: name a topic of yours", b.Name, name)
+			} else if b.Topic == name && own.Name != topics.TransferRequests.Name && own.Name != topics.TransferResults.Name {
+				return fmt.Errorf("bind.%s.topic is %s, which holds idiolect's own events, so it could feed itself: name a topic of yours", b.Name, name)
+			}
+		}
+	}
+	return nil
 }
 
 // Foreign is the name by which streams knows another program's topic.

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -42,6 +43,22 @@ func TestEveryFrameIsReadFromARegistryThatLetsNobodyRegister(t *testing.T) {
 		record.Topic = Foreign("results")
 		if answer, err := wire.Outgoing(t.Context(), record); err != nil || len(answer.Headers) > 0 {
 			t.Errorf("a result has the headers %s, %v", answer.Headers, err)
+		}
+	}
+}
+
+func TestABindingMayNotUseOurOwnTopics(t *testing.T) {
+	for want, b := range map[string]config.Binding{
+		"bind.b.results is idiolect.pairs": {Name: "b", Topic: "in", Results: "idiolect.pairs"},
+		"bind.b.topic is idiolect.dead":    {Name: "b", Topic: "idiolect.dead"},
+		"<nil>":                            {Name: "b", Topic: "idiolect.transfer.results", Results: "idiolect.mine"},
+	} {
+		client, err := Connect(t.Context(), config.Kafka{KafkaPrefix: "idiolect."}, []config.Binding{b}, t.TempDir(), false, nil)
+		if err == nil {
+			err = client.Close()
+		}
+		if !strings.HasPrefix(fmt.Sprint(err), want) {
+			t.Errorf("%+v gave %v", b, err)
 		}
 	}
 }
