@@ -23,7 +23,7 @@ func (c *Client) ends(ctx context.Context, topic string) (ends []int64, err erro
 	return slices.Clone(ends), err
 }
 
-// listOffsets asks once for the first or the end offset of a topic's first so many partitions.
+// listOffsets asks once for an offset of each of a topic's first so many partitions: the first, the end, or that of a time, which is -1 if there is none.
 func (c *Client) listOffsets(ctx context.Context, topic string, partitions int, which func(int) kafka.OffsetRequest) ([]int64, error) {
 	name := c.named(topic)
 	requests := make([]kafka.OffsetRequest, partitions)
@@ -45,6 +45,9 @@ func (c *Client) listOffsets(ctx context.Context, topic string, partitions int, 
 			return nil, p.Error
 		}
 		offsets[p.Partition] = max(p.FirstOffset, p.LastOffset) // the one not asked for is not positive
+		for atTime := range p.Offsets {
+			offsets[p.Partition] = atTime
+		}
 	}
 	return offsets, nil
 }

@@ -91,25 +91,12 @@ func (r *Rewrite) idleGroups(ctx context.Context, topic string) (map[string]map[
 	if err != nil || listed.Error != nil {
 		return nil, fmt.Errorf("cannot list the consumer groups: %w", errors.Join(err, cmp.Or(listed, &kafka.ListGroupsResponse{}).Error))
 	}
-	name, partitions, groups := r.c.config.Prefix+topic, make([]int, r.partitions[topic]), map[string]map[int]int64{}
-	for i := range partitions {
-		partitions[i] = i
-	}
+	groups := map[string]map[int]int64{}
 	for _, group := range listed.Groups {
-		offsets := map[int]int64{}
-		err := patiently(ctx, func() error {
-			fetched, err := r.c.kafka.OffsetFetch(ctx, &kafka.OffsetFetchRequest{GroupID: group.GroupID, Topics: map[string][]int{name: partitions}})
-			if err != nil {
-				return err
-			} else if errors.Is(fetched.Error, kafka.GroupIdNotFound) { // it is of a kind that has no offsets
-				return nil
-			}
-			for _, p := range fetched.Topics[name] {
-				if err = errors.Join(err, p.Error); p.CommittedOffset >= 0 {
-					offsets[p.Partition] = p.CommittedOffset
-				}
-			}
-			return errors.Join(err, fetched.Error)
+		var offsets map[int]int64
+		err := patiently(ctx, func() (err error) {
+			offsets, err = r.c.committed(ctx, group.GroupID, topic, r.partitions[topic])
+			return err
 		})
 		if err == nil && len(offsets) > 0 {
 			groups[group.GroupID], err = offsets, r.commit(ctx, group.GroupID, topic, offsets)
@@ -122,20 +109,9 @@ func (r *Rewrite) idleGroups(ctx context.Context, topic string) (map[string]map[
 }
 
 func (r *Rewrite) commit(ctx context.Context, group, topic string, offsets map[int]int64) error {
-	name := r.c.config.Prefix + topic
-	request := &kafka.OffsetCommitRequest{GroupID: group, GenerationID: -1, Topics: map[string][]kafka.OffsetCommit{}}
-	for partition, offset := range offsets {
-		request.Topics[name] = append(request.Topics[name], kafka.OffsetCommit{Partition: partition, Offset: offset})
-	}
-	err := patiently(ctx, func() error {
-		response, err := r.c.kafka.OffsetCommit(ctx, request)
-		for i := 0; err == nil && i < len(response.Topics[name]); i++ {
-			err = response.Topics[name][i].Error
-		}
-		return err
-	})
+	err := patiently(ctx, func() error { return r.c.commit(ctx, group, topic, offsets) })
 	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("cannot take over the position of the consumer group %s in %s (%w): stop its consumers, and run the command again", group, name, err)
+		return fmt.Errorf("cannot take over the position of the consumer group %s in %s (%w): stop its consumers, and run the command again", group, r.c.named(topic), err)
 	}
 	return err
 }

@@ -162,3 +162,23 @@ func TestStagePausesOnlyTheLaneThatNeedsAPerson(t *testing.T) {
 		t.Errorf("%d outputs after %d tries, the lane is still said to be paused: %v", got, tries.Load(), lastTold.Load())
 	}
 }
+
+func TestStageStartsWhereItIsToldOnlyTheFirstTime(t *testing.T) {
+	now := time.Now()
+	for want, start := range map[string]time.Time{"[1 2 3 4 5 6 7 8 9]": {}, "[3 4 5 6 7 8 9]": now.Add(-90 * time.Minute), "[4 5 6 7 8 9]": now.Add(time.Hour)} {
+		t.Run(want, func(t *testing.T) {
+			r := newRig(t, 2)
+			for n := 1; n <= 3; n++ { // all in one partition, so the other has no record to start at
+				check(t, r.client.Write(t.Context(), streams.Record{Topic: in.Name, Key: []byte("k"), Value: fmt.Append(nil, n), Schema: "decimal", Time: now.Add(time.Duration(n-4) * time.Hour)}))
+			}
+			check(t, in.StartAt(t.Context(), r.client, "copy", start))
+			check(t, in.Publish(t.Context(), r.client, 4, 5, 6, 7, 8, 9)) // while nothing runs
+			check(t, in.StartAt(t.Context(), r.client, "copy", start))
+			r.start(stage{Handle: echo})
+			eventually(t, "the commits", func() bool { return r.committed(0)+r.committed(1) == 9 })
+			if got := fmt.Sprint(r.read(out)); got != want {
+				t.Errorf("got %s", got)
+			}
+		})
+	}
+}

@@ -19,12 +19,15 @@ func (a *App) serve(ctx context.Context, s *pipeline.Wiring[topics.Request, sche
 func (a *App) serveBound(b *bound.Binding) func(context.Context, *pipeline.Wiring[bound.Record, bound.Result]) error {
 	return func(ctx context.Context, s *pipeline.Wiring[bound.Record, bound.Result]) error {
 		b.Wire(s, a.Server.Transfer)
+		if err := b.Begin(ctx, a.Kafka, s.Name); err != nil {
+			return err
+		}
 		return a.library.Runtime(ctx)
 	}
 }
 
 func (a *App) takeIn(b *bound.Binding) func(context.Context, *pipeline.Wiring[bound.Record, schemas.Event]) error {
-	return func(_ context.Context, s *pipeline.Wiring[bound.Record, schemas.Event]) error {
+	return func(ctx context.Context, s *pipeline.Wiring[bound.Record, schemas.Event]) error {
 		s.Batch, s.Lane = 256, func(r bound.Record) string { return r.Style }
 		s.Handle = func(ctx context.Context, batch []bound.Record) ([]schemas.Event, error) {
 			rows, err := b.Sentences(batch)
@@ -33,6 +36,6 @@ func (a *App) takeIn(b *bound.Binding) func(context.Context, *pipeline.Wiring[bo
 			}
 			return nil, err
 		}
-		return nil
+		return b.Begin(ctx, a.Kafka, s.Name)
 	}
 }

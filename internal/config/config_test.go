@@ -34,12 +34,28 @@ func TestLaterSourcesWin(t *testing.T) {
 
 func TestABindingIsMadeOfEverySource(t *testing.T) {
 	c, err := Load(nil, []string{"IDIOLECT_BIND_SHOP_TOPIC=reviews", "IDIOLECT_BIND_SHOP_STYLE_FIELD=voice"}, []string{"bind.shop.text=body"})
-	if want := (Binding{Name: "shop", Topic: "reviews", Text: "body", StyleField: "voice", Field: "restyled"}); err != nil || !slices.Equal(c.Bindings(), []Binding{want}) {
+	if want := (Binding{Name: "shop", Topic: "reviews", Text: "body", StyleField: "voice", Field: "restyled", Start: "oldest"}); err != nil || !slices.Equal(c.Bindings(), []Binding{want}) {
 		t.Errorf("got %+v, %v", c.Bindings(), err)
 	}
-	for setting, hint := range map[string]string{"bind.b.style=s": "bind.b.topic", "bind.a.style=": "one of", "bind.a.results=t": "restyled again"} {
-		if _, err := Load(nil, nil, []string{"bind.a.topic=t", "bind.a.style=s", setting}); err == nil || !strings.Contains(err.Error(), hint) {
+	for setting, hint := range map[string]string{
+		"bind.b.style=s": "bind.b.topic", "bind.a.style=": "one of", "bind.a.results=t": "restyled again", "bind.a.start=yesterday": "write oldest, newest",
+		"bind.a.strength=1": "set bind.a.results", "bind.a.results=u bind.a.alternatives=2": "set bind.a.text", "bind.a.strength=2": "the most is 1",
+	} {
+		if _, err := Load(nil, nil, strings.Fields("bind.a.topic=t bind.a.style=s "+setting)); err == nil || !strings.Contains(err.Error(), hint) {
 			t.Errorf("%s: got %v", setting, err)
+		}
+	}
+}
+
+func TestABindingsStartIsATimeAsYAMLWritesIt(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "idiolect.yaml")
+	for start, hour := range map[string]int{"2026-01-31": 0, `"2026-01-31"`: 0, "2026-01-31T09:00:00+02:00": 7} {
+		if err := os.WriteFile(file, []byte("bind.a:\n  topic: t\n  style: s\n  start: "+start), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		c, err := Load([]string{file}, nil, nil)
+		if got, _ := c.Bindings()[0].StartTime(); err != nil || !got.Equal(time.Date(2026, 1, 31, hour, 0, 0, 0, time.UTC)) {
+			t.Errorf("%s: got %v, %v", start, got, err)
 		}
 	}
 }

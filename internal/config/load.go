@@ -150,6 +150,8 @@ func (c *Config) readTree(prefix string, tree map[string]any) error {
 			if object, err = json.Marshal(value); err == nil {
 				err = c.set(prefix+name, string(object))
 			}
+		case time.Time:
+			err = c.set(prefix+name, value.Format(time.RFC3339Nano))
 		case []any:
 			items := make([]string, len(value))
 			for i, item := range value {

@@ -4,7 +4,6 @@ package bound
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -53,7 +52,16 @@ func (b *Binding) Out() streams.Topic[Result] {
 	}
 }
 
-// Sentences splits the records' texts. Their source is the topic. A tombstone or a null has none.
+// Begin gives the step of a new binding its start.
+func (b *Binding) Begin(ctx context.Context, client *streams.Client, step string) error {
+	start, err := b.StartTime()
+	if err != nil {
+		return err
+	}
+	return b.In().StartAt(ctx, client, step, start)
+}
+
+// Sentences splits the records' texts. Their source is the topic. A tombstone, a delete or a null has none.
 func (b *Binding) Sentences(batch []Record) (rows []corpus.Row, _ error) {
 	for _, r := range batch {
 		if r.problem != nil && !r.null {
@@ -63,7 +71,7 @@ func (b *Binding) Sentences(batch []Record) (rows []corpus.Row, _ error) {
 			from := 0
 			for _, end := range segment.Ends(line) {
 				sentence := corpus.Cell(line[from:end])
-				if from = end; r.problem != nil || !strings.ContainsFunc(sentence, unicode.IsLetter) {
+				if from = end; !r.asks() || !strings.ContainsFunc(sentence, unicode.IsLetter) {
 					continue
 				} else if err := schemas.CheckText(sentence); err != nil {
 					return nil, fault.Permanent(err)
@@ -85,16 +93,18 @@ func (b *Binding) Wire(s *pipeline.Wiring[Record, Result], transfer Transfer) {
 func (b *Binding) restyle(ctx context.Context, transfer Transfer, batch []Record) ([]Result, error) {
 	var requests []schemas.TransferRequest
 	for _, r := range batch {
-		if r.problem == nil {
-			requests = append(requests, schemas.TransferRequest{Style: r.Style, Text: r.Text})
+		if r.asks() {
+			requests = append(requests, schemas.TransferRequest{Style: r.Style, Text: r.Text, Strength: b.Strength, Alternatives: b.Alternatives})
 		}
 	}
 	answers, err := transfer(ctx, requests)
 	results := make([]Result, len(batch))
 	for i := 0; err == nil && i < len(batch); i++ {
-		answer := schemas.TransferResult{Error: schemas.ErrorInvalid, Message: fmt.Sprint(batch[i].problem)}
-		if batch[i].problem == nil {
+		answer := schemas.TransferResult{Text: batch[i].Text}
+		if batch[i].asks() {
 			answer, answers = answers[0], answers[1:]
+		} else if problem := batch[i].problem; problem != nil {
+			answer = schemas.TransferResult{Error: schemas.ErrorInvalid, Message: problem.Error()}
 		}
 		if answer.Error == schemas.ErrorFailed || answer.Error == schemas.ErrorNoModel && b.Style != "" {
 			return nil, fault.Lacking(modelDelay, errors.New(answer.Message))

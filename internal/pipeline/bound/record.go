@@ -5,19 +5,21 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/pipeline/kafka"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/text/speaker"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// errorSuffix makes the name of the field that says why a record has no restyled text.
-const errorSuffix = "_error"
+// unavailable is what Debezium sends for a long column that an update did not change.
+const unavailable = "__debezium_unavailable_value"
 
 // Record is one of the topic's.
 type Record struct {
@@ -25,23 +27,29 @@ type Record struct {
 
 	problem error // why it has no text or style
 	null    bool  // whether that is on purpose
+	deleted bool  // it tells of a row that is gone, and so rightly has neither
 	value   []byte
-	avro    *layout // if it is Avro
+	layout  *layout // if the registry has its schema
 	root    string  // if it is JSON, what stands before a field's path
 }
+
+// asks reports whether it has a text for the model.
+func (r Record) asks() bool { return r.problem == nil && !r.deleted && r.Text != unavailable }
 
 func (b *Binding) decode(value []byte, schema string) (r Record, err error) {
 	r.Style, r.value = b.Style, value
 	object, isJSON := topics.Object(value)
-	switch isJSON = isJSON && json.Valid(object); {
-	case len(value) == 0:
-		r.problem, r.null = errors.New("it is a tombstone"), true
-		return r, nil
-	case schema != "":
-		if r.avro, err = b.layoutOf(schema); err == nil {
-			object, err = r.avro.asJSON(value)
+	if isJSON = isJSON && json.Valid(object); schema != "" {
+		if r.layout, err = b.layoutOf(schema, isJSON); err != nil {
+			return r, err
 		}
-		if err != nil {
+	}
+	switch {
+	case len(value) == 0:
+		r.deleted = true
+		return r, nil
+	case schema != "" && !isJSON:
+		if object, err = r.layout.asJSON(value); err != nil {
 			return r, err
 		}
 	case value[0] <= 1:
@@ -53,10 +61,10 @@ func (b *Binding) decode(value []byte, schema string) (r Record, err error) {
 	case !isJSON:
 		r.Text = string(value)
 		return r, nil
-	case topics.Enveloped(object):
+	case schema == "" && topics.Enveloped(object):
 		r.value, r.root = object, "payload."
-		if payload := gjson.GetBytes(object, "payload"); payload.Type == gjson.String && b.Text == "" {
-			r.Text = payload.Str
+		if payload := gjson.GetBytes(object, "payload"); payload.Type == gjson.Null || payload.Type == gjson.String && b.Text == "" {
+			r.Text, r.deleted = payload.Str, payload.Type == gjson.Null
 			return r, nil
 		}
 	default:
@@ -70,6 +78,14 @@ func (b *Binding) decode(value []byte, schema string) (r Record, err error) {
 }
 
 func (b *Binding) readFields(r *Record, object []byte) {
+	// Debezium's delete has a null where the row was, or else a mark if its events are flattened.
+	r.deleted = gjson.GetBytes(object, r.root+"__deleted").Bool()
+	for i, letter := range b.Text {
+		r.deleted = r.deleted || letter == '.' && gjson.GetBytes(object, r.root+b.Text[:i]).Raw == "null"
+	}
+	if r.deleted {
+		return
+	}
 	text := gjson.GetBytes(object, r.root+b.Text)
 	if r.Text = text.Str; text.Type != gjson.String {
 		r.problem, r.null = fmt.Errorf("the record has no text in its field %s: check bind.%s.text", b.Text, b.Name), text.Raw == "null"
@@ -80,30 +96,25 @@ func (b *Binding) readFields(r *Record, object []byte) {
 	}
 }
 
-// answer returns a record with two more fields. One that has no fields is replaced by the text.
-func (b *Binding) answer(ctx context.Context, r Record, result schemas.TransferResult) (_ []byte, err error) {
-	var text, problem any = result.Text, nil
-	if result.Error != "" {
-		text, problem = nil, result.Error+": "+result.Message
-	}
-	switch {
-	case r.avro != nil:
-		return b.extend(ctx, r, text, problem)
-	case b.Text == "" && problem != nil:
+// answer returns a record with more fields. One that has no fields is replaced by the text.
+func (b *Binding) answer(ctx context.Context, r Record, result schemas.TransferResult) (value []byte, err error) {
+	switch fields := b.fields(result, r.deleted); {
+	case r.root != "" && gjson.GetBytes(r.value, "payload").Type == gjson.Null: // Kafka Connect's tombstone
+		return r.value, nil
+	case b.Text == "" && result.Error != "":
 		return nil, fault.Permanent(errors.New(result.Message))
 	case b.Text == "" && r.root == "":
 		return []byte(result.Text), nil
 	case b.Text == "":
-		return sjson.SetBytes(r.value, "payload", text)
+		return sjson.SetBytes(r.value, "payload", result.Text)
+	case r.layout != nil && r.layout.avro != nil:
+		value, err = addToAvro(slices.Clone(r.value[kafka.ConfluentFrame:]), fields)
+	default:
+		value, err = addToJSON(r.value, r.root, fields)
 	}
-	value := r.value
-	for i, name := range []string{b.Field, b.Field + errorSuffix} {
-		if fields := gjson.GetBytes(value, "schema.fields"); err == nil && r.root != "" && fields.IsArray() && !fields.Get(`#(field=="`+name+`")`).Exists() {
-			value, err = sjson.SetBytes(value, "schema.fields.-1", map[string]any{"field": name, "type": "string", "optional": true})
-		}
-		if err == nil {
-			value, err = sjson.SetBytes(value, r.root+name, []any{text, problem}[i])
-		}
+	if err != nil || r.layout == nil {
+		return value, err
 	}
-	return value, err
+	frame, err := b.Registry.Frame(ctx, b.Results, r.layout.extended)
+	return append(frame, value...), err
 }

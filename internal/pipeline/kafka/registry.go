@@ -26,7 +26,7 @@ type Registry struct {
 	client      *sr.Client
 	url, prefix string
 	ids         sync.Map // a subject and a schema, to its id
-	schemas     sync.Map // a frame to its schema
+	schemas     sync.Map // a frame and a type, to its schema
 }
 
 // RegistryOf is nil if the settings name none. It does not contact the server.
@@ -57,29 +57,31 @@ func (r *Registry) Register(ctx context.Context) error {
 
 func (r *Registry) ownFrame(ctx context.Context, topic string) ([]byte, error) {
 	entry, _ := topics.Named(topic)
-	return r.Frame(ctx, r.prefix+topic, entry.Definition)
+	return r.Frame(ctx, r.prefix+topic, sr.Schema{Schema: entry.Definition})
 }
 
 // Frame returns what starts a topic's values that have a schema. It registers only one that the subject lacks, since many registries let no client do so.
-func (r *Registry) Frame(ctx context.Context, topic, schema string) ([]byte, error) {
+func (r *Registry) Frame(ctx context.Context, topic string, schema sr.Schema) ([]byte, error) {
 	subject := topic + "-value"
-	id, known := r.ids.Load([2]string{subject, schema})
+	id, known := r.ids.Load([2]string{subject, schema.Schema})
 	if !known {
-		found, err := r.client.LookupSchema(ctx, subject, sr.Schema{Schema: schema})
+		found, err := r.client.LookupSchema(ctx, subject, schema)
 		if refusal, ok := errors.AsType[*sr.ResponseError](err); ok && refusal.StatusCode/100 == 4 {
-			found.ID, err = r.client.RegisterSchema(ctx, subject, sr.Schema{Schema: schema}, -1, -1)
+			found.ID, err = r.client.RegisterSchema(ctx, subject, schema, -1, -1)
 		}
 		if err != nil {
 			return nil, r.failed("register "+subject, err)
 		}
 		id = uint32(found.ID)
-		r.ids.Store([2]string{subject, schema}, id)
+		r.ids.Store([2]string{subject, schema.Schema}, id)
 	}
 	return binary.BigEndian.AppendUint32([]byte{0}, id.(uint32)), nil
 }
 
-func (r *Registry) schemaOf(ctx context.Context, frame []byte) (_ string, err error) {
-	if text, ok := r.schemas.Load(string(frame)); ok {
+// schemaOf takes the type of schema that the value behind the frame would need.
+func (r *Registry) schemaOf(ctx context.Context, frame []byte, needed sr.SchemaType) (_ string, err error) {
+	key := [2]string{string(frame), needed.String()}
+	if text, ok := r.schemas.Load(key); ok {
 		return text.(string), nil
 	}
 	var schema sr.SubjectSchema
@@ -97,10 +99,10 @@ func (r *Registry) schemaOf(ctx context.Context, frame []byte) (_ string, err er
 		return "", fmt.Errorf("unknown schema: the Schema Registry has no id %s", name)
 	} else if err != nil {
 		return "", r.failed("give schema "+name, err)
-	} else if schema.Type != sr.TypeAvro {
-		return "", fmt.Errorf("schema %s is %s, not Avro", name, schema.Type)
+	} else if schema.Type != needed || needed == sr.TypeJSON && len(schema.References) > 0 {
+		return "", fmt.Errorf("the record has the %s schema %s, and cannot be read: write Avro records or JSON objects, with a schema that refers to no other subject", schema.Type, name)
 	}
-	r.schemas.Store(string(frame), schema.Schema.Schema)
+	r.schemas.Store(key, schema.Schema.Schema)
 	return schema.Schema.Schema, nil
 }
 

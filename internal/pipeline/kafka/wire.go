@@ -7,12 +7,14 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/twmb/franz-go/pkg/sr"
+
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/streams"
 )
 
 const (
-	// ConfluentFrame is a zero byte and a schema's id. Incoming leaves each value whose schema it has found behind so many bytes.
+	// ConfluentFrame is a zero byte and a schema's id. Incoming leaves each Avro value whose schema it has found behind so many bytes.
 	ConfluentFrame    = 5
 	guidFrame         = 17 // a byte of 1 and a schema's GUID
 	singleObjectFrame = 10 // two marker bytes and a fingerprint
@@ -49,11 +51,12 @@ func (w Wire) Outgoing(ctx context.Context, record streams.Record) (streams.Reco
 }
 
 // Incoming looks up the schema of another producer's Confluent record. In another program's topic, only the registry's schemas count.
+// A JSON object loses its frame, and can be read without the registry.
 func (w Wire) Incoming(ctx context.Context, record streams.Record) (_ streams.Record, err error) {
 	if IsForeign(record.Topic) {
 		record.Schema = ""
 	}
-	if w.Registry == nil || record.Schema != "" || len(record.Value) == 0 {
+	if record.Schema != "" || len(record.Value) == 0 {
 		return record, nil
 	}
 	frame := frameOf(record.Value)
@@ -63,9 +66,15 @@ func (w Wire) Incoming(ctx context.Context, record streams.Record) (_ streams.Re
 			frame, body = frameOf(header.Value), record.Value
 		}
 	}
-	if frame != nil {
+	switch object, isJSON := topics.Object(body); {
+	case frame == nil:
+	case isJSON && json.Valid(object):
+		if record.Value = object; w.Registry != nil && IsForeign(record.Topic) {
+			record.Schema, err = w.Registry.schemaOf(ctx, frame, sr.TypeJSON)
+		}
+	case w.Registry != nil:
 		record.Value = append(make([]byte, ConfluentFrame), body...)
-		record.Schema, err = w.Registry.schemaOf(ctx, frame)
+		record.Schema, err = w.Registry.schemaOf(ctx, frame, sr.TypeAvro)
 	}
 	return record, err
 }
