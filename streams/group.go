@@ -62,7 +62,7 @@ func join(work context.Context, c *Client, watch *watch, name, topic string, ord
 			if joined(); generation == nil {
 				return
 			}
-			if ordered && (generation.ID != before.ID+1 || generation.MemberID != before.MemberID) {
+			if ordered && (generation.ID > before.ID+1 || generation.MemberID != before.MemberID) {
 				m.assign(work, nil, feed)
 			}
 			before = generation

@@ -70,7 +70,7 @@ func (p *partition) endTurns(turns []*turn) {
 		switch next := t.after; {
 		case next != nil:
 			if next.before = t.before; next.before == nil && next.waiting != nil {
-				due = append(due, next.waiting)
+				due, next.waiting = append(due, next.waiting), nil
 			}
 		case t.before != nil:
 			p.last[t.key] = t.before

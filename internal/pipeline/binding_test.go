@@ -74,7 +74,10 @@ func TestJSONInConfluentsFrameNeedsNoRegistry(t *testing.T) {
 
 func TestAFramedResultHasItsOwnSchemaInTheRegistry(t *testing.T) {
 	const change = `{"type":"record","name":"Envelope","fields":[
-		{"name":"before","type":["null",{"type":"record","name":"Value","fields":[{"name":"body","type":"string"}]}]},{"name":"after","type":["null","Value"]}]}`
+		{"name":"before","type":["null",{"type":"record","name":"Value","fields":[{"name":"body","type":"string"}]}]},{"name":"after","type":["null","Value"],"default":null},
+		{"name":"source","type":{"type":"record","name":"Source","namespace":"io.debezium.connector.postgresql","fields":[
+			{"name":"snapshot","type":[{"type":"string","connect.default":"false","connect.name":"io.debezium.data.Enum"},"null"],"default":"false"}]}},
+		{"name":"op","type":"string"}],"namespace":"shop.public.reviews"}`
 	server := srfake.New()
 	t.Cleanup(server.Close)
 	registry := apptest.Must(sr.NewClient(sr.URLs(server.URL())))(t)
@@ -85,7 +88,7 @@ func TestAFramedResultHasItsOwnSchemaInTheRegistry(t *testing.T) {
 	a := apptest.Open(t, append(reviews, "registry.url="+server.URL(), "bind.b.text=after.body", "bind.b.alternatives=2")...)
 	closed := sr.Schema{Type: sr.TypeJSON, Schema: `{"properties":{"after":{}},"additionalProperties":false}`}
 	check(t, a.Kafka.Write(t.Context(),
-		framed("avro", sr.Schema{Schema: change}, "\x00\x02\x06Hi."), framed("avro", sr.Schema{Schema: change}, "\x02\x06Hi.\x00"),
+		framed("avro", sr.Schema{Schema: change}, "\x00\x02\x06Hi.\x02\x02c"), framed("avro", sr.Schema{Schema: change}, "\x02\x06Hi.\x00\x00\x08last\x02d"),
 		framed("json", closed, `{"after":{"body":"Hi."}}`), framed("json", closed, `"no object"`)))
 	restyleBound(t, a)
 	var got []string

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -103,8 +104,10 @@ func testBound(t *testing.T, s *site, registry string) {
 		return status.Styles["pirate"].Paired == 12 && strings.Contains(status.Paused["serve.bind.json"], "no model yet")
 	})
 	s.run("train", "--style", "pirate")
-	restyled := w.transfer(t, "pirate").Text
-	want := fmt.Sprintf(`k7 tenant=7 %s,"restyled":%q,"restyled_error":null}`, strings.TrimSuffix(record, "}"), restyled)
+	served := w.transfer(t, "pirate")
+	restyled, source := served.Text, regexp.MustCompile(`k7 (\S+)`).FindStringSubmatch(kcat(t, s, "", "shop.json", "-C", "-e", "-o", "beginning", "-f", "%k %p:%o\n"))[1]
+	want := fmt.Sprintf(`k7 tenant=7,idiolect.checkpoint=%s,idiolect.changed=%t,idiolect.source=%s %s,"restyled":%q,"restyled_error":null}`,
+		served.Checkpoint, restyled != "It is mine.", source, strings.TrimSuffix(record, "}"), restyled)
 	if got := kcat(t, s, "", "shop.json.out", "-C", "-c", "1", "-o", "beginning", "-f", "%k %h %s"); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

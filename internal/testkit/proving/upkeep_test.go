@@ -3,7 +3,6 @@
 package proving
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 	"github.com/segmentio/kafka-go"
+	"github.com/tidwall/gjson"
 
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
@@ -172,43 +172,59 @@ func (c *chaos) bind() bool {
 	i := c.random.IntN(len(c.workers))
 	c.replace(i, false)
 	c.workers[i].url(c.t)
-	var lines, records [][]byte
+	var lines [][]byte
+	var records []streams.Record
 	for n := range burst {
 		lines = append(lines, []byte(sentence(firstOf["log"]+c.requests+n)))
-		records = append(records, fmt.Appendf(nil, `{"id": %d, "body": "It is mine."}`, c.requests+n))
+		// Each key has long records, short ones and tombstones, which go in three lanes.
+		record := streams.Record{Topic: c.theirs("in").Name, Key: fmt.Append(nil, n%20)}
+		if n%3 < 2 {
+			record.Value = fmt.Appendf(nil, `{"body": "It is mine.%s"}`, strings.Repeat(" ", 1000*(1-n%3)))
+		}
+		records = append(records, record)
 	}
 	c.withTheirs(func(client *streams.Client) {
 		check(c.t, c.theirs("log").Publish(c.t.Context(), client, lines...))
-		check(c.t, c.theirs("in").Publish(c.t.Context(), client, records...))
+		check(c.t, client.Write(c.t.Context(), records...))
 	})
 	c.requests, c.ingested["log"] = c.requests+burst, c.requests+burst
 	time.Sleep(time.Duration(c.random.Int64N(int64(time.Second))))
 	return c.replace(i, false)
 }
 
+// auditBound allows a result to come again. A key's results must first come in its records' order, and end with its last record's.
 func (c *chaos) auditBound() {
 	if c.requests == 0 {
 		return
 	}
 	c.withTheirs(func(client *streams.Client) {
-		var results [][]byte
-		eventually(c.t, "a result for each record of the bound topic", func() bool {
+		eventually(c.t, "the bound topic to be finished", func() bool {
 			time.Sleep(500 * time.Millisecond)
-			answered := map[int]bool{}
-			results = read(c.t, client, c.theirs("out"))
-			for _, value := range results {
-				var result struct {
-					ID       int
-					Restyled *string
-				}
-				if check(c.t, json.Unmarshal(value, &result)); result.Restyled == nil {
-					c.t.Fatalf("a result is %s", value)
-				}
-				answered[result.ID] = true
-			}
-			return len(answered) == c.requests
+			_, lag, err := c.theirs("in").Consumed(c.t.Context(), client, "serve.bind.shop")
+			return err == nil && lag == 0
 		})
-		c.t.Logf("%d results answer the bound topic's %d records", len(results), c.requests)
+		want, first, last, results := map[string][]string{}, map[string][]string{}, map[string]string{}, 0
+		check(c.t, c.theirs("in").Scan(c.t.Context(), client, func(value []byte, r streams.Record) error {
+			want[string(r.Key)] = append(want[string(r.Key)], fmt.Sprintf("%d:%d %t", r.Partition, r.Offset, len(value) > 0))
+			return nil
+		}))
+		check(c.t, c.theirs("out").Scan(c.t.Context(), client, func(value []byte, r streams.Record) error {
+			key, restyled := string(r.Key), gjson.GetBytes(value, "restyled").Type == gjson.String
+			source := slices.IndexFunc(r.Headers, func(h streams.Header) bool { return h.Key == "idiolect.source" })
+			if results++; source < 0 || restyled != (len(value) > 0) {
+				return fmt.Errorf("a result is %s, with the headers %s", value, r.Headers)
+			}
+			if last[key] = fmt.Sprintf("%s %t", r.Headers[source].Value, restyled); !slices.Contains(first[key], last[key]) {
+				first[key] = append(first[key], last[key])
+			}
+			return nil
+		}))
+		for key, records := range want {
+			if !slices.Equal(first[key], records) || last[key] != records[len(records)-1] {
+				c.t.Errorf("key %s has the records %q; its results first came as %q, and end with %q", key, records, first[key], last[key])
+			}
+		}
+		c.t.Logf("%d results answer the bound topic's %d records, of %d keys", results, c.requests, len(want))
 	})
 }
 
