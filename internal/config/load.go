@@ -116,7 +116,7 @@ func (c Config) check() error {
 	}
 	err := c.Train.check()
 	for _, b := range c.Bindings() {
-		err = cmp.Or(err, b.check())
+		err = cmp.Or(err, b.check(c.Bindings()))
 	}
 	return err
 }
@@ -150,6 +150,8 @@ func (c *Config) readTree(prefix string, tree map[string]any) error {
 			if object, err = json.Marshal(value); err == nil {
 				err = c.set(prefix+name, string(object))
 			}
+		case time.Time:
+			err = c.set(prefix+name, value.Format(time.RFC3339Nano))
 		case []any:
 			items := make([]string, len(value))
 			for i, item := range value {
