@@ -5,6 +5,8 @@ package batching
 import (
 	"context"
 	"sync"
+
+	"github.com/idiolect/idiolect/internal/fault"
 )
 
 // Batcher makes one request at a time. Nobody joins one that has been sent, whose answer could be older than
@@ -54,7 +56,12 @@ func (r *Batcher[In, Out]) run() {
 		if current == nil {
 			return
 		}
-		current.answer, current.err = r.Request(current.items)
-		close(current.done)
+		r.send(current)
 	}
+}
+
+func (r *Batcher[In, Out]) send(b *batch[In, Out]) {
+	defer close(b.done)
+	defer fault.Recover(&b.err) // no caller can, since this is not its goroutine
+	b.answer, b.err = r.Request(b.items)
 }

@@ -5,6 +5,9 @@ package fault
 import (
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
 	"time"
 )
 
@@ -63,6 +66,14 @@ func Sleep(ctx context.Context, delay time.Duration) {
 	select {
 	case <-time.After(delay):
 	case <-ctx.Done():
+	}
+}
+
+// Recover, when deferred, makes an error of a panic that would end the process.
+func Recover(err *error) {
+	if value := recover(); value != nil {
+		slog.Error("a call panicked", "panic", value, "stack", string(debug.Stack()))
+		*err = fmt.Errorf("panic: %v", value)
 	}
 }
 
