@@ -9,6 +9,7 @@ import (
 	"iter"
 	"maps"
 	"math"
+	"net/url"
 	"os"
 	"reflect"
 	"regexp"
@@ -96,6 +97,7 @@ func Load(files, environ, overrides []string) (Config, error) {
 // check finds the settings that are wrong only together, or in a way that no tag can say.
 func (c Config) check() error {
 	oauth := c.Login() == "oauthbearer"
+	_, badUpstream := url.Parse(c.UpstreamBaseURL)
 	switch named := c.Login() != "" && c.Login() != "aws-msk-iam" && !strings.HasPrefix(c.KafkaTokenURL, "file:"); {
 	case oauth != (c.KafkaTokenURL != ""):
 		return errors.New("kafka.sasl=oauthbearer and kafka.token_url go together: set both")
@@ -105,6 +107,10 @@ func (c Config) check() error {
 		return errors.New("kafka.extensions takes items such as logicalCluster=lkc-1, separated by commas")
 	case (c.HTTPCertFile == "") != (c.HTTPKeyFile == ""):
 		return errors.New("http.cert_file and http.key_file go together: set both")
+	case badUpstream != nil:
+		return errors.New("upstream.base_url must be a URL, such as https://api.openai.com/v1")
+	case c.UpstreamAPIKey != "" && c.UpstreamAPIKey == c.HTTPToken:
+		return errors.New("http.token is the same as upstream.api_key, so the upstream could call this server: choose another token")
 	case (c.KafkaCertFile == "") != (c.KafkaKeyFile == ""):
 		return errors.New("kafka.cert_file and kafka.key_file go together: set both")
 	case c.LLMExtra != "" && json.Unmarshal([]byte(c.LLMExtra), new(map[string]any)) != nil:

@@ -63,6 +63,9 @@ type HTTP struct {
 	HTTPMaxBody  int      `key:"http.max_body" default:"4194304" min:"1024" doc:"The largest request body, in bytes."`
 	HTTPCertFile string   `key:"http.cert_file" doc:"A PEM file of the server's certificate. With it, up serves HTTPS."`
 	HTTPKeyFile  string   `key:"http.key_file" doc:"A PEM file of that certificate's key."`
+
+	UpstreamBaseURL string `key:"upstream.base_url" secret:"yes" match:"(https?://[^@/?#]+([/?][^#]*)?)?" doc:"The OpenAI-compatible endpoint whose replies /styles/STYLE/v1 restyles, starting with http:// or https:// and naming no user. Empty turns that off."`
+	UpstreamAPIKey  string `key:"upstream.api_key" secret:"yes" match:"[!-~]*" doc:"That endpoint's key. Empty passes on each client's own, unless that is http.token."`
 }
 
 // LLM is the teacher.

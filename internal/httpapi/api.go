@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/pairs"
 	"github.com/idiolect/idiolect/internal/pipeline"
@@ -21,6 +22,7 @@ import (
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/internal/text/spans"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )
@@ -41,9 +43,11 @@ type Services struct {
 
 type api struct {
 	Services
-	batcher  *batcher
-	served   func(context.Context) (map[string]schemas.Checkpoint, error)
-	stopping context.Context // ends the streams, which would otherwise hold a shutdown up
+	settings  config.HTTP
+	batcher   *batcher
+	protected spans.Finder
+	served    func(context.Context) (map[string]schemas.Checkpoint, error)
+	stopping  context.Context // ends the streams, which would otherwise hold a shutdown up
 }
 
 const transferShape = `{"style": "...", "text": "..."}`
@@ -54,12 +58,14 @@ var openAPI []byte
 // restyling are the routes that need only a model.
 func (a api) restyling() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
-		"POST /v1/transfer":              a.transfer,
-		"POST " + chatPath:               a.chat,
-		"GET " + modelsPath:              a.models,
-		"GET " + modelsPath + "/{model}": a.models,
-		"GET " + readyPath:               a.ready,
-		"GET /openapi.json":              func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, json.RawMessage(openAPI)) },
+		"POST /v1/transfer":                      a.transfer,
+		"POST " + chatPath:                       a.chat,
+		"GET " + modelsPath:                      a.models,
+		"GET " + modelsPath + "/{model}":         a.models,
+		"POST " + proxyPath + "chat/completions": a.proxy,
+		"POST " + proxyPath + "responses":        a.proxy,
+		"GET " + readyPath:                       a.ready,
+		"GET /openapi.json":                      func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, json.RawMessage(openAPI)) },
 	}
 }
 
@@ -80,8 +86,9 @@ func (a api) public() map[string]http.HandlerFunc {
 	return routes
 }
 
-func muxOf(routes map[string]http.HandlerFunc) *http.ServeMux {
+func (a api) muxOf(routes map[string]http.HandlerFunc) *http.ServeMux {
 	mux := http.NewServeMux()
+	mux.HandleFunc(proxyPath, a.proxy) // the upstream's other routes
 	for pattern, handler := range routes {
 		mux.Handle(pattern, handler)
 	}

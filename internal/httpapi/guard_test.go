@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -14,19 +13,7 @@ import (
 const token = "a-token-of-some-length"
 
 func send(t *testing.T, url, body string, headers ...string) int {
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(body))
-	testkit.Check(t, err)
-	request.Header.Set("Authorization", "Bearer "+token)
-	for i := 0; i < len(headers); i += 2 {
-		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
-			request.Host = headers[i+1]
-		}
-	}
-	response, err := http.DefaultClient.Do(request)
-	testkit.Check(t, err)
-	_, _ = io.Copy(io.Discard, response.Body)
-	testkit.Check(t, response.Body.Close())
-	return response.StatusCode
+	return ask(t, http.MethodPost, url, body, append([]string{"Authorization", "Bearer " + token}, headers...)...).status
 }
 
 func guarded(t *testing.T, rate float64) string {

@@ -23,6 +23,7 @@ const (
 	errorTooLarge     = "too_large"
 	errorRateLimited  = "rate_limited"
 	errorUnavailable  = "unavailable"
+	errorUpstream     = "upstream"
 )
 
 var statusOf = map[string]int{
@@ -37,6 +38,7 @@ var statusOf = map[string]int{
 	errorTooLarge:        http.StatusRequestEntityTooLarge,
 	errorRateLimited:     http.StatusTooManyRequests,
 	errorUnavailable:     http.StatusServiceUnavailable,
+	errorUpstream:        http.StatusBadGateway,
 }
 
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
@@ -77,12 +79,30 @@ func decode(w http.ResponseWriter, r *http.Request, into any, shape string) bool
 
 // refuse words an error as OpenAI does on the routes that are theirs.
 func refuse(w http.ResponseWriter, r *http.Request, code string, cause error) {
-	if r.URL.Path == chatPath || strings.HasPrefix(r.URL.Path, modelsPath) {
+	if r.URL.Path == chatPath || strings.HasPrefix(r.URL.Path, modelsPath) || strings.HasPrefix(r.URL.Path, stylesPath) {
 		kind := map[bool]string{true: "server_error", false: "invalid_request_error"}[statusOf[code] >= http.StatusInternalServerError]
 		reply(w, statusOf[code], map[string]any{"error": map[string]any{"message": cause.Error(), "type": kind, "code": code, "param": nil}})
 		return
 	}
 	reply(w, statusOf[code], map[string]string{"error": code, "message": cause.Error()})
+}
+
+// refused answers with a transfer's first error, if it has any.
+func refused(w http.ResponseWriter, r *http.Request, results []schemas.TransferResult, err error) bool {
+	code, err := failure(results, err)
+	if err != nil {
+		refuse(w, r, code, err)
+	}
+	return err != nil
+}
+
+func failure(results []schemas.TransferResult, err error) (code string, _ error) {
+	for _, result := range results {
+		if result.Error != "" {
+			return result.Error, errors.New(result.Message)
+		}
+	}
+	return schemas.ErrorFailed, err
 }
 
 // answer replies with a body, unless there is an error.

@@ -26,6 +26,7 @@ const (
 
 // Server answers from the start of a process: that it is alive, and until Serve that it is not ready.
 type Server struct {
+	settings config.HTTP
 	server   *http.Server
 	listener net.Listener
 	scheme   string
@@ -43,7 +44,7 @@ func Listen(settings config.HTTP, drain time.Duration) (*Server, error) {
 	if !address.IP.IsLoopback() && settings.HTTPToken == "" {
 		return nil, fmt.Errorf("http.addr %s is not a loopback address, so it needs a token: set http.token", settings.HTTPAddr)
 	}
-	s := &Server{drain: drain, ended: make(chan error, 1)}
+	s := &Server{settings: settings, drain: drain, ended: make(chan error, 1)}
 	secure, err := serverTLS(settings.HTTPCertFile, settings.HTTPKeyFile)
 	if err != nil {
 		return nil, err
@@ -92,15 +93,21 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 func (s *Server) Open(services Services) {
 	stopping, stop := context.WithCancel(context.Background())
 	s.server.RegisterOnShutdown(stop)
-	a := api{services, newBatcher(services.Server.Transfer), services.Catalog.Generators, stopping}
-	mux := muxOf(a.public())
+	a := api{
+		Services: services, settings: s.settings, batcher: newBatcher(services.Server.Transfer), served: services.Catalog.Generators, stopping: stopping,
+		protected: services.Catalog.Protect.Protected(),
+	}
+	mux := a.muxOf(a.public())
 	a.addConsole(mux)
 	s.routes.Store(new(http.Handler(mux)))
 }
 
 // OpenPortable starts answering the routes that need only a model.
 func (s *Server) OpenPortable(exported *portable.Model) {
-	mux := muxOf(api{batcher: newBatcher(exported.Transfer), served: exported.Generators}.restyling())
+	a := api{
+		settings: s.settings, batcher: newBatcher(exported.Transfer), served: exported.Generators, protected: exported.Serving().Protected,
+	}
+	mux := a.muxOf(a.restyling())
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, errorNotFound, fmt.Errorf("this server has only a model: POST to /v1/transfer or %s", chatPath))
 	})

@@ -107,5 +107,8 @@ func (m *Model) Generators(context.Context) (map[string]schemas.Checkpoint, erro
 	return map[string]schemas.Checkpoint{m.Style: m.Generator}, nil
 }
 
+// Serving has what it protects, and its corrections.
+func (m *Model) Serving() serving.Style { return m.style }
+
 // Close frees the models.
 func (m *Model) Close() error { return m.style.Models.Close() }

@@ -1,0 +1,142 @@
+package httpapi
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/idiolect/idiolect/internal/httpapi/relay"
+	"github.com/idiolect/idiolect/schemas"
+)
+
+const (
+	stylesPath = "/styles/"
+	proxyPath  = stylesPath + "{style}/v1/"
+	via        = "1.1 idiolect"
+)
+
+// errRestyling tells our own failure from the upstream's.
+var errRestyling = errors.New("the reply could not be restyled")
+
+// proxy hands a request to the upstream LLM, and restyles what that writes.
+func (a api) proxy(w http.ResponseWriter, r *http.Request) {
+	style, rest := r.PathValue("style"), strings.SplitN(r.URL.EscapedPath(), "/", 5)[4]
+	route, _ := url.PathUnescape(rest)
+	upstream, err := url.Parse(a.settings.UpstreamBaseURL)
+	switch {
+	case err != nil || upstream.Host == "":
+		refuse(w, r, errorNotFound, errors.New("there is no LLM to ask: set upstream.base_url, or call /v1 to restyle your own text"))
+		return
+	case slices.Contains(r.Header.Values("Via"), via):
+		refuse(w, r, schemas.ErrorInvalid, errors.New("the request has come through idiolect already: set upstream.base_url to the LLM's own address"))
+		return
+	case strings.Contains(route, "..") || strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
+		refuse(w, r, schemas.ErrorInvalid, errors.New("only plain HTTP requests for paths below upstream.base_url are passed on"))
+		return
+	}
+	body, ok := readBody(w, r)
+	if !ok {
+		return
+	}
+	restyled := r.Method == http.MethodPost && slices.Contains([]string{"chat/completions", "responses"}, strings.Trim(route, "/")) && !relay.Constrained(body)
+	if restyled { // no text, but it loads the model, or says why not before a reply is paid for
+		results, err := a.batcher.restyle(context.WithoutCancel(r.Context()), []schemas.TransferRequest{{Style: style}})
+		if refused(w, r, results, err) {
+			return
+		}
+	}
+	(&httputil.ReverseProxy{
+		Rewrite: func(p *httputil.ProxyRequest) {
+			p.Out.URL.Path, p.Out.URL.RawPath = "/"+route, "/"+rest
+			p.Out.Body, p.Out.ContentLength, p.Out.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+			if len(body) == 0 {
+				p.Out.Body = nil
+			}
+			a.disguise(p.Out)
+			p.SetURL(upstream)
+		},
+		ModifyResponse: func(response *http.Response) error {
+			if err := screen(response); err != nil || !restyled || response.StatusCode != http.StatusOK {
+				return err
+			}
+			return restyleBody(response, relay.New(r.Context(), style, a.batcher.transferAll, a.protected))
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			if errors.Is(err, errRestyling) {
+				refuse(w, r, schemas.ErrorFailed, err)
+			} else {
+				refuse(w, r, errorUpstream, fmt.Errorf("the upstream LLM gave no usable answer (%w): check upstream.base_url, and that it is running", err))
+			}
+		},
+	}).ServeHTTP(w, r)
+}
+
+// disguise takes out of a request what was meant for this server, and puts in the upstream's key.
+func (a api) disguise(out *http.Request) {
+	// Without Accept-Encoding, the transport asks for an encoding that it can undo.
+	for _, name := range []string{"Accept-Encoding", "Cookie", "Origin", "Referer", "Connection", "Upgrade", "Expect"} {
+		out.Header.Del(name)
+	}
+	if token := a.settings.HTTPToken; token != "" { // which some clients also send as api-key, or in the query
+		ours := func(_ string, values []string) bool { return strings.Contains(strings.Join(values, ""), token) }
+		maps.DeleteFunc(out.Header, ours)
+		if query := out.URL.Query(); ours("", slices.Concat(slices.Collect(maps.Values(query))...)) {
+			maps.DeleteFunc(query, ours)
+			out.URL.RawQuery = query.Encode()
+		}
+	}
+	if key := a.settings.UpstreamAPIKey; key != "" {
+		out.Header.Set("Authorization", "Bearer "+key)
+	}
+	out.Header.Add("Via", via)
+}
+
+// screen keeps the upstream from sending a client elsewhere, or from speaking to a browser in this server's name.
+func screen(response *http.Response) error {
+	maps.DeleteFunc(response.Header, func(name string, _ []string) bool {
+		return strings.HasPrefix(name, "Access-Control-") || slices.Contains([]string{"Set-Cookie", "Alt-Svc", "Strict-Transport-Security"}, name)
+	})
+	response.Header.Set("Content-Security-Policy", "sandbox")
+	if response.StatusCode/100 == 3 && response.Header.Get("Location") != "" {
+		return errors.New("it redirects to another address, which is not followed")
+	}
+	return nil
+}
+
+func restyleBody(response *http.Response, reply *relay.Reply) error {
+	original := response.Body
+	response.Header.Del("Content-Length")
+	if response.ContentLength = -1; strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+		response.Header.Set("X-Accel-Buffering", "no")
+		from, to := io.Pipe()
+		response.Body = from
+		go func() {
+			_ = to.CloseWithError(reply.Stream(original, to))
+			_ = original.Close()
+		}()
+		return nil
+	}
+	body, err := io.ReadAll(original)
+	if err = cmp.Or(err, original.Close()); err != nil {
+		return err
+	} else if !gjson.ValidBytes(body) {
+		return errors.New("its reply is neither JSON nor an event stream")
+	}
+	text, err := reply.Whole(string(body))
+	if err != nil {
+		return fmt.Errorf("%w: %w", errRestyling, err)
+	}
+	response.Body = io.NopCloser(strings.NewReader(text))
+	return nil
+}
