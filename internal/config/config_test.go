@@ -48,6 +48,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		"train.treshold=1", "train.threshold=-1", "train.threshold=many", "train.device=tpu", "llm.timeout=30",
 		"llm.base_url=localhost:8080", "filter.threshold=NaN", "llm.pack=0", "train.base", "bind.a.topik=t", "bind.a.topic=a b", "kafka.sasl=oauthbearer", "http.cert_file=a.pem",
 		"upstream.base_url=localhost:8080", "upstream.base_url=http://me:secret@localhost/v1", "upstream.base_url=http://localhost:port/v1",
+		"http.origins=*", "http.origins=null", "http.origins=https://app.example/",
 	} {
 		key, _, _ := strings.Cut(setting, "=")
 		if _, err := Load(nil, nil, []string{setting}); err == nil || !strings.Contains(err.Error(), key) {

@@ -23,7 +23,10 @@ import (
 
 const envPrefix = "IDIOLECT_"
 
-var quoted = regexp.MustCompile("`[^`]*`|'[^']{2,}'")
+var (
+	quoted = regexp.MustCompile("`[^`]*`|'[^']{2,}'")
+	origin = regexp.MustCompile(`^[a-z][a-z0-9+.-]*://[][a-z0-9_.:-]+$`)
+)
 
 // Setting describes one key.
 type Setting struct{ Key, Default, Doc string }
@@ -107,6 +110,8 @@ func (c Config) check() error {
 		return errors.New("kafka.extensions takes items such as logicalCluster=lkc-1, separated by commas")
 	case (c.HTTPCertFile == "") != (c.HTTPKeyFile == ""):
 		return errors.New("http.cert_file and http.key_file go together: set both")
+	case slices.ContainsFunc(c.HTTPOrigins, func(o string) bool { return !origin.MatchString(o) }):
+		return errors.New("http.origins takes each origin as a browser sends it, such as https://app.example: in lower case, with no path and no wildcard")
 	case badUpstream != nil:
 		return errors.New("upstream.base_url must be a URL, such as https://api.openai.com/v1")
 	case c.UpstreamAPIKey != "" && c.UpstreamAPIKey == c.HTTPToken:

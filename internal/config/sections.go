@@ -59,6 +59,7 @@ type HTTP struct {
 	HTTPAddr     string   `key:"http.addr" default:"127.0.0.1:7373" doc:"Where up serves HTTP. Empty turns that off."`
 	HTTPToken    string   `key:"http.token" secret:"yes" match:"([!-~]{16,})?" doc:"The bearer token that requests must have, of 16 characters or more. Any address but loopback needs one."`
 	HTTPHosts    []string `key:"http.hosts" doc:"The names that clients may reach it by, beside localhost and its own address."`
+	HTTPOrigins  []string `key:"http.origins" doc:"The origins whose pages may call /v1 and /styles from a browser, such as http://localhost:3000, separated by commas."`
 	HTTPRate     float64  `key:"http.rate" default:"200" min:"0" doc:"Requests a second from one client address. 0 is no limit."`
 	HTTPMaxBody  int      `key:"http.max_body" default:"4194304" min:"1024" doc:"The largest request body, in bytes."`
 	HTTPCertFile string   `key:"http.cert_file" doc:"A PEM file of the server's certificate. With it, up serves HTTPS."`

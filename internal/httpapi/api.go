@@ -43,14 +43,18 @@ type Services struct {
 
 type api struct {
 	Services
-	settings  config.HTTP
-	batcher   *batcher
-	protected spans.Finder
-	served    func(context.Context) (map[string]schemas.Checkpoint, error)
-	stopping  context.Context // ends the streams, which would otherwise hold a shutdown up
+	settings   config.HTTP
+	batcher    *batcher
+	protected  spans.Finder
+	served     func(context.Context) (map[string]schemas.Checkpoint, error)
+	correction func(ctx context.Context, style, input string) (string, error)
+	stopping   context.Context // ends the streams, which would otherwise hold a shutdown up
 }
 
-const transferShape = `{"style": "...", "text": "..."}`
+const (
+	transferShape = `{"style": "...", "text": "..."}`
+	anyPath       = "/"
+)
 
 //go:embed openapi.json
 var openAPI []byte
@@ -60,6 +64,7 @@ func (a api) restyling() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
 		"POST /v1/transfer":                      a.transfer,
 		"POST " + chatPath:                       a.chat,
+		"POST " + responsesPath:                  a.respond,
 		"GET " + modelsPath:                      a.models,
 		"GET " + modelsPath + "/{model}":         a.models,
 		"POST " + proxyPath + "chat/completions": a.proxy,
@@ -89,6 +94,21 @@ func (a api) public() map[string]http.HandlerFunc {
 func (a api) muxOf(routes map[string]http.HandlerFunc) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc(proxyPath, a.proxy) // the upstream's other routes
+	mux.HandleFunc(anyPath, func(w http.ResponseWriter, r *http.Request) {
+		other := r.Clone(r.Context())
+		for _, other.Method = range []string{http.MethodGet, http.MethodPost} {
+			if _, pattern := mux.Handler(other); pattern != anyPath {
+				w.Header().Set("Allow", other.Method)
+				refuse(w, r, errorWrongMethod, fmt.Errorf("%.100s takes %s, and not %.20s", r.URL.Path, other.Method, r.Method))
+				return
+			}
+		}
+		remedy := "/openapi.json lists the routes, and a client's base URL ends in /v1 or /styles/STYLE/v1"
+		if a.Pipeline == nil {
+			remedy = "this server has only a model, so POST to /v1/transfer, " + chatPath + " or " + responsesPath
+		}
+		refuse(w, r, errorNotFound, fmt.Errorf("there is no route %.100s: %s", r.URL.Path, remedy))
+	})
 	for pattern, handler := range routes {
 		mux.Handle(pattern, handler)
 	}

@@ -25,6 +25,7 @@ const mostClients = 10_000
 type guard struct {
 	token   string
 	hosts   []string
+	origins []string
 	rate    float64
 	maxBody int64
 
@@ -33,7 +34,7 @@ type guard struct {
 }
 
 func newGuard(settings config.HTTP) *guard {
-	g := &guard{token: settings.HTTPToken, rate: settings.HTTPRate, maxBody: int64(settings.HTTPMaxBody), clients: map[string]*rate.Limiter{}}
+	g := &guard{token: settings.HTTPToken, origins: settings.HTTPOrigins, rate: settings.HTTPRate, maxBody: int64(settings.HTTPMaxBody), clients: map[string]*rate.Limiter{}}
 	for _, host := range append([]string{"localhost", settings.HTTPAddr}, settings.HTTPHosts...) {
 		if name := hostName(host); name != "" {
 			g.hosts = append(g.hosts, name)
@@ -45,11 +46,17 @@ func newGuard(settings config.HTTP) *guard {
 func (g *guard) around(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		probe := r.URL.Path == healthPath || r.URL.Path == readyPath
+		invited := g.invite(w, r)
 		switch {
 		case !g.knowsHost(r):
 			refuse(w, r, errorForbidden, fmt.Errorf("this server is not %.100q: add that name to http.hosts", r.Host))
-		case new(http.CrossOriginProtection).Check(r) != nil:
-			refuse(w, r, errorForbidden, errors.New("requests from other sites' pages are refused"))
+		case !invited && new(http.CrossOriginProtection).Check(r) != nil:
+			refuse(w, r, errorForbidden, errors.New("requests from other sites' pages are refused: those in http.origins may call /v1 and /styles"))
+		case invited && r.Method == http.MethodOptions: // a browser asks first, and without the token
+			w.Header().Set("Access-Control-Allow-Methods", r.Header.Get("Access-Control-Request-Method"))
+			w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+			w.Header().Set("Access-Control-Max-Age", "600")
+			w.WriteHeader(http.StatusNoContent)
 		case !probe && !g.admits(r):
 			w.Header().Set("Retry-After", "1")
 			refuse(w, r, errorRateLimited, fmt.Errorf("more than %g requests a second: slow down, or raise http.rate", g.rate))
@@ -61,6 +68,18 @@ func (g *guard) around(next http.Handler) http.Handler {
 			http.MaxBytesHandler(next, g.maxBody).ServeHTTP(w, r)
 		}
 	})
+}
+
+// invite lets a page of one of http.origins read the answer, be that a refusal. The console's routes are for no other page.
+func (g *guard) invite(w http.ResponseWriter, r *http.Request) bool {
+	w.Header().Add("Vary", "Origin")
+	origin := r.Header.Get("Origin")
+	if !slices.Contains(g.origins, origin) || !strings.HasPrefix(r.URL.Path, "/v1/") && !strings.HasPrefix(r.URL.Path, stylesPath) {
+		return false
+	}
+	w.Header().Set("Access-Control-Allow-Origin", origin)
+	w.Header().Set("Access-Control-Expose-Headers", "*")
+	return true
 }
 
 // knowsHost stops a page whose own name has been pointed at this address.

@@ -66,3 +66,24 @@ func TestAProcessThatIsStartingIsAliveAndNotReady(t *testing.T) {
 		t.Errorf("got %d and %d", alive, ready)
 	}
 }
+
+func TestOnlyAPageOfAListedOriginMayCall(t *testing.T) {
+	const app, other = "http://app.example", "http://other.example"
+	base := serving(t, config.HTTP{HTTPToken: token, HTTPOrigins: []string{app}}, nil)
+	for _, c := range []struct {
+		status                               int
+		method, path, origin, token, allowed string
+	}{
+		{204, "OPTIONS", loudChat, app, "", app},
+		{200, "POST", "/v1/transfer", app, token, app},
+		{401, "POST", "/v1/transfer", app, "", app},
+		{403, "POST", "/console/styles/loud/rollback", app, token, ""},
+		{401, "OPTIONS", "/v1/transfer", other, "", ""},
+		{403, "POST", "/v1/transfer", other, token, ""},
+	} {
+		got := ask(t, c.method, base+c.path, `{"style": "loud", "text": "Go."}`, "Origin", c.origin, "Authorization", "Bearer "+c.token, "Access-Control-Request-Headers", "authorization")
+		if got.status != c.status || got.header.Get("Access-Control-Allow-Origin") != c.allowed || (c.status == 204) != (got.header.Get("Access-Control-Allow-Headers") == "authorization") {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}

@@ -2,22 +2,25 @@ package httpapi
 
 import (
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/idiolect/idiolect/internal/httpapi/relay"
+	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
 )
 
 const (
-	chatPath   = "/v1/chat/completions"
-	modelsPath = "/v1/models"
+	chatPath      = "/v1/chat/completions"
+	modelsPath    = "/v1/models"
+	responsesPath = "/v1/responses"
 )
 
 type object = map[string]any
@@ -45,19 +48,14 @@ func (a api) models(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-type chatRequest struct {
-	Model    string
-	Messages []struct {
-		Role    string
-		Content json.RawMessage
-	}
-	Stream bool
-	N      int
+type message struct {
+	Role    string
+	Content json.RawMessage
 }
 
-// text is the last user message, which is a string or a list of parts.
-func (c chatRequest) text() (text string, _ error) {
-	for _, message := range slices.Backward(c.Messages) {
+// lastSaid is the last user message, which is a string or a list of parts.
+func lastSaid(messages []message) (text string, _ error) {
+	for _, message := range slices.Backward(messages) {
 		if message.Role != "user" {
 			continue
 		} else if json.Unmarshal(message.Content, &text) == nil {
@@ -67,7 +65,7 @@ func (c chatRequest) text() (text string, _ error) {
 		err := json.Unmarshal(message.Content, &parts)
 		texts := make([]string, len(parts))
 		for i, part := range parts {
-			if texts[i] = part.Text; part.Type != "text" {
+			if texts[i] = part.Text; part.Type != "text" && part.Type != "input_text" {
 				err = errors.ErrUnsupported
 			}
 		}
@@ -79,38 +77,38 @@ func (c chatRequest) text() (text string, _ error) {
 	return "", errors.New("there is no message with the role user: the last of those is restyled")
 }
 
-func (a api) chat(w http.ResponseWriter, r *http.Request) {
-	var request chatRequest
-	if !decode(w, r, &request, `{"model": "STYLE", "messages": [{"role": "user", "content": "..."}]}`) {
-		return
-	}
-	text, err := request.text()
-	if err != nil {
-		refuse(w, r, schemas.ErrorInvalid, err)
-		return
-	}
-	result, err := a.batcher.transfer(r.Context(), schemas.TransferRequest{Style: request.Model, Text: text, Alternatives: max(1, request.N)})
-	if err != nil || result.Error != "" {
-		refuse(w, r, cmp.Or(result.Error, schemas.ErrorFailed), cmp.Or(err, errors.New(result.Message)))
-		return
-	}
-	id, now := "chatcmpl-"+rand.Text(), time.Now().Unix()
-	completion := func(kind, field string, finish any, message func(text string) object) object {
-		choices := make([]object, max(1, request.N)) // clients count on that many, so where true rewrites are fewer they repeat
-		for i := range choices {
-			text := result.Alternatives[i%len(result.Alternatives)]
-			choices[i] = object{"index": i, field: message(text), "finish_reason": finish, "logprobs": nil}
+// inParts restyles a text, by sentence if it is to be streamed. It is nil if the first part fails, which it has then answered with.
+func (a api) inParts(w http.ResponseWriter, r *http.Request, whole schemas.TransferRequest, stream bool) iter.Seq2[schemas.TransferResult, error] {
+	const mostAtOnce = 32
+	requests := []schemas.TransferRequest{whole}
+	// The limit of length, alternatives and corrections are all of the whole text.
+	if stream && whole.Alternatives <= 1 && serve.Check(schemas.TransferRequest{Style: cmp.Or(whole.Style, "any"), Text: whole.Text}) == nil {
+		correction, err := a.correction(r.Context(), whole.Style, whole.Text)
+		if refused(w, r, nil, err) {
+			return nil
+		} else if correction == "" {
+			requests = nil
+			for _, whole.Text = range relay.Sentences(whole.Text, a.protected) {
+				requests = append(requests, whole)
+			}
 		}
-		return object{"id": id, "object": kind, "created": now, "model": request.Model, "system_fingerprint": result.Checkpoint, "choices": choices}
 	}
-	whole := func(text string) object { return object{"role": "assistant", "content": text} }
-	if !request.Stream {
-		reply(w, http.StatusOK, completion("chat.completion", "message", "stop", whole))
-		return
+	results, err := a.batcher.transferAll(r.Context(), requests[:1])
+	if refused(w, r, results, err) {
+		return nil
 	}
-	const chunk = "chat.completion.chunk"
-	events := openEvents(w)
-	_ = cmp.Or(
-		events.data("", completion(chunk, "delta", nil, whole)), events.data("", completion(chunk, "delta", "stop", func(string) object { return object{} })),
-		events.send("data: [DONE]"))
+	return func(yield func(schemas.TransferResult, error) bool) {
+		for done := 0; err == nil; _, err = failure(results, err) {
+			for _, result := range results {
+				if done++; !yield(result, nil) || done == len(requests) {
+					return
+				}
+			}
+			results, err = a.batcher.transferAll(r.Context(), requests[done:min(len(requests), done+min(done, mostAtOnce))]) // batches grow, as they are faster
+		}
+		yield(schemas.TransferResult{}, err)
+	}
 }
+
+// words stand for tokens in a reply's usage.
+func words(text string) int { return len(prose.Words(text)) }

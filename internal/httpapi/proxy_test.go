@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"fmt"
@@ -22,12 +23,15 @@ import (
 // shouter is a stand-in for the model of the style loud.
 type shouter struct{}
 
+var corrections = map[string]string{"Hello. Sit down.": "Ahoy, sit."}
+
 func (shouter) Restyle(_ context.Context, asked serve.Options, texts []string) (restyled serve.Restyled, _ error) {
 	for _, text := range texts {
 		if strings.Contains(text, "Break") {
 			return nil, io.ErrNoProgress
 		} else if asked.Style == "loud" {
-			restyled = append(restyled, schemas.TransferResult{Text: strings.ToUpper(text), Alternatives: []string{strings.ToUpper(text), text}, Checkpoint: "k1"})
+			loud := cmp.Or(corrections[text], strings.ToUpper(text))
+			restyled = append(restyled, schemas.TransferResult{Text: loud, Alternatives: []string{loud, text}, Checkpoint: "k1"})
 		}
 	}
 	return restyled, nil
@@ -44,6 +48,7 @@ func serving(t *testing.T, settings config.HTTP, upstream http.HandlerFunc) stri
 	testkit.Check(t, err)
 	t.Cleanup(func() { testkit.Check(t, server.Close()) })
 	a := api{settings: settings, batcher: newBatcher(serve.Processor{Generators: shouter{}}.Process)}
+	a.correction = func(_ context.Context, _, input string) (string, error) { return corrections[input], nil }
 	server.routes.Store(new(http.Handler(a.muxOf(a.restyling()))))
 	return server.URL()
 }

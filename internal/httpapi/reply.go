@@ -19,6 +19,7 @@ const (
 	errorUnauthorized = "unauthorized"
 	errorForbidden    = "forbidden"
 	errorNotFound     = "not_found"
+	errorWrongMethod  = "wrong_method"
 	errorConflict     = "conflict"
 	errorTooLarge     = "too_large"
 	errorRateLimited  = "rate_limited"
@@ -34,6 +35,7 @@ var statusOf = map[string]int{
 	errorUnauthorized:    http.StatusUnauthorized,
 	errorForbidden:       http.StatusForbidden,
 	errorNotFound:        http.StatusNotFound,
+	errorWrongMethod:     http.StatusMethodNotAllowed,
 	errorConflict:        http.StatusConflict,
 	errorTooLarge:        http.StatusRequestEntityTooLarge,
 	errorRateLimited:     http.StatusTooManyRequests,
@@ -64,7 +66,7 @@ func decode(w http.ResponseWriter, r *http.Request, into any, shape string) bool
 		return false
 	}
 	decoder := json.NewDecoder(bytes.NewReader(topics.QuoteID(body)))
-	if r.URL.Path != chatPath { // whose clients send many fields that mean nothing here
+	if !isOpenAI(r) { // whose clients send many fields that mean nothing here
 		decoder.DisallowUnknownFields()
 	}
 	err := decoder.Decode(into)
@@ -77,9 +79,15 @@ func decode(w http.ResponseWriter, r *http.Request, into any, shape string) bool
 	return err == nil
 }
 
+// isOpenAI also takes in the unknown routes, which are likeliest to be others of theirs.
+func isOpenAI(r *http.Request) bool {
+	path := r.URL.Path
+	return path == chatPath || path == responsesPath || strings.HasPrefix(path, modelsPath) || strings.HasPrefix(path, stylesPath) || r.Pattern == anyPath
+}
+
 // refuse words an error as OpenAI does on the routes that are theirs.
 func refuse(w http.ResponseWriter, r *http.Request, code string, cause error) {
-	if r.URL.Path == chatPath || strings.HasPrefix(r.URL.Path, modelsPath) || strings.HasPrefix(r.URL.Path, stylesPath) {
+	if isOpenAI(r) {
 		kind := map[bool]string{true: "server_error", false: "invalid_request_error"}[statusOf[code] >= http.StatusInternalServerError]
 		reply(w, statusOf[code], map[string]any{"error": map[string]any{"message": cause.Error(), "type": kind, "code": code, "param": nil}})
 		return

@@ -95,7 +95,7 @@ func (s *Server) Open(services Services) {
 	s.server.RegisterOnShutdown(stop)
 	a := api{
 		Services: services, settings: s.settings, batcher: newBatcher(services.Server.Transfer), served: services.Catalog.Generators, stopping: stopping,
-		protected: services.Catalog.Protect.Protected(),
+		protected: services.Catalog.Protect.Protected(), correction: services.Server.Correction,
 	}
 	mux := a.muxOf(a.public())
 	a.addConsole(mux)
@@ -106,12 +106,11 @@ func (s *Server) Open(services Services) {
 func (s *Server) OpenPortable(exported *portable.Model) {
 	a := api{
 		settings: s.settings, batcher: newBatcher(exported.Transfer), served: exported.Generators, protected: exported.Serving().Protected,
+		correction: func(_ context.Context, _, input string) (string, error) {
+			return exported.Serving().Correction(input), nil
+		},
 	}
-	mux := a.muxOf(a.restyling())
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		refuse(w, r, errorNotFound, fmt.Errorf("this server has only a model: POST to /v1/transfer or %s", chatPath))
-	})
-	s.routes.Store(new(http.Handler(mux)))
+	s.routes.Store(new(http.Handler(a.muxOf(a.restyling()))))
 }
 
 // Wait returns when ctx has ended and the requests under way have had the drain time to finish.

@@ -47,6 +47,18 @@ type cutter struct {
 	depth         int // of JSON's brackets
 }
 
+// Sentences divides a whole text after each one. What is not prose stays whole, with the sentence after it.
+func Sentences(text string, protected spans.Finder) []string {
+	parts, ended := []string{""}, false
+	for _, p := range (&cutter{protected: protected}).add(text, true) {
+		if ended {
+			parts = append(parts, "")
+		}
+		parts[len(parts)-1], ended = parts[len(parts)-1]+p.text, p.prose
+	}
+	return parts
+}
+
 // add returns the pieces that more text completes, and after the last text all that are left.
 func (c *cutter) add(text string, last bool) []piece {
 	c.pieces = nil
