@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -14,19 +13,7 @@ import (
 const token = "a-token-of-some-length"
 
 func send(t *testing.T, url, body string, headers ...string) int {
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(body))
-	testkit.Check(t, err)
-	request.Header.Set("Authorization", "Bearer "+token)
-	for i := 0; i < len(headers); i += 2 {
-		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
-			request.Host = headers[i+1]
-		}
-	}
-	response, err := http.DefaultClient.Do(request)
-	testkit.Check(t, err)
-	_, _ = io.Copy(io.Discard, response.Body)
-	testkit.Check(t, response.Body.Close())
-	return response.StatusCode
+	return ask(t, http.MethodPost, url, body, append([]string{"Authorization", "Bearer " + token}, headers...)...).status
 }
 
 func guarded(t *testing.T, rate float64) string {
@@ -77,5 +64,26 @@ func TestAProcessThatIsStartingIsAliveAndNotReady(t *testing.T) {
 	defer func() { testkit.Check(t, server.Close()) }()
 	if alive, ready := send(t, server.URL()+"/healthz", ""), send(t, server.URL()+"/readyz", ""); alive != 200 || ready != 503 {
 		t.Errorf("got %d and %d", alive, ready)
+	}
+}
+
+func TestOnlyAPageOfAListedOriginMayCall(t *testing.T) {
+	const app, other = "http://app.example", "http://other.example"
+	base := serving(t, config.HTTP{HTTPToken: token, HTTPOrigins: []string{app}}, nil)
+	for _, c := range []struct {
+		status                               int
+		method, path, origin, token, allowed string
+	}{
+		{204, "OPTIONS", loudChat, app, "", app},
+		{200, "POST", "/v1/transfer", app, token, app},
+		{401, "POST", "/v1/transfer", app, "", app},
+		{403, "POST", "/console/styles/loud/rollback", app, token, ""},
+		{401, "OPTIONS", "/v1/transfer", other, "", ""},
+		{403, "POST", "/v1/transfer", other, token, ""},
+	} {
+		got := ask(t, c.method, base+c.path, `{"style": "loud", "text": "Go."}`, "Origin", c.origin, "Authorization", "Bearer "+c.token, "Access-Control-Request-Headers", "authorization")
+		if got.status != c.status || got.header.Get("Access-Control-Allow-Origin") != c.allowed || (c.status == 204) != (got.header.Get("Access-Control-Allow-Headers") == "authorization") {
+			t.Errorf("%+v: got %+v", c, got)
+		}
 	}
 }

@@ -19,10 +19,12 @@ const (
 	errorUnauthorized = "unauthorized"
 	errorForbidden    = "forbidden"
 	errorNotFound     = "not_found"
+	errorWrongMethod  = "wrong_method"
 	errorConflict     = "conflict"
 	errorTooLarge     = "too_large"
 	errorRateLimited  = "rate_limited"
 	errorUnavailable  = "unavailable"
+	errorUpstream     = "upstream"
 )
 
 var statusOf = map[string]int{
@@ -33,10 +35,12 @@ var statusOf = map[string]int{
 	errorUnauthorized:    http.StatusUnauthorized,
 	errorForbidden:       http.StatusForbidden,
 	errorNotFound:        http.StatusNotFound,
+	errorWrongMethod:     http.StatusMethodNotAllowed,
 	errorConflict:        http.StatusConflict,
 	errorTooLarge:        http.StatusRequestEntityTooLarge,
 	errorRateLimited:     http.StatusTooManyRequests,
 	errorUnavailable:     http.StatusServiceUnavailable,
+	errorUpstream:        http.StatusBadGateway,
 }
 
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
@@ -62,7 +66,7 @@ func decode(w http.ResponseWriter, r *http.Request, into any, shape string) bool
 		return false
 	}
 	decoder := json.NewDecoder(bytes.NewReader(topics.QuoteID(body)))
-	if r.URL.Path != chatPath { // whose clients send many fields that mean nothing here
+	if !isOpenAI(r) { // whose clients send many fields that mean nothing here
 		decoder.DisallowUnknownFields()
 	}
 	err := decoder.Decode(into)
@@ -75,14 +79,38 @@ func decode(w http.ResponseWriter, r *http.Request, into any, shape string) bool
 	return err == nil
 }
 
+// isOpenAI also takes in the unknown routes, which are likeliest to be others of theirs.
+func isOpenAI(r *http.Request) bool {
+	path := r.URL.Path
+	return path == chatPath || path == responsesPath || strings.HasPrefix(path, modelsPath) || strings.HasPrefix(path, stylesPath) || r.Pattern == anyPath
+}
+
 // refuse words an error as OpenAI does on the routes that are theirs.
 func refuse(w http.ResponseWriter, r *http.Request, code string, cause error) {
-	if r.URL.Path == chatPath || strings.HasPrefix(r.URL.Path, modelsPath) {
+	if isOpenAI(r) {
 		kind := map[bool]string{true: "server_error", false: "invalid_request_error"}[statusOf[code] >= http.StatusInternalServerError]
 		reply(w, statusOf[code], map[string]any{"error": map[string]any{"message": cause.Error(), "type": kind, "code": code, "param": nil}})
 		return
 	}
 	reply(w, statusOf[code], map[string]string{"error": code, "message": cause.Error()})
+}
+
+// refused answers with a transfer's first error, if it has any.
+func refused(w http.ResponseWriter, r *http.Request, results []schemas.TransferResult, err error) bool {
+	code, err := failure(results, err)
+	if err != nil {
+		refuse(w, r, code, err)
+	}
+	return err != nil
+}
+
+func failure(results []schemas.TransferResult, err error) (code string, _ error) {
+	for _, result := range results {
+		if result.Error != "" {
+			return result.Error, errors.New(result.Message)
+		}
+	}
+	return schemas.ErrorFailed, err
 }
 
 // answer replies with a body, unless there is an error.
