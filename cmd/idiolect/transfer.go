@@ -128,7 +128,7 @@ func sayChecked(replaced, skipped int) {
 
 // transferLines batches the lines that have arrived, so a file is fast and a typed line is answered at once.
 func transferLines(ctx context.Context, transfer document.Transfer, request schemas.TransferRequest, unwrap bool) error {
-	scanner := corpus.Lines(os.Stdin)
+	var unread error // is set before the channel closes
 	requests := make(chan schemas.TransferRequest, transferBatch)
 	go func() {
 		defer close(requests)
@@ -137,16 +137,17 @@ func transferLines(ctx context.Context, transfer document.Transfer, request sche
 			requests <- request
 		}
 		var paragraph string
-		for scanner.Scan() {
-			if line := scanner.Text(); unwrap && strings.TrimSpace(line) != "" {
+		unread = corpus.Lines(os.Stdin, func(_ int, line string) error {
+			if unwrap && strings.TrimSpace(line) != "" {
 				paragraph = prose.Unwrapped(paragraph, line)
-				continue
+				return nil
 			} else if paragraph != "" {
 				send(paragraph)
 			}
 			paragraph = ""
-			send(scanner.Text())
-		}
+			send(line)
+			return nil
+		})
 		if paragraph != "" {
 			send(paragraph)
 		}
@@ -160,9 +161,9 @@ func transferLines(ctx context.Context, transfer document.Transfer, request sche
 			return ctx.Err()
 		case first, more := <-requests:
 			if !more && failed > 0 {
-				return errors.Join(scanner.Err(), fmt.Errorf("%d of %d lines could not be restyled, and came out empty", failed, line))
+				return errors.Join(unread, fmt.Errorf("%d of %d lines could not be restyled, and came out empty", failed, line))
 			} else if !more {
-				return scanner.Err()
+				return unread
 			}
 			batch = append(batch, first)
 		}

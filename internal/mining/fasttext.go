@@ -33,16 +33,17 @@ func FastText(path string, corpora ...[]string) (_ WordVectors, err error) {
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	const remedy = "give a .vec file: a line with the counts of words and dimensions, then a word and its numbers on each line"
-	lines := corpus.Lines(file)
 	var count, dimensions int
-	lines.Scan()
-	if _, err := fmt.Sscanf(lines.Text(), "%d %d", &count, &dimensions); err != nil || dimensions < 1 {
-		return nil, fmt.Errorf("%s:1 is no header: %s", path, remedy)
-	}
-	for line := 2; lines.Scan(); line++ {
-		w, numbers, _ := strings.Cut(lines.Text(), " ")
+	err = corpus.Lines(file, func(line int, text string) error {
+		if line == 1 {
+			if _, err := fmt.Sscanf(text, "%d %d", &count, &dimensions); err != nil || dimensions < 1 {
+				return fmt.Errorf("%s:1 is no header: %s", path, remedy)
+			}
+			return nil
+		}
+		w, numbers, _ := strings.Cut(text, " ")
 		if w = strings.ToLower(w); !wanted[w] || known[w] != nil { // the commonest spelling comes first
-			continue
+			return nil
 		}
 		for field := range strings.FieldsSeq(numbers) {
 			if x, err := strconv.ParseFloat(field, 32); err == nil && !math.IsNaN(x) && !math.IsInf(x, 0) {
@@ -50,11 +51,12 @@ func FastText(path string, corpora ...[]string) (_ WordVectors, err error) {
 			}
 		}
 		if len(known[w]) != dimensions {
-			return nil, fmt.Errorf("%s:%d has %d numbers, not %d: %s", path, line, len(known[w]), dimensions, remedy)
+			return fmt.Errorf("%s:%d has %d numbers, not %d: %s", path, line, len(known[w]), dimensions, remedy)
 		}
-	}
-	if lines.Err() != nil {
-		return nil, fmt.Errorf("%s: %w", path, lines.Err())
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	} else if len(known) == 0 {
 		return nil, fmt.Errorf("%s has none of the corpora's words: give vectors of their language", path)
 	}

@@ -3,9 +3,10 @@ package synthesize
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/idiolect/idiolect/internal/text/prose"
 )
 
 // DenyList is words and phrases. They match whole words, in any case, and Chinese ones match anywhere.
@@ -29,16 +30,5 @@ func (d DenyList) forbids(text string) bool {
 
 // spacedWords gives a text's words in lower case, with one space before and after each.
 func spacedWords(text string) string {
-	var spaced strings.Builder
-	for _, r := range strings.ToLower(norm.NFKC.String(text)) {
-		switch {
-		case unicode.Is(unicode.Han, r):
-			spaced.WriteString(" " + string(r) + " ")
-		case unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r):
-			spaced.WriteRune(r)
-		default:
-			spaced.WriteByte(' ')
-		}
-	}
-	return " " + strings.Join(strings.Fields(spaced.String()), " ") + " "
+	return " " + strings.ReplaceAll(strings.Join(prose.Words(norm.NFKC.String(text)), " "), "'", " ") + " "
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/text/charset"
+	"github.com/idiolect/idiolect/internal/text/scan"
 	"github.com/idiolect/idiolect/internal/text/voices"
 )
 
@@ -69,16 +70,17 @@ func (r *reading) export(a archive) error {
 	}
 	if format == nil {
 		for _, f := range a.File {
-			if slices.Contains([]string{".txt", ".json", ".html", ".mbox", ".eml"}, ending(f.Name)) && fs.ValidPath(f.Name) && !strings.HasPrefix(path.Base(f.Name), ".") {
+			if slices.Contains([]string{"text", "json", "html", "mail"}, scan.ByEnding(f.Name).Read) && fs.ValidPath(f.Name) && !strings.HasPrefix(path.Base(f.Name), ".") {
 				parts = append(parts, f.Name)
 			}
 		}
 	}
 	err, found := a.check(parts), format != nil
-	for i := 0; err == nil && i < len(parts); i++ {
+	for i, given := 0, r.Encoding; err == nil && i < len(parts); i++ {
+		r.Encoding = given
 		r.beside = func(name string) (io.ReadCloser, error) { return a.Open(path.Join(path.Dir(parts[i]), name)) }
 		err = r.part(a, parts[i], func(text *bufio.Reader) error {
-			sample, err := charset.Peek(text)
+			sample, err := peek(text)
 			f := format
 			if f == nil {
 				f = voices.Claiming(sample, true)

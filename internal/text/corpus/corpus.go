@@ -17,11 +17,21 @@ import (
 
 	"github.com/idiolect/idiolect/internal/text/charset"
 	"github.com/idiolect/idiolect/internal/text/hyphens"
+	"github.com/idiolect/idiolect/internal/text/scan"
 	"github.com/idiolect/idiolect/internal/text/voices"
 )
 
 // sampleBytes at the start of a text decide what is not given.
-const sampleBytes = charset.SampleBytes
+const sampleBytes = 64 << 10
+
+// peek returns the sample, which is short only at the end of the text.
+func peek(text *bufio.Reader) ([]byte, error) {
+	sample, err := text.Peek(sampleBytes)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return sample, err
+}
 
 // Place is a line of a file.
 type Place struct {
@@ -71,12 +81,14 @@ type Options struct {
 }
 
 // Formats lists the values of Options.Format.
-var Formats = append([]string{"text", "markdown", "html", "epub", "csv", "tsv", "json", "jsonl"}, voices.Names()...)
-
-var formatOfEnding = map[string]string{
-	".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html", ".xhtml": "html", ".epub": "epub",
-	".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl",
-}
+var Formats = func() []string {
+	names := voices.Names()
+	for _, f := range scan.Formats {
+		names = append(names, f.Read)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), blank)
+}()
 
 // Check reports an option that has no meaning.
 func (o Options) Check() error {
@@ -123,12 +135,12 @@ type reading struct {
 	told  *voices.Format        // the last that a note has named
 	usage func() *hyphens.Usage // nil where no word is split at the end of a line
 
-	growing   bool    // whether the file is being written, so that an open quotation mark may yet close
-	openAt    int     // the line of such a mark
-	skipped   int     // the lines before the reader's first
-	layout    string  // given or found
-	header    *header // of a table
-	oneShot   bool    // whether the file can only be read from its start
+	growing   bool         // whether the file is being written, so that an open quotation mark may yet close
+	openAt    int          // the line of such a mark
+	skipped   int          // the lines before the reader's first
+	layout    string       // given or found
+	header    *scan.Header // of a table
+	oneShot   bool         // whether the file can only be read from its start
 	gutenberg bool
 	ended     bool // whether the rest is a licence
 	aside     bool // whether this is a glossary or the like
@@ -142,8 +154,10 @@ func (r *reading) read(raw io.Reader) error {
 		return err
 	}
 	given := r.Format != ""
-	r.Format = cmp.Or(r.Format, formatOfEnding[ending(r.name)])
-	sample, err := charset.Peek(unpacked)
+	if named := byEnding(r.name).Read; !given && named != "text" { // whose ending any format may have
+		r.Format = named
+	}
+	sample, err := peek(unpacked)
 	if err != nil {
 		return err
 	}
@@ -182,21 +196,15 @@ func (r *reading) read(raw io.Reader) error {
 	return r.plain(text, sample)
 }
 
-// decode returns UTF-8, and keeps the encoding that the bytes show.
-func (r *reading) decode(raw *bufio.Reader) (io.Reader, error) {
-	text, wide, err := charset.File{Name: r.name, Encoding: &r.Encoding, Skipped: r.skipped, Note: r.Note}.Decode(raw)
-	r.oneShot = r.oneShot || wide
-	return text, err
-}
-
-// decoded returns the text in UTF-8, and its sample.
-func (r *reading) decoded(raw *bufio.Reader) (*bufio.Reader, []byte, error) {
-	decoded, err := r.decode(raw)
+// decoded returns the text in UTF-8 and its sample, and keeps the encoding that the bytes show.
+func (r *reading) decoded(raw io.Reader) (*bufio.Reader, []byte, error) {
+	decoded, err := charset.Open(r.name, raw, r.Encoding, r.Note)
 	if err != nil {
 		return nil, nil, err
 	}
+	r.Encoding, r.oneShot = decoded.Encoding, r.oneShot || strings.HasPrefix(decoded.Encoding, "utf-16")
 	text := bufio.NewReaderSize(decoded, sampleBytes)
-	sample, err := charset.Peek(text)
+	sample, err := peek(text)
 	return text, sample, err
 }
 
@@ -215,16 +223,17 @@ func (s stoppable) Read(p []byte) (int, error) {
 
 // needsTable lets --column pass over a folder's books, but not over what is piped in.
 func (r *reading) needsTable() bool {
-	return r.kind.neutral && r.kind.stylized || len(r.Columns) > 0 && ending(r.name) == ""
+	return r.kind.neutral && r.kind.stylized || len(r.Columns) > 0 && filepath.Ext(unzipped(r.name)) == ""
 }
 
-func ending(name string) string {
-	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
-}
+func unzipped(name string) string { return strings.TrimSuffix(strings.ToLower(name), ".gz") }
+
+func byEnding(name string) scan.Format { return scan.ByEnding(unzipped(name)) }
 
 var (
 	looksLikeHTML = regexp.MustCompile(`(?is)^\s*(?:<\?xml.*?\?>\s*)?(?:<!--.*?-->\s*)*<(?:!doctype html|html|head|body)\b`)
 	looksLikeJSON = regexp.MustCompile(`^\s*(?:\{\s*"|\[\s*["{])`)
+	columnName    = regexp.MustCompile(`^[\pL\pN_.-]*$`)
 )
 
 // sniff names the format of a file whose name does not.
@@ -235,13 +244,26 @@ func (r *reading) sniff(sample []byte) string {
 	case looksLikeJSON.Match(sample):
 		return "json"
 	}
-	mustBeTable := r.needsTable()
-	for lines, n := Lines(bytes.NewReader(bytes.TrimSpace(sample))), 0; lines.Scan() && (n == 0 || mustBeTable && n < mostAboveHeader); n++ {
-		if h := r.findHeader(lines.Text()); h != nil && (mustBeTable || h.width > 1 && h.plausible) {
-			return map[bool]string{true: "tsv", false: "csv"}[h.separator == '\t']
+	lines := strings.FieldsFunc(string(bytes.TrimSpace(sample)), func(r rune) bool { return r == '\r' || r == '\n' })
+	for i, line := range lines[:min(len(lines), scan.MostAboveHeader)] {
+		h := r.scanner().FindHeader(scan.Line{Raw: line})
+		switch odd := func(name string) bool { return !columnName.MatchString(name) }; {
+		case h == nil || !r.needsTable() && (i > 0 || len(h.Names) == 1):
+		case h.Separator == '\t':
+			return "tsv"
+		case r.needsTable() || !slices.ContainsFunc(h.Names, odd):
+			return "csv"
 		}
 	}
 	return "text"
+}
+
+// placed names the file in a scanner's fault.
+func (r *reading) placed(err error) error {
+	if fault, ok := errors.AsType[scan.Fault](err); ok {
+		return fmt.Errorf("%s %s", Place{r.name, fault.Line}, fault.Problem)
+	}
+	return err
 }
 
 func (r *reading) note(format string, args ...any) {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/idiolect/idiolect/internal/testkit"
+	"github.com/idiolect/idiolect/internal/text/scan"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -94,7 +95,7 @@ const (
 var encodings = []example{
 	{"a.txt", "\ufeff a \r\n\r\nb\rc\r\r\nd\u2028e", "1:a|3:b|4:c|5:d e"},
 	{"a.txt", encoded("utf-16le", "\ufeffZoë\r\nb\r\n"), "1:Zoë|2:b"},
-	{"a.txt", encoded("utf-16be", "Zoë came.\n"), "1:Zoë came."},
+	{"a.txt", encoded("utf-16be", "\ufeffZoë came.\n"), "1:Zoë came."},
 	{"a.txt", encoded("windows-1252", "a\n“Café,” he said\n"), "1:a|2:“Café,” he said"},
 	{"a.txt", encoded("gb18030", "他来了。\n我走了。"), "1:他来了。|2:我走了。"},
 	{"a.txt", encoded("windows-1251", "a\nон пришёл вчера"), "1:a|2:он пришёл вчера"},
@@ -110,6 +111,9 @@ var encodings = []example{
 func TestEncodings(t *testing.T) {
 	expect(t, Options{}, Sentences, encodings...)
 	expect(t, Options{Encoding: "windows-1251"}, Sentences, example{"a.txt", encoded("windows-1251", "он пришёл"), "1:он пришёл"})
+	unmarked := encoded("utf-16be", "Zoë came.\n")
+	expect(t, Options{}, Sentences, example{"a.txt", unmarked, "a.txt is not a text file..."})
+	expect(t, Options{Encoding: "utf-16be"}, Sentences, example{"a.txt", unmarked, "1:Zoë came."})
 	late := outcome(Options{}, Sentences, "a.txt", strings.Repeat("Plain.\n", 30_000)+"Caf\xe9.")
 	if !strings.HasSuffix(late, "|30001:Café.") {
 		t.Errorf("got %s", late[len(late)-50:])
@@ -207,7 +211,7 @@ func TestRefusals(t *testing.T) {
 		example{"a.gz", gzipped("Aye.\nAye")[:20], "a.gz is damaged..."},
 		example{"a.epub", epub(bomb), "a.epub unpacks to more than..."},
 		example{"a.epub", epub("", "META-INF/encryption.xml", `<e><EncryptedData><CipherData><CipherReference URI="o/b"/></CipherData></EncryptedData></e>`), "a.epub is encrypted..."},
-		example{"a.txt", "Aye.\n" + strings.Repeat("x", maxRecordBytes+1), "1:Aye.|a.txt:2 is longer than 16 MiB..."})
+		example{"a.txt", "Aye.\n" + strings.Repeat("x", scan.MostBytes+1), "1:Aye.|a.txt:2 is longer than 16 MiB..."})
 }
 
 func TestOutputsHaveALineForEachInput(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/charset"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 const (
@@ -28,10 +30,10 @@ func (r *reading) epub(a archive) error {
 	if err == nil && a.unpacked(chapters) > maxBookBytes {
 		err = fmt.Errorf("%s has more than %d MiB of text, which is the limit of a book: unpack it, and give the folder", a.name, maxBookBytes>>20)
 	}
-	for i := 0; err == nil && i < len(chapters); i++ {
-		r.aside = false // a chapter's footnotes end with it
+	for i, given := 0, r.Encoding; err == nil && i < len(chapters); i++ {
+		r.Encoding, r.aside = given, false // a chapter's footnotes end with it
 		err = r.part(a, chapters[i], func(chapter *bufio.Reader) error {
-			text, err := r.decode(chapter)
+			text, _, err := r.decoded(chapter)
 			if err != nil {
 				return err
 			}
@@ -43,7 +45,7 @@ func (r *reading) epub(a archive) error {
 
 func (r *reading) parse(a archive, name string, into any) error {
 	return r.part(a, name, func(part *bufio.Reader) error {
-		decoder := xml.NewDecoder(io.LimitReader(part, maxRecordBytes))
+		decoder := xml.NewDecoder(io.LimitReader(part, scan.MostBytes))
 		decoder.CharsetReader = charset.NewReaderLabel
 		if err := decoder.Decode(into); err != nil {
 			return damaged(a.name, fmt.Errorf("%s: %w", name, err))

@@ -52,6 +52,5 @@ func Files(paths []string) (files []string, others int, _ error) {
 
 func readable(path string) bool {
 	info, err := os.Stat(path)
-	end := ending(path)
-	return err == nil && info.Mode().IsRegular() && (end == ".txt" || end == ".text" || formatOfEnding[end] != "" || voices.Ending(end) != nil)
+	return err == nil && info.Mode().IsRegular() && byEnding(path).Read != ""
 }

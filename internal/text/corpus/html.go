@@ -2,24 +2,25 @@ package corpus
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
 
+	"github.com/idiolect/idiolect/internal/text/scan"
 	"github.com/idiolect/idiolect/internal/text/voices"
 )
 
-var (
-	headingTags = strings.Fields("h1 h2 h3 h4 h5 h6")
-	hiddenTags  = strings.Fields("title script style template noscript nav header footer aside figcaption pre svg math button select textarea rt rp")
-	blockTags   = strings.Fields("p div li ul ol dl dt dd tr td th table caption blockquote section article main body hr address figure form details summary")
-	// These never have an end tag, or need none.
-	openEndedTags = strings.Fields("p li dt dd tr td th rt rp br hr img input meta link")
+const (
+	headingTags = "h1 h2 h3 h4 h5 h6"
+	hiddenTags  = "title script style template noscript nav header footer aside figcaption pre svg math button select textarea rt rp"
+	blockTags   = "p div li ul ol dl dt dd tr td th table caption blockquote section article main body hr address figure form details summary"
+	// These need no end tag.
+	openEndedTags = "p li dt dd tr td th"
 
-	hiddenClasses = strings.Fields("pg-boilerplate pagenum pagebreak noteref fnanchor footnote footnotes endnote endnotes toc")
+	hiddenClasses = "pg-boilerplate pagenum pagebreak noteref fnanchor footnote footnotes endnote endnotes toc " +
+		"doc-pagebreak doc-noteref doc-footnote doc-endnote doc-endnotes doc-toc"
 )
 
 // longestMark of a footnote is in bytes.
@@ -28,53 +29,40 @@ const longestMark = 16
 // page is the state of an HTML document between tokens.
 type page struct {
 	markedBlock
-	line   int
-	hidden string // the element that is being passed over
-	depth  int    // how many of its name are open
-	title  []byte // its text, if it is a heading
+	title  []byte // of the heading that is being passed over
 	broken bool   // whether <br> came last: a second ends the paragraph
 	// raised and linked are where in the line an open <sup>, and an open link to an anchor, started. Either may be a footnote's mark.
 	raised, linked int
 }
 
 func (r *reading) html(source io.Reader) error {
-	tokens := html.NewTokenizer(source)
-	tokens.SetMaxBuf(maxRecordBytes)
-	p := &page{markedBlock: markedBlock{paragraph: paragraph{reading: r, marked: true}}, line: 1}
-	for {
-		kind := tokens.Next()
-		next := p.line + bytes.Count(tokens.Raw(), []byte("\n"))
-		var err error
-		switch kind {
-		case html.ErrorToken:
-			if errors.Is(tokens.Err(), io.EOF) {
-				return p.end()
-			} else if errors.Is(tokens.Err(), html.ErrBufferExceeded) {
-				return r.tooLong(p.line)
-			}
-			return tokens.Err()
-		case html.TextToken:
-			err = p.words(string(tokens.Text()))
-		case html.SelfClosingTagToken:
-			tokens.NextIsNotRawText() // as after XHTML's <title/>
-			fallthrough
-		case html.StartTagToken, html.EndTagToken:
-			err = p.tag(tokens.Token())
+	p := &page{markedBlock: markedBlock{paragraph: paragraph{reading: r, marked: true}}}
+	return r.placed(scan.HTML(source, hides, func(m scan.Markup) error {
+		switch {
+		case m.Type == html.ErrorToken:
+			return p.end()
+		case scan.Among(m.Hidden, headingTags):
+			return p.inHeading(m)
+		case m.Hidden != "":
+			return nil
+		case m.Type == html.TextToken:
+			return p.words(m.Number, m.Data)
 		}
-		if p.line = next; err != nil {
-			return err
-		}
-	}
+		return p.tag(m)
+	}))
 }
 
-func (p *page) words(text string) error {
-	if p.hidden != "" {
-		if len(p.title) < longestTitle {
-			p.title = append(p.title, text...)
-		}
-		return nil
+func (p *page) inHeading(m scan.Markup) error {
+	if m.Type == html.TextToken && len(p.title) < longestTitle {
+		p.title = append(p.title, m.Data...)
+	} else if title := string(p.title); m.Last {
+		p.title = nil
+		return p.heading(m.Number, title)
 	}
-	line := p.line
+	return p.end()
+}
+
+func (p *page) words(line int, text string) error {
 	p.broken = p.broken && blank(text)
 	for part := range strings.Lines(strings.ReplaceAll(text, "\u00a0", " ")) {
 		bare, broken := strings.CutSuffix(part, "\n")
@@ -91,23 +79,8 @@ func (p *page) words(text string) error {
 	return nil
 }
 
-func (p *page) tag(token html.Token) error {
-	name, opens := token.Data, token.Type == html.StartTagToken
-	switch {
-	case p.hidden == name && opens:
-		p.depth++
-	case p.hidden == name && token.Type == html.EndTagToken, (p.hidden == "rt" || p.hidden == "rp") && name == "ruby":
-		if p.depth--; p.depth == 0 || name == "ruby" {
-			if p.hidden = ""; slices.Contains(headingTags, name) {
-				return p.heading(p.line, string(p.title))
-			}
-		}
-	case p.hidden != "":
-	case opens && slices.Contains(headingTags, name):
-		p.hidden, p.depth, p.title = name, 1, nil
-		return p.end()
-	case opens && (slices.Contains(hiddenTags, name) || !slices.Contains(openEndedTags, name) && slices.ContainsFunc(token.Attr, hides)):
-		p.hidden, p.depth = name, 1
+func (p *page) tag(token scan.Markup) error {
+	switch name, opens := token.Tag(), token.Type == html.StartTagToken; {
 	case name == "sup" && opens:
 		p.raised = p.run.Len()
 	case name == "a" && opens && slices.ContainsFunc(token.Attr, func(a html.Attribute) bool { return a.Key == "href" && strings.Contains(a.Val, "#") }):
@@ -119,7 +92,7 @@ func (p *page) tag(token html.Token) error {
 	case name == "br" && !p.broken:
 		p.broken = true
 		return p.breakLine()
-	case name == "br" || slices.Contains(blockTags, name):
+	case name == "br" || scan.Among(name, blockTags):
 		return p.end()
 	}
 	return nil
@@ -137,7 +110,7 @@ func (p *page) dropMark(start *int, link bool) {
 	}
 }
 
-func hides(a html.Attribute) bool {
-	hiding := func(class string) bool { return slices.Contains(hiddenClasses, strings.TrimPrefix(class, "doc-")) }
-	return a.Key == "hidden" || (a.Key == "class" || a.Key == "epub:type" || a.Key == "role") && slices.ContainsFunc(strings.Fields(a.Val), hiding)
+func hides(m scan.Markup) bool {
+	marked := m.Has("class epub:type role", hiddenClasses) || slices.ContainsFunc(m.Attr, func(a html.Attribute) bool { return a.Key == "hidden" })
+	return scan.Among(m.Data, headingTags+" "+hiddenTags) || marked && !scan.Among(m.Data, openEndedTags)
 }

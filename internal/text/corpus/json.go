@@ -7,11 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 // json reads JSON Lines, an array, or an object that holds one. Each item is an object, or a sentence.
@@ -29,116 +30,55 @@ func (r *reading) json(text *bufio.Reader, sample []byte) error {
 		})
 	}
 	r.oneShot = true
-	d := &document{reading: r, source: text, line: 1}
-	d.Decoder = json.NewDecoder(d)
-	var err error
-	for err == nil && d.More() {
-		err = d.value()
-	}
-	if err == nil {
-		if _, err = d.Token(); errors.Is(err, io.EOF) {
-			return nil
+	j := scan.NewJSON(text)
+	return r.placed(j.All(func() error {
+		switch token, _, err := j.Next(); {
+		case err != nil:
+			return err
+		case token == json.Delim('['):
+			return r.items(j)
+		case token == json.Delim('{'):
+			return r.members(j)
 		}
-	}
-	if _, syntax := errors.AsType[*json.SyntaxError](err); syntax || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: the JSON is broken or cut short (%w): mend it, and run the command again", Place{r.name, d.reach(d.InputOffset())}, err)
-	}
-	return err
+		return r.problem(j.Line, errNoRecord)
+	}))
 }
 
-// document decodes JSON an item at a time, and keeps count of its lines.
-type document struct {
-	*reading
-	*json.Decoder
-	source *bufio.Reader
-	ahead  []byte // what has been read beyond offset
-	offset int64
-	line   int
-}
-
-func (d *document) Read(p []byte) (int, error) {
-	if len(d.ahead) > maxRecordBytes {
-		return 0, d.tooLong(d.line)
-	}
-	n, err := d.source.Read(p[:min(len(p), sampleBytes)])
-	d.ahead = append(d.ahead, p[:n]...)
-	return n, err
-}
-
-// reach returns the line of an offset, which must not lie before an earlier one.
-func (d *document) reach(offset int64) int {
-	n := offset - d.offset
-	d.line, d.ahead, d.offset = d.line+bytes.Count(d.ahead[:n], []byte("\n")), d.ahead[n:], offset
-	return d.line
-}
-
-func (d *document) value() error {
-	token, err := d.Token()
-	switch line := d.reach(d.InputOffset()); {
-	case err != nil:
-		return err
-	case token == json.Delim('['):
-		return d.items()
-	case token == json.Delim('{'):
-		return d.members(line)
-	default:
-		return d.problem(line, errNoRecord)
-	}
-}
-
-func (d *document) items() error {
-	for d.More() {
-		var item json.RawMessage
-		if err := d.Decode(&item); err != nil {
+func (r *reading) items(j *scan.JSON) error {
+	return j.Each(json.Delim('['), func(string) error {
+		item, line, err := j.Value()
+		if err != nil {
 			return err
 		}
-		if err := d.item(d.reach(d.InputOffset()-int64(len(item))), item); err != nil {
-			return err
-		}
-	}
-	_, err := d.Token()
-	return err
+		return r.item(line, item)
+	})
 }
 
 // members reads an object's first array as the records. An object without one is itself a record.
-func (d *document) members(line int) error {
-	record, listed := map[string]json.RawMessage{}, ""
-	for d.More() {
-		token, err := d.Token()
-		if err != nil {
-			return err
-		}
-		name, _ := token.(string)
-		at := d.reach(d.InputOffset())
-		_, wanted := d.locate([]string{name})
-		if d.opensArray() && listed == "" && (wanted || !d.holdsText(record)) {
-			if _, err = d.Token(); err == nil {
-				listed, err = name, d.items()
-				d.note("read the list %q", name)
+func (r *reading) members(j *scan.JSON) error {
+	const mostFields = 1000
+	record, listed, line := map[string]json.RawMessage{}, "", j.Line
+	err := j.Each(json.Delim('{'), func(name string) error {
+		if _, wanted := r.locate([]string{name}); j.ArrayNext() && listed == "" && (wanted || !r.holdsText(record)) {
+			if _, _, err := j.Next(); err != nil {
+				return err
 			}
-		} else {
-			var value json.RawMessage
-			if err = d.Decode(&value); err == nil && listed != "" && value[0] == '[' {
-				err = d.problem(at, fmt.Errorf("only the first list, %q, is read and not %q: put the records in one list", listed, name))
-			} else if len(record) < mostCellLines {
-				record[name] = value
-			}
+			listed = name
+			r.note("read the list %q", name)
+			return r.items(j)
 		}
-		if err != nil {
-			return err
+		value, at, err := j.Value()
+		if err == nil && listed != "" && value[0] == '[' {
+			return r.problem(at, fmt.Errorf("only the first list, %q, is read and not %q: put the records in one list", listed, name))
+		} else if len(record) < mostFields {
+			record[name] = value
 		}
-	}
-	if _, err := d.Token(); err != nil || listed != "" {
+		return err
+	})
+	if err != nil || listed != "" {
 		return err
 	}
-	return d.object(line, record)
-}
-
-// opensArray looks past the colon after a name.
-func (d *document) opensArray() bool {
-	const nearby = 256
-	unread, _ := d.source.Peek(nearby)
-	return bytes.HasPrefix(bytes.TrimLeft(slices.Concat(d.ahead[:min(len(d.ahead), nearby)], unread), ": \t\r\n"), []byte("["))
+	return r.object(line, record)
 }
 
 // holdsText reports an object that is a record, and not a wrapper around them.

@@ -26,9 +26,10 @@ const widestWrap = 140
 
 func guessLayout(sample []byte) string {
 	var lines []string
-	for scanner := Lines(bytes.NewReader(sample)); scanner.Scan(); {
-		lines = append(lines, strings.TrimSpace(scanner.Text()))
-	}
+	_ = Lines(bytes.NewReader(sample), func(_ int, line string) error { // a sample is short enough
+		lines = append(lines, strings.TrimSpace(line))
+		return nil
+	})
 	var widths []int
 	var sentences, size, inParagraphs int
 	for _, line := range lines {

@@ -19,7 +19,6 @@ import (
 var (
 	markdownParser = markdown.New(extension.TaskList, extension.Footnote)
 	fence          = regexp.MustCompile("^ {0,3}(```+|~~~+)")
-	frontMatter    = regexp.MustCompile(`(?s)^(?:---\n[\w-]+:.*?\n(?:---|\.\.\.)|\+\+\+\n.*?\n\+\+\+)\n`)
 )
 
 // markdown parses a long document in parts, each of which ends at a blank line outside any code.
@@ -48,7 +47,7 @@ func (r *reading) markdown(source io.Reader) error {
 }
 
 func (r *reading) markdownPart(line int, source []byte) error {
-	if matter := frontMatter.Find(source); line == 1 && matter != nil {
+	if matter := markdown.FrontMatter.Find(source); line == 1 && matter != nil {
 		line, source = line+bytes.Count(matter, []byte("\n")), source[len(matter):]
 	}
 	parsed, err := markdownParser.Parse(r.Context, source)

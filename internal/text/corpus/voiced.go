@@ -8,19 +8,18 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/text/scan"
 	"github.com/idiolect/idiolect/internal/text/voices"
 )
 
 // claimant returns the format of package voices that a text is in, if any. A layout or a column says that it is in none, where they could apply.
 func (r *reading) claimant(given bool, sample []byte, raw bool) *voices.Format {
-	if f := cmp.Or(voices.Named(r.Format), voices.Ending(ending(r.name))); f != nil && (!given || f.Name == r.Format) {
+	if f := voices.Named(r.Format); f != nil {
 		return map[bool]*voices.Format{f.Raw: f}[raw]
 	}
-	tabular := slices.Contains([]string{"csv", "tsv", "json", "jsonl"}, r.Format)
-	if given || r.needsTable() || tabular && len(r.Columns) > 0 {
+	if given || r.needsTable() || scan.HasColumns(r.Format) && len(r.Columns) > 0 {
 		return nil
 	}
 	if start := gutenbergStart.FindIndex(sample); start != nil {
@@ -72,9 +71,11 @@ func (r *reading) turns(f *voices.Format, text io.Reader, sample []byte) error {
 		r.ended = ended
 		return failure
 	})
-	if refusal, refused := errors.AsType[voices.Refusal](err); refused {
+	if err = r.placed(err); err == nil {
+		return nil
+	} else if refusal, refused := errors.AsType[voices.Refusal](err); refused {
 		return fmt.Errorf("%s %w", r.name, refusal)
-	} else if err != nil && failure == nil && !strings.HasPrefix(err.Error(), r.name) {
+	} else if failure == nil && !strings.HasPrefix(err.Error(), r.name) {
 		return cmp.Or(r.Context.Err(), fmt.Errorf("%s cannot be read as %s (%w): export it again, or give another --format", r.name, f.Means, err))
 	}
 	return err

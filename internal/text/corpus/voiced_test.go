@@ -95,7 +95,7 @@ var chats = []example{
 		`{"role": "assistant", "content": "<think>Hm.</think>It is."}]}` + "\n" + `{"messages": [{"role": "assistant", "content": null}]}`, "user:Is it hot?|assistant:It is."},
 	{"share.json", `[{"id": "1", "conversations": [{"from": "human", "value": "Is it hot?"}, {"from": "gpt", "value": "It is."}]}]`, "human:Is it hot?|gpt:It is."},
 	{"both.jsonl", `{"text": "As before.", "messages": [{"role": "user", "content": "No."}]}`, "As before."},
-	{"result.json", `{"type": "personal_chat", "messages": [{"type": "message", "from": "Baker", "text": "One."}, {"type": "mess`, "Baker:One.|result.json cannot be read as a Telegram export..."},
+	{"result.json", `{"type": "personal_chat", "messages": [{"type": "message", "from": "Baker", "text": "One."}, {"type": "mess`, "Baker:One.|result.json:1 is not JSON, or is cut short..."},
 	{"photos.zip", zipped("a.jpg", "\xff\xd8"), "photos.zip is a ZIP archive, and no EPUB..."},
 }
 
@@ -214,7 +214,7 @@ func TestWhatWouldTakeTooLongIsRefusedBeforeAnyOfItIsRead(t *testing.T) {
 		example{"a.md", strings.Repeat("[", 1e6), "a.md: a paragraph has more than 5000 brackets..."},
 		example{"a.md", strings.Repeat("> ", 40) + "It is deep.\n", "It is deep."},
 		example{"a.epub", book(strings.Repeat("<p>It is so.</p>", 5e5)), "a.epub unpacks to more than 200 times..."},
-		example{"a.json", `{"type": "personal_chat", "a": ` + strings.Repeat("[", 1e5), "a.json cannot be read as a Telegram export (it is nested..."})
+		example{"a.json", `{"type": "personal_chat", "a": ` + strings.Repeat("[", 1e5), "a.json:1 is nested more than 100 deep..."})
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
 	if got := heard(Options{Context: stopped}, "a.md", "# Nothing but a heading"); got != context.Canceled.Error() {

@@ -9,21 +9,17 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/text/charset"
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
-const (
-	sampleBytes = 64 << 10
-	// mostBytes bounds what must be held whole: a line, a record, a paragraph or a Markdown file.
-	mostBytes = 16 << 20
-)
+const sampleBytes = 64 << 10
 
 // A format reads a whole file, and hands each part of it to the pass.
-var formats = map[string]func(*pass, *bufio.Reader) error{
+var formats = map[string]func(*pass, io.Reader) error{
 	"text": plainText, "markdown": markdown, "html": page, "csv": table, "tsv": table,
 	"json": values, "jsonl": values, "po": catalogue, "srt": subtitles, "vtt": subtitles,
 }
@@ -31,16 +27,8 @@ var formats = map[string]func(*pass, *bufio.Reader) error{
 // Formats lists the values of Options.Format.
 var Formats = slices.Sorted(maps.Keys(formats))
 
-var endings = map[string]string{"txt": "text", "md": "markdown", "htm": "html", "xhtml": "html", "ndjson": "jsonl", "pot": "po"}
-
 // FormatOf goes by a file's ending. It is empty for one that it does not know.
-func FormatOf(name string) string {
-	ending := strings.TrimPrefix(strings.ToLower(filepath.Ext(name)), ".")
-	if formats[ending] != nil {
-		return ending
-	}
-	return endings[ending]
-}
+func FormatOf(name string) string { return scan.ByEnding(name).Restyle }
 
 // Options say how a file is read.
 type Options struct {
@@ -61,9 +49,7 @@ func (o Options) Check() error {
 }
 
 // HasColumns reports whether the format has columns or fields to choose from.
-func (o Options) HasColumns() bool {
-	return slices.Contains([]string{"csv", "tsv", "json", "jsonl"}, o.Format)
-}
+func (o Options) HasColumns() bool { return scan.HasColumns(o.Format) }
 
 // Passage is prose from a file. Its style is empty unless a column names one.
 type Passage struct{ Style, Text string }
@@ -82,7 +68,7 @@ func (o Options) Restyle(ctx context.Context, name string, in io.Reader, out io.
 	if err := o.Check(); err != nil {
 		return Tally{}, err
 	}
-	decoded, err := charset.File{Name: name, Encoding: new(o.Encoding), Note: o.Note}.Open(in)
+	decoded, err := charset.Open(name, in, o.Encoding, o.Note)
 	if err != nil {
 		return Tally{}, err
 	}
@@ -90,75 +76,12 @@ func (o Options) Restyle(ctx context.Context, name string, in io.Reader, out io.
 	text := bufio.NewReaderSize(decoded, sampleBytes)
 	sample, _ := text.Peek(sampleBytes) // an error comes again
 	p.swapped = bytes.Contains(sample, []byte("\r")) && !bytes.Contains(sample, []byte("\n"))
-	p.text = text
-	if err := formats[o.Format](p, bufio.NewReaderSize(p, sampleBytes)); err != nil {
+	if p.text = text; decoded.Marked {
+		p.keep("\ufeff")
+	}
+	if err := formats[o.Format](p, p); err != nil {
 		return p.Tally, cmp.Or(p.err, fmt.Errorf("%s: %w", name, err))
 	}
 	p.flush()
 	return p.Tally, p.err
-}
-
-// eachLine visits every line with its ending.
-func eachLine(in io.Reader, visit func(line string) error) error {
-	lines := bufio.NewScanner(in)
-	lines.Buffer(nil, mostBytes)
-	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		n, _, err := bufio.ScanLines(data, atEOF)
-		if n == 0 {
-			return 0, nil, err
-		}
-		return n, data[:n], err
-	})
-	for lines.Scan() {
-		if err := visit(lines.Text()); err != nil {
-			return err
-		}
-	}
-	return lines.Err()
-}
-
-// eachBlock visits the runs of lines between blank ones, which it keeps. A very long run comes in parts.
-func (p *pass) eachBlock(in io.Reader, visit func(lines []string)) error {
-	const mostLines = 1000
-	var block []string
-	end := func() {
-		if len(block) > 0 {
-			visit(block)
-		}
-		block = nil
-	}
-	err := eachLine(in, func(line string) error {
-		if strings.TrimSpace(line) == "" {
-			end()
-			p.keep(line)
-		} else if block = append(block, line); len(block) == mostLines {
-			end()
-		}
-		return nil
-	})
-	end()
-	return err
-}
-
-// recorder remembers what a parser has read, so that it can be written out as it was.
-type recorder struct {
-	io.Reader
-	held  []byte
-	start int64 // the offset of what is held
-}
-
-func (r *recorder) Read(into []byte) (int, error) {
-	if len(r.held) > mostBytes {
-		return 0, fmt.Errorf("a record is longer than %d MiB: look for a quotation mark that is not closed", mostBytes>>20)
-	}
-	n, err := r.Reader.Read(into)
-	r.held = append(r.held, into[:n]...)
-	return n, err
-}
-
-// upTo takes what comes before an offset.
-func (r *recorder) upTo(offset int64) string {
-	taken := string(r.held[:offset-r.start])
-	r.held, r.start = r.held[len(taken):], offset
-	return taken
 }

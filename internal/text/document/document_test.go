@@ -183,11 +183,12 @@ func TestAFaultNamesItsCause(t *testing.T) {
 		Options
 		text, hint string
 	}{
-		{Options{Format: "csv"}, "id;line\n1;Go home.\n", `starts with ["id" "line"]`},
+		{Options{Format: "csv"}, "id;line\n1;Go home.\n", `starts "id;line"`},
 		{Options{Format: "csv"}, "text,n\nGo,1\n\"Go home.,2\nStay.,3\n", "on line 3 a quotation mark"},
-		{Options{Format: "csv"}, "text,n\nGo, now,1\n", "record 2 has 3 columns"},
-		{Options{Format: "json"}, "{\n\"a\": 1,\n// note\n}", "not JSON from line 2"},
+		{Options{Format: "csv"}, "text,n\nGo, now,1\n", "line 2 it has 3 columns"},
+		{Options{Format: "json"}, "{\n\"a\": 1,\n// note\n}", "line 3 is not JSON"},
 		{Options{Format: "json"}, `{"a": "Go home."`, "not JSON"},
+		{Options{Format: "json"}, strings.Repeat(`{"a":`, 40_000), "nested more than 100 deep"},
 		{Options{Format: "jsonl", Columns: []string{"line"}}, `{"text": "Go home."}`, "field named line"},
 		{Options{Format: "po"}, "msgid \"a\"\nmsgstr b\n", "line 2"},
 		{Options{Format: "srt"}, "Go home.\n\nStay.\n", "no cue"},

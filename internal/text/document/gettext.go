@@ -1,11 +1,13 @@
 package document
 
 import (
-	"bufio"
 	"fmt"
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 var (
@@ -23,12 +25,11 @@ type message struct {
 }
 
 // catalogue restyles each msgstr, or where that is empty, fills it with its msgid restyled.
-func catalogue(p *pass, in *bufio.Reader) error {
+func catalogue(p *pass, in io.Reader) error {
 	var m message
 	var name string
-	number := 0
-	err := eachLine(in, func(raw string) error {
-		number++
+	err := scan.Lines(in, 0, func(line scan.Line) error {
+		number, raw := line.Number, line.Raw
 		match := keyword.FindStringSubmatch(raw)
 		if len(m.translations) > 0 && (match == nil || match[1] != "" && !strings.HasPrefix(match[1], "msgstr")) {
 			m.end(p)

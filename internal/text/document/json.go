@@ -1,7 +1,6 @@
 package document
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,70 +9,60 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 // ErrNoField is wrapped by the error for JSON that has none of the chosen fields.
 var ErrNoField = errors.New("it has no text in a field")
 
-// frame is an object or an array that is open.
-type frame struct {
-	object, valueNext bool
-	path              string // the keys that lead to its current value, each after a dot
-	parent            string
-	style             *string
-	styled            bool // whether it has had the field that names the style
-	waiting           int  // its parts that came before that
+// object is the nearest one around a value.
+type object struct {
+	style   *string
+	styled  bool // whether it has had the field that names the style
+	waiting int  // its parts that came before that
 }
 
+// longestPath is what is kept of the keys that lead to a value.
+const longestPath = 1 << 10
+
 // values restyles the strings of JSON, and of JSON Lines, but no keys.
-func values(p *pass, in *bufio.Reader) error {
-	source := &recorder{Reader: in}
-	decoder := json.NewDecoder(source)
-	decoder.UseNumber()
-	stack, line := []*frame{{}}, 1
+func values(p *pass, in io.Reader) error {
+	j := scan.NewJSON(in)
+	j.Passed = p.keep
 	var chosen, styled bool
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) && len(stack) == 1 {
-			break
-		} else if err != nil {
-			return fmt.Errorf("it is not JSON from line %d on (%w): mend that, or give another format", line, err)
-		}
-		raw, top := source.upTo(decoder.InputOffset()), stack[len(stack)-1]
-		line += strings.Count(raw, "\n")
-		text, isText := token.(string)
-		owner := top // the nearest object
-		for i := len(stack) - 1; i >= 0 && !owner.object; i-- {
-			owner = stack[i]
-		}
-		switch isKey := top.object && !top.valueNext; {
-		case token == json.Delim('}') || token == json.Delim(']'):
-			stack, p.undecided = stack[:len(stack)-1], p.undecided-top.waiting
-		case isKey:
-			top.path, top.valueNext = top.parent+"."+text, true
-			p.keep(raw)
-			continue
-		case token == json.Delim('{') || token == json.Delim('['):
-			stack = append(stack, &frame{object: token == json.Delim('{'), path: top.path, parent: top.path, style: new("")})
-		case isText && top.object && named(top.path, p.StyleColumn):
-			*top.style, top.styled, styled = text, true, true
-			p.undecided, top.waiting = p.undecided-top.waiting, 0
-		case isText && (len(p.Columns) == 0 || slices.ContainsFunc(p.Columns, func(column string) bool { return named(top.path, column) })):
-			if chosen = true; p.StyleColumn != "" && owner.object && !owner.styled {
+	var value func(path string, owner *object, member bool) error
+	value = func(path string, owner *object, member bool) error {
+		token, raw, err := j.Next()
+		switch text, isText := token.(string); {
+		case err != nil:
+			return err
+		case token == json.Delim('{'):
+			own := &object{style: new("")}
+			err := j.Each(token, func(key string) error { return value(path[max(0, len(path)-longestPath):]+"."+key, own, true) })
+			p.undecided -= own.waiting
+			return err
+		case !isText:
+			return j.Each(token, func(string) error { return value(path, owner, false) })
+		case member && named(path, p.StyleColumn):
+			*owner.style, owner.styled, styled = text, true, true
+			p.undecided, owner.waiting = p.undecided-owner.waiting, 0
+		case len(p.Columns) == 0 || slices.ContainsFunc(p.Columns, func(column string) bool { return named(path, column) }):
+			if chosen = true; p.StyleColumn != "" && !owner.styled {
 				owner.waiting, p.undecided = owner.waiting+1, p.undecided+1
 			}
-			at := strings.IndexByte(raw, '"')
-			old := raw[at:]
-			p.keep(raw[:at])
-			p.one(old, text, owner.style, func(rewrite string) (string, bool) { return quoted(rewrite, old), utf8.ValidString(old) })
-			raw = ""
+			p.one(raw, text, owner.style, func(rewrite string) (string, bool) { return quoted(rewrite, raw), utf8.ValidString(raw) })
+			return nil
 		}
-		top.valueNext = false
 		p.keep(raw)
+		return nil
 	}
-	if p.keep(string(source.held)); len(p.Columns) > 0 && !chosen {
+	switch err := j.All(func() error { return value("", &object{styled: true}, false) }); {
+	case err != nil:
+		return err
+	case len(p.Columns) > 0 && !chosen:
 		return fmt.Errorf("%w named %s: name another, or none to restyle every string", ErrNoField, strings.Join(p.Columns, " or "))
-	} else if p.StyleColumn != "" && !styled {
+	case p.StyleColumn != "" && !styled:
 		return fmt.Errorf("%w named %s, for the style: name another", ErrNoField, p.StyleColumn)
 	}
 	return nil

@@ -1,7 +1,6 @@
 package document
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
@@ -16,25 +15,25 @@ import (
 
 	parsing "github.com/idiolect/idiolect/internal/text/markdown"
 	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 var (
 	markdownParser = parsing.New()
-	frontMatter    = regexp.MustCompile(`(?s)^(?:---[ \t]*\r?\n\S.*?\n(?:---|\.\.\.)|\+\+\+\r?\n.*?\n\+\+\+)[ \t]*(?:\r?\n|$)`)
 	anchor         = regexp.MustCompile(`(?:\]\(|\]: *|href=")#([^\s)"]+)`)
 	// notProse starts a paragraph of mathematics, or of MDX's JavaScript.
 	notProse = regexp.MustCompile(`^(?:\$\$|import .* from ['"]|export (?:const|default|function) )`)
 )
 
 // markdown leaves what is inline to the protected spans, and checks that each rewrite parses as its paragraph did.
-func markdown(p *pass, in *bufio.Reader) error {
-	source, err := io.ReadAll(io.LimitReader(in, mostBytes+1))
+func markdown(p *pass, in io.Reader) error {
+	source, err := io.ReadAll(io.LimitReader(in, scan.MostBytes+1))
 	if err != nil {
 		return err
-	} else if len(source) > mostBytes {
-		return fmt.Errorf("it is longer than %d MiB, the limit for Markdown: split it", mostBytes>>20)
+	} else if len(source) > scan.MostBytes {
+		return fmt.Errorf("it is longer than %d MiB, the limit for Markdown: split it", scan.MostBytes>>20)
 	}
-	matter := frontMatter.Find(source)
+	matter := parsing.FrontMatter.Find(source)
 	p.keep(string(matter))
 	source = source[len(matter):]
 	linked := map[string]bool{}

@@ -3,6 +3,7 @@ package document
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ type pass struct {
 	Options
 	Tally
 	name    string
-	decoded *charset.Decoded
+	decoded *charset.Text
 	text    io.Reader
 	out     io.Writer
 	restyle Restyler
@@ -105,10 +106,14 @@ func (p *pass) flush() {
 		text.WriteString(p.written(part, rewrites[:len(part.texts)]))
 		rewrites = rewrites[len(part.texts):]
 	}
+	whole := text.String()
 	if p.swapped {
-		p.err = p.decoded.Encode(p.out, swapEndings.Replace(text.String()))
+		whole = swapEndings.Replace(whole)
+	}
+	if raw, ok := p.decoded.Encode(whole); ok {
+		_, p.err = io.WriteString(p.out, raw)
 	} else {
-		p.err = p.decoded.Encode(p.out, text.String())
+		p.err = fmt.Errorf("%s cannot be written back as %s: give its encoding, or convert it to UTF-8", p.name, p.decoded.Encoding)
 	}
 }
 
@@ -120,7 +125,7 @@ func (p *pass) written(part part, rewrites []string) string {
 		return part.raw
 	}
 	raw, fits := part.write(rewrites)
-	if !fits || !p.decoded.Holds(raw) {
+	if _, held := p.decoded.Encode(raw); !fits || !held {
 		p.Unfit++
 		return part.raw
 	}

@@ -4,6 +4,7 @@ package markdown
 import (
 	"context"
 	"fmt"
+	"regexp"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -17,6 +18,9 @@ const (
 	mostDepth = 100 // an item of a list counts twice
 	mostMarks = 5000
 )
+
+// FrontMatter matches the YAML or TOML that a file starts with.
+var FrontMatter = regexp.MustCompile(`(?s)^(?:---[ \t]*\r?\n(?:#|[^\s:]+(?: [^\s:]+)?:).*?\n(?:---|\.\.\.)|\+\+\+\r?\n.*?\n\+\+\+)[ \t]*(?:\r?\n|$)`)
 
 // Parser has tables and strikethrough.
 type Parser struct{ inner parser.Parser }

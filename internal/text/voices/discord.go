@@ -3,11 +3,10 @@ package voices
 import (
 	"bytes"
 	"cmp"
-	"encoding/csv"
-	"errors"
-	"io"
 	"regexp"
 	"slices"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 // discord is Discord's own data package, which has only its owner's messages, or the JSON or CSV of DiscordChatExporter.
@@ -40,26 +39,23 @@ func readDiscord(source Source, visit func(Turn) error) error {
 	case bytes.HasPrefix(start, []byte("[")):
 		return eachItem(source, "", message)
 	}
-	text := &rationed{Reader: source}
-	table := csv.NewReader(text)
-	header, err := table.Read()
-	for err == nil {
-		var cells []string
-		if cells, err = table.Read(); err == nil {
-			cell := func(name string) string {
-				if at := slices.Index(header, name); at >= 0 {
-					return cells[at]
-				}
-				return ""
+	table := scan.Table{Locate: func(names []string) int {
+		return 1 + slices.IndexFunc(names, func(name string) bool { return name == "Content" || name == "Contents" })
+	}}
+	return table.Scan(source, 0, func(record scan.Record) error {
+		cell := func(name string) string {
+			if at := slices.Index(table.Header.Names, name); at >= 0 && at < len(record.Cells) {
+				return record.Cells[at].Text
 			}
-			m := discordMessage{Content: cell("Content"), Contents: cell("Contents")}
-			m.Author.ID, m.Author.Name, text.used = cell("AuthorID"), cell("Author"), 0
-			line, _ := table.FieldPos(0)
-			err = message(line, m)
+			return ""
 		}
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
+		if record.Problem != nil {
+			return visit(Turn{At: record.Number, Problem: record.Problem})
+		} else if record.Cells == nil {
+			return nil
+		}
+		m := discordMessage{Content: cell("Content"), Contents: cell("Contents")}
+		m.Author.ID, m.Author.Name = cell("AuthorID"), cell("Author")
+		return message(record.Number, m)
+	})
 }

@@ -7,11 +7,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 // docx is a Word document. Its notes, comments, headers and footers are in other parts, which are not read.
 var docx = Format{
-	Name: "docx", Means: "a Word document", Endings: []string{".docx"}, Raw: true, Read: readDocx,
+	Name: "docx", Means: "a Word document", Raw: true, Read: readDocx,
 	Marks: []string{"word/document*.xml"}, Parts: []string{"word/document*.xml"},
 }
 
@@ -82,7 +84,7 @@ func readDocx(source Source, visit func(Turn) error) error {
 		}
 		if err != nil {
 			return err
-		} else if words.Len() > mostBytes {
+		} else if words.Len() > scan.MostBytes {
 			return errTooLong
 		}
 	}

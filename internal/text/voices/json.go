@@ -1,55 +1,39 @@
 package voices
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 // eachItem decodes, one at a time, the items of every array that has a name, at any depth. The outermost array's name is empty.
 // The fields of an item that have another type than T's are left empty.
 func eachItem[T any](text io.Reader, name string, visit func(number int, item T) error) error {
-	source := &rationed{Reader: text}
-	decoder, number := json.NewDecoder(source), 0
-	var value func(key string, depth int) error
-	value = func(key string, depth int) error {
-		token, err := decoder.Token()
-		if source.used = 0; err != nil || token != json.Delim('[') && token != json.Delim('{') {
+	j, number := scan.NewJSON(text), 0
+	var value func(key string) error
+	value = func(key string) error {
+		token, _, err := j.Next()
+		if err != nil {
 			return err
-		} else if depth > mostDepth {
-			return fmt.Errorf("it is nested more than %d deep, which is the limit", mostDepth)
+		} else if key != name || token != json.Delim('[') {
+			return j.Each(token, func(key string) error { return value(cmp.Or(key, "item")) })
 		}
-		for err == nil && decoder.More() {
-			if token == json.Delim('{') {
-				var member json.Token
-				if member, err = decoder.Token(); err == nil {
-					err = value(fmt.Sprint(member), depth+1)
-				}
-			} else if key != name {
-				err = value("item", depth+1)
-			} else {
-				var item T
-				if err = lenient(decoder.Decode(&item)); err == nil {
-					number, source.used = number+1, 0
-					err = visit(number, item)
-				}
-			}
-		}
-		if err == nil {
-			_, err = decoder.Token()
-		}
-		return err
+		return j.Each(token, func(string) error {
+			number++
+			return decode(j, number, visit)
+		})
 	}
-	if err := value("", 0); !errors.Is(err, io.EOF) {
-		return err
-	}
-	return io.ErrUnexpectedEOF
+	return value("")
 }
 
-func lenient(err error) error {
-	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
-		return nil
+func decode[T any](j *scan.JSON, number int, visit func(number int, item T) error) error {
+	raw, _, err := j.Value()
+	if err != nil {
+		return err
 	}
-	return err
+	var item T
+	_ = json.Unmarshal(raw, &item) // it is valid, so only a field's type can be wrong
+	return visit(number, item)
 }

@@ -3,27 +3,23 @@ package voices
 import (
 	"fmt"
 	"io"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
-const (
-	// mostBytes bounds a message, a paragraph and a file of subtitles.
-	mostBytes = 16 << 20
-	// mostDepth bounds the nesting around a list of messages.
-	mostDepth = 64
-	// mostParagraph is in bytes. A longer one is taken in parts.
-	mostParagraph = 16 << 10
-)
+// mostParagraph is in bytes. A longer one is taken in parts.
+const mostParagraph = 16 << 10
 
-var errTooLong = Refusal(fmt.Sprintf("has a message or a paragraph of more than %d MiB, which is the limit: take that out", mostBytes>>20))
+var errTooLong = Refusal(fmt.Sprintf("has a message or a paragraph of more than %d MiB, which is the limit: take that out", scan.MostBytes>>20))
 
-// rationed fails when more than mostBytes are read without a renewal.
+// rationed fails when more than a record's bytes are read without a renewal.
 type rationed struct {
 	io.Reader
 	used int
 }
 
 func (r *rationed) Read(p []byte) (int, error) {
-	if r.used > mostBytes {
+	if r.used > scan.MostBytes {
 		return 0, errTooLong
 	}
 	n, err := r.Reader.Read(p)

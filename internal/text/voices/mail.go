@@ -11,18 +11,19 @@ import (
 
 	_ "github.com/emersion/go-message/charset" // every charset that mail may name
 	mime "github.com/emersion/go-message/mail"
-	"golang.org/x/net/html"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 var mail = Format{
-	Name: "mail", Means: "mail", Endings: []string{".mbox", ".eml"}, Chat: true, Raw: true, Read: readMail,
+	Name: "mail", Means: "mail", Chat: true, Raw: true, Read: readMail,
 	Claims: all(`^(?:From \S+ .*\d\d:\d\d.*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){2,}\r?\n`, `(?mi)^From:.*@`, `(?mi)^(?:Subject|Date|Message-ID):`),
 }
 
 // postmark starts each message of a mailbox.
 var postmark = regexp.MustCompile(`^From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d`)
 
-// readMail holds the first mostBytes of a message. Its words come before any attachment.
+// readMail holds only the start of a long message. Its words come before any attachment.
 func readMail(source Source, visit func(Turn) error) error {
 	var raw bytes.Buffer
 	at := 1
@@ -40,7 +41,7 @@ func readMail(source Source, visit func(Turn) error) error {
 	err := source.Lines(func(number int, line string) (err error) {
 		if strings.HasPrefix(line, "From ") && (number == 1 || postmark.MatchString(line)) {
 			err, at = end(), number
-		} else if raw.Len() < mostBytes {
+		} else if raw.Len() < scan.MostBytes {
 			if strings.HasPrefix(line, ">From ") { // as a mailbox guards that word
 				line = line[1:]
 			}
@@ -95,18 +96,18 @@ func body(reader *mime.Reader) (text string, _ error) {
 				return string(plain), err
 			}
 		case kind == "text/html" && text == "":
-			page, err := html.Parse(part.Body)
-			if err != nil {
+			var page strings.Builder
+			if err := scan.HTML(part.Body, quotedElement, func(m scan.Markup) error { page.WriteString(shown(m)); return nil }); err != nil {
 				return "", err
 			}
-			text = strings.ReplaceAll(visible(page, quotedElement), "\n", "\n\n")
+			text = strings.ReplaceAll(page.String(), "\n", "\n\n")
 		}
 	}
 }
 
 var flowed = regexp.MustCompile(`(?m)^([^>\r\n].*[^-\r\n]) \r\n`)
 
-func quotedElement(node *html.Node) bool {
-	return node.Data == "head" || node.Data == "style" || node.Data == "script" || node.Data == "blockquote" ||
-		hasClass(node, "gmail_quote", "gmail_signature", "moz-cite-prefix", "moz-signature", "moz-forward-container", "yahoo_quoted", "Signature", "protonmail_quote")
+func quotedElement(m scan.Markup) bool {
+	return scan.Among(m.Data, "head title style script blockquote") ||
+		m.Has("class id", "gmail_quote gmail_signature moz-cite-prefix moz-signature moz-forward-container yahoo_quoted Signature protonmail_quote")
 }

@@ -3,13 +3,11 @@ package voices
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 // messages is the chat format of OpenAI or of ShareGPT, with a conversation on each line or in each item of an array.
@@ -47,17 +45,11 @@ func readMessages(source Source, visit func(Turn) error) error {
 	if bytes.HasPrefix(bytes.TrimSpace(source.Sample), []byte("[")) {
 		return eachItem(source, "", turns)
 	}
-	text := &rationed{Reader: source}
-	for decoder, number := json.NewDecoder(text), 1; ; number, text.used = number+1, 0 {
-		var c conversation
-		if err := lenient(decoder.Decode(&c)); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("conversation %d: %w", number, err)
-		} else if err := turns(number, c); err != nil {
-			return err
-		}
-	}
+	j, number := scan.NewJSON(source), 0
+	return j.All(func() error {
+		number++
+		return decode(j, number, turns)
+	})
 }
 
 func content(value any) string {

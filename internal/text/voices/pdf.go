@@ -20,7 +20,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 )
 
-var pdf = Format{Name: "pdf", Means: "a PDF", Endings: []string{".pdf"}, Raw: true, Headings: true, Claims: all(`^%PDF-`), Read: readPDF}
+var pdf = Format{Name: "pdf", Means: "a PDF", Raw: true, Headings: true, Claims: all(`^%PDF-`), Read: readPDF}
 
 const (
 	mostPDF      = 256 << 20

@@ -1,9 +1,7 @@
 package voices
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
 	"html"
 	"regexp"
 	"strings"
@@ -11,13 +9,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/asticode/go-astisub"
-
+	"github.com/idiolect/idiolect/internal/text/scan"
 	"github.com/idiolect/idiolect/internal/text/segment"
 )
 
 var subtitles = Format{
-	Name: "subtitles", Means: "subtitles", Endings: []string{".srt", ".vtt"}, Read: readSubtitles,
+	Name: "subtitles", Means: "subtitles", Read: readSubtitles,
 	Claims: all(`^\s*(?:WEBVTT\b|\d+\s+\d+:\d\d:\d\d[,.]\d+ *--> *\d)`),
 }
 
@@ -25,8 +22,9 @@ var subtitles = Format{
 const pause = 2 * time.Second
 
 var (
-	// cueMarkup is a position or a word's time, and sound is what subtitles for the deaf add.
-	cueMarkup = regexp.MustCompile(`\{\\[^{}]*\}|<[\d:.]+>`)
+	cueVoice = regexp.MustCompile(`<v(?:\.[^\s>]*)? +([^>]+)>`)
+	// cueMarkup is a position, a tag or a word's time, and sound is what subtitles for the deaf add.
+	cueMarkup = regexp.MustCompile(`\{\\[^{}]*\}|</?\w[^<>]*>`)
 	sound     = regexp.MustCompile(`\[[^\[\]]*\]|\([^()]*\)|（[^（）]*）|[♪♫][^♪♫]*(?:[♪♫]|$)|(?m:^\*[^*]*\*$)`)
 	credit    = regexp.MustCompile(`(?i)\b(?:subtitle[sd]|captions|captioning|captioned|sync(?:ed)?|translated|corrected)(?: \w+){0,2} by\b|\bwww\.|opensubtitles`)
 	// newVoice starts a line with a dash, with a name, or with both.
@@ -34,21 +32,19 @@ var (
 )
 
 func readSubtitles(source Source, visit func(Turn) error) error {
-	cues, err := parseCues(source)
-	if err != nil {
-		return err
-	}
 	s := speech{visit: visit}
 	var shown []string
-	for i, cue := range cues {
-		if i > 0 && cue.StartAt-cues[i-1].EndAt > pause {
+	var ended time.Duration
+	err := scan.Cues(source, func(string) {}, func(cue scan.Cue) error {
+		if cue.Start-ended > pause {
 			s.end()
 		}
+		ended = cue.End
 		var lines []string
 		for _, line := range cue.Lines {
-			text := strings.TrimSpace(html.UnescapeString(cueMarkup.ReplaceAllString(line.String(), "")))
-			if line.VoiceName != "" {
-				text = "\x00" + line.VoiceName + "\x00" + text
+			text := strings.TrimSpace(html.UnescapeString(cueMarkup.ReplaceAllString(line, "")))
+			if voice := cueVoice.FindStringSubmatch(line); voice != nil {
+				text = "\x00" + voice[1] + "\x00" + text
 			}
 			if text != "" {
 				lines = append(lines, text)
@@ -61,39 +57,19 @@ func readSubtitles(source Source, visit func(Turn) error) error {
 		text := strings.Join(fresh, "\n")
 		spoken := sound.ReplaceAllString(text, "")
 		if shown = lines; credit.MatchString(text) || text != "" && !strings.ContainsFunc(spoken, unicode.IsLetter) {
-			s.pass(Turn{At: i + 1})
-			continue
+			s.pass(Turn{At: cue.Number})
+			return s.err
 		}
 		for line := range strings.Lines(spoken) {
-			s.add(i+1, strings.TrimSpace(line))
+			s.add(cue.Number, strings.TrimSpace(line))
 		}
 		if segment.Finished(s.text) && !strings.HasSuffix(s.text, "...") && !strings.HasSuffix(s.text, "…") {
 			s.end()
 		}
-	}
+		return s.err
+	})
 	s.end()
-	return s.err
-}
-
-func parseCues(source Source) (_ []*astisub.Item, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // as it does on a time that is missing
-			err = fmt.Errorf("a cue is malformed (%v)", cause)
-		}
-	}()
-	parse := astisub.ReadFromSRT
-	if bytes.HasPrefix(bytes.TrimSpace(source.Sample), []byte("WEBVTT")) {
-		parse = astisub.ReadFromWebVTT
-	}
-	text, err := whole(source, mostBytes)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := parse(bytes.NewReader(text))
-	if err != nil {
-		return nil, err
-	}
-	return parsed.Items, nil
+	return cmp.Or(err, s.err)
 }
 
 // speech joins cues into sentences. A name holds until its sentence ends, since subtitles do not mark every change of speaker.

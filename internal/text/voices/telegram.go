@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 var telegram = Format{
@@ -58,28 +60,32 @@ func telegramText(value any) string {
 
 // readTelegramPage reads one of an export's HTML pages, which hold 1,000 messages each. A run of messages names its sender once.
 func readTelegramPage(source Source, visit func(Turn) error) error {
-	page, err := html.Parse(&rationed{Reader: source})
-	if err != nil {
-		return err
+	turn, field := Turn{Speaker: Unnamed}, ""
+	var text strings.Builder
+	hides := func(m scan.Markup) bool {
+		return scan.Among(m.Data, "blockquote pre") || m.Has("class", "forwarded media_wrap details")
 	}
-	turn := Turn{Speaker: Unnamed}
-	for message := range page.Descendants() {
-		if !hasClass(message, "message") {
-			continue
-		}
-		turn.At, turn.Text = turn.At+1, ""
-		for body := range message.ChildNodes() {
-			for part := range body.ChildNodes() { // what is forwarded lies a level deeper
-				if hasClass(part, "from_name") && part.FirstChild != nil {
-					turn.Speaker = cmp.Or(strings.TrimSpace(part.FirstChild.Data), Unnamed)
-				} else if hasClass(part, "text") {
-					turn.Text = typed(visible(part, func(n *html.Node) bool { return n.Data == "blockquote" || n.Data == "pre" }))
-				}
+	return scan.HTML(source, hides, func(m scan.Markup) (err error) {
+		switch {
+		case m.Type == html.ErrorToken || m.Has("class", "message"):
+			if turn.Text = typed(text.String()); turn.At > 0 {
+				err = visit(turn)
+			}
+			turn.At++
+			text.Reset()
+		case m.Hidden == "" && m.Tag() == "div":
+			if field = ""; m.Has("class", "from_name") {
+				field = "name"
+			} else if m.Has("class", "text") {
+				field = "text"
+			}
+		case field == "name" && m.Type == html.TextToken:
+			turn.Speaker, field = cmp.Or(strings.TrimSpace(m.Data), Unnamed), ""
+		case field == "text":
+			if text.WriteString(shown(m)); text.Len() > scan.MostBytes {
+				return errTooLong
 			}
 		}
-		if err := visit(turn); err != nil {
-			return err
-		}
-	}
-	return nil
+		return err
+	})
 }

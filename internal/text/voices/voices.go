@@ -40,11 +40,10 @@ type Source struct {
 
 // Format is a kind of file.
 type Format struct {
-	Name    string
-	Means   string   // for a note to the user
-	Endings []string // of files that a folder gives
-	Chat    bool     // whether several speakers must not be mixed unasked
-	Raw     bool     // whether it has encodings of its own
+	Name  string
+	Means string // for a note to the user
+	Chat  bool   // whether several speakers must not be mixed unasked
+	Raw   bool   // whether it has encodings of its own
 	// Headings is set where they are not marked, so that a short paragraph without a full stop is taken for one.
 	Headings bool
 	// Claims tells a file by its start.
@@ -80,11 +79,6 @@ func Claiming(sample []byte, raw bool) *Format {
 		sample = asLines(sample)
 	}
 	return first(func(f *Format) bool { return f.Raw == raw && f.Claims != nil && f.Claims(sample) })
-}
-
-// Ending returns the format whose files have an ending, or nil.
-func Ending(ending string) *Format {
-	return first(func(f *Format) bool { return slices.Contains(f.Endings, ending) })
 }
 
 func first(holds func(*Format) bool) *Format {

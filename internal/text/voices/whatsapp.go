@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 var whatsApp = Format{
@@ -65,7 +67,7 @@ func readWhatsApp(source Source, visit func(Turn) error) error {
 				turn.Speaker = strings.Trim(directional.Replace(name), " ~\u00a0\u202f")
 			}
 		}
-		if text.WriteString(line + "\n"); text.Len() > mostBytes {
+		if text.WriteString(line + "\n"); text.Len() > scan.MostBytes {
 			return errTooLong
 		}
 		return nil
