@@ -140,6 +140,7 @@ func (c *cli) followFiles(ctx context.Context, a *app.App, paths []string) error
 	say("Following until stopped. `idiolect up` processes the sentences.")
 	for first := true; ctx.Err() == nil; first = false {
 		intakes := c.intakes(ctx, a)
+		c.cast.Give(paths)
 		t := c.tally(&c.cast, intakes.add)
 		var refusals []error
 		for _, path := range paths {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,7 +37,8 @@ func (c *cli) readingFlags(command *cobra.Command) {
 
 // tally passes on the usable rows of the chosen speakers, without their contact details, and reports the others.
 type tally struct {
-	used, skipped, notProse, masked int
+	used, skipped, masked int
+	leftOut               map[string]int // by reason
 
 	cast    *corpus.Cast
 	use     func(corpus.Row) error
@@ -43,7 +46,7 @@ type tally struct {
 }
 
 func (c *cli) tally(cast *corpus.Cast, use func(corpus.Row) error) *tally {
-	t := &tally{cast: cast}
+	t := &tally{cast: cast, leftOut: map[string]int{}}
 	t.use = func(row corpus.Row) error {
 		was := row
 		if row.Stylized, row.Neutral = c.settings.Mask(row.Stylized), c.settings.Mask(row.Neutral); row.Stylized != was.Stylized || row.Neutral != was.Neutral {
@@ -65,7 +68,7 @@ func (t *tally) sift(ctx context.Context) func(corpus.Row) error {
 		case row.Problem == nil:
 			return t.cast.Add(row, t.use)
 		case errors.Is(row.Problem, corpus.ErrNotProse):
-			t.notProse++
+			t.leftOut[row.Problem.Error()]++
 		default:
 			if t.skipped++; t.skipped <= problemsReported {
 				say("%s: skipped: %v", row.Place, row.Problem)
@@ -77,10 +80,18 @@ func (t *tally) sift(ctx context.Context) func(corpus.Row) error {
 	}
 }
 
+func (t *tally) reasons() string {
+	var counts []string
+	for _, reason := range slices.Sorted(maps.Keys(t.leftOut)) {
+		counts = append(counts, fmt.Sprintf("%d %s", t.leftOut[reason], reason))
+	}
+	return strings.Join(counts, "; ")
+}
+
 func (t *tally) passedOver() string {
 	said := fmt.Sprintf("Skipped %d.", t.skipped)
-	if t.notProse > 0 {
-		said = fmt.Sprintf("Skipped %d, and left out %d headings and other parts that are not prose.", t.skipped, t.notProse)
+	if len(t.leftOut) > 0 {
+		said = fmt.Sprintf("Skipped %d, and left out %s.", t.skipped, t.reasons())
 	}
 	if t.masked > 0 {
 		said += fmt.Sprintf(" Masked contact details in %d.", t.masked)
@@ -91,6 +102,7 @@ func (t *tally) passedOver() string {
 // readRows goes on after a file that cannot be read, and fails at the end.
 func (c *cli) readRows(ctx context.Context, paths []string, kind corpus.Kind, use func(corpus.Row) error) (*tally, error) {
 	cast := c.cast
+	cast.Give(paths)
 	t := c.tally(&cast, use)
 	files, others, err := corpus.Files(paths)
 	if err != nil {
@@ -109,8 +121,8 @@ func (c *cli) readRows(ctx context.Context, paths []string, kind corpus.Kind, us
 	}
 	if err = errors.Join(append(refusals, t.flush())...); err == nil && t.used == 0 {
 		err = fmt.Errorf("found nothing to read in %s: give text, or a table with a header", strings.Join(paths, ", "))
-		if t.notProse > 0 {
-			err = fmt.Errorf("found only headings in %s: --layout lines takes every line", strings.Join(paths, ", "))
+		if len(t.leftOut) > 0 {
+			err = fmt.Errorf("found only %s in %s: --format text --layout lines takes every line", t.reasons(), strings.Join(paths, ", "))
 		}
 	}
 	return t, err

@@ -50,6 +50,10 @@ type Cast struct {
 	chatters map[string]bool
 	styles   map[string]string // whose each is
 	matched  map[string]bool
+	given    map[string]bool // the files that were not found in a folder, if any may be
+	nobodys  map[string]bool // those that were, and name no speakers
+	exact    map[string]bool // the wanted names, in lower case, that somebody has to the letter
+	alike    []Row           // whose speakers differ in case from one who is wanted
 	held     []Row
 	fresh    bool // whether a row has come since the last flush
 	unspoken bool // whether some row had no speaker
@@ -59,20 +63,27 @@ type Cast struct {
 // Add takes a row that has no problem.
 func (c *Cast) Add(row Row, use func(Row) error) error {
 	if c.counts == nil {
-		c.counts, c.chatters, c.styles, c.matched = map[string]int{}, map[string]bool{}, map[string]string{}, map[string]bool{}
+		c.counts, c.styles, c.exact = map[string]int{}, map[string]string{}, map[string]bool{}
+		c.chatters, c.matched, c.nobodys = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	}
 	name := row.Voice.Name
-	if c.fresh = true; name == "" {
-		c.unspoken = true
-	} else {
+	if c.fresh = true; name != "" {
 		c.counts[name]++
 	}
 	switch chosen := len(c.Wanted) > 0 && !slices.Contains(c.Wanted, Everyone); {
-	case chosen && name == "" && len(c.matched) == 0: // the name may be wrong for all of it
-		c.held = append(c.held, row)
+	case chosen && name == "" && c.given != nil && !c.given[row.File]:
+		c.nobodys[row.File] = true
 		return nil
-	case chosen && name != "" && !c.wants(row.Voice):
+	case chosen && name == "":
+		if c.unspoken = true; len(c.matched) == 0 { // the name may be wrong for all of it
+			c.held = append(c.held, row)
+			return nil
+		}
+	case chosen && !c.wants(row.Voice):
 		c.others++
+		return nil
+	case chosen && c.lookalike(name):
+		c.alike = append(c.alike, row)
 		return nil
 	case chosen:
 		if err := c.release(use); err != nil {
@@ -84,7 +95,22 @@ func (c *Cast) Add(row Row, use func(Row) error) error {
 		}
 		return nil
 	}
-	if c.Apart && name != "" && name != voices.Unnamed {
+	return c.pass(row, use)
+}
+
+// lookalike reports a name that is wanted only in another case. It is somebody else's if anybody has the name as it is wanted.
+func (c *Cast) lookalike(name string) bool {
+	name = speaker.Spaced(name)
+	if slices.ContainsFunc(c.Wanted, func(own string) bool { return speaker.Spaced(own) == name }) {
+		c.exact[strings.ToLower(name)] = true
+		return false
+	}
+	// An address has no case.
+	return !strings.Contains(name, "@") && slices.ContainsFunc(c.Wanted, func(own string) bool { return strings.EqualFold(speaker.Spaced(own), name) })
+}
+
+func (c *Cast) pass(row Row, use func(Row) error) error {
+	if name := row.Voice.Name; c.Apart && name != "" && name != voices.Unnamed {
 		row.Style = speaker.StyleOf(name)
 		if c.styles[row.Style] = cmp.Or(c.styles[row.Style], name); !strings.EqualFold(c.styles[row.Style], name) {
 			return fmt.Errorf("%q and %q would both be the style %s: give each a run with --speaker and --style", c.styles[row.Style], name, row.Style)
@@ -106,7 +132,7 @@ func (c *Cast) wants(v Voice) (wanted bool) {
 
 func (c *Cast) release(use func(Row) error) (err error) {
 	for i := 0; err == nil && i < len(c.held); i++ {
-		err = use(c.held[i])
+		err = c.pass(c.held[i], use)
 	}
 	c.held = nil
 	return err
@@ -118,6 +144,14 @@ func (c *Cast) Flush(use func(Row) error) error {
 		return nil
 	}
 	c.fresh = false
+	for _, row := range c.alike {
+		if c.exact[strings.ToLower(speaker.Spaced(row.Voice.Name))] {
+			c.others++
+		} else {
+			c.held = append(c.held, row)
+		}
+	}
+	c.alike = nil
 	speakers, listed := c.speakers()
 	missing := slices.DeleteFunc(slices.Clone(c.Wanted), func(name string) bool { return c.matched[name] || slices.Contains(c.Wanted, Everyone) })
 	switch {
@@ -127,16 +161,25 @@ func (c *Cast) Flush(use func(Row) error) error {
 		return Undecided{speakers, fmt.Sprintf("nobody is called %q: --speaker takes one of %s", missing[0], listed)}
 	case len(c.chatters) > 1:
 		return Undecided{speakers, fmt.Sprintf("there are several speakers, with so many sentences: %s. Choose one with --speaker NAME", listed)}
+	}
+	if err := c.release(use); err != nil {
+		return err
+	}
+	switch {
 	case c.Note == nil:
 	case len(c.matched) > 0:
 		if c.Note(fmt.Sprintf("Left out %d sentences of other speakers.", c.others)); c.unspoken {
 			c.Note("What names no speakers was read whole.")
 		}
+		if files := slices.Sorted(maps.Keys(c.nobodys)); len(files) > 0 {
+			c.Note(fmt.Sprintf("Left out %d files that name no speakers: %s. Give one by itself to have it read.", len(files), strings.Join(files[:min(len(files), mostNamed)], ", ")))
+		}
 	case len(c.Wanted) == 0 && !c.Apart && len(speakers) > 1:
 		c.Note(fmt.Sprintf("These are the words of several speakers: %s. --speaker NAME keeps one's.", listed))
 	}
 	c.others = 0
-	return c.release(use)
+	clear(c.nobodys)
+	return nil
 }
 
 func (c *Cast) speakers() (all []Speaker, listed string) {

@@ -10,7 +10,7 @@ func TestACastChoosesAmongAllOfARunsSpeakers(t *testing.T) {
 	files := map[string]string{
 		"baker.txt": "[1/2/24, 09:00:00] The Baker: One.\n", "miller.txt": "[1/2/24, 09:00:00] Miller: Two.\n[1/2/24, 09:00:00] Miller: Three.\n",
 		"book.txt": "Four.\n", "lines.csv": "Character,text\nThe Baker,Five.\nMiller,Six.\n,Seven.\n", "posts.jsonl": `{"author": {"name": "Miller"}, "text": "Eight."}`,
-		"a.eml": mailHead + "\nNine.\n", "twins.csv": "speaker,text\nZoë,Ten.\nZoe,Eleven.\n",
+		"cases.csv": "speaker,text\nmiller,One.\nMiller,Two.\n", "a.eml": mailHead + "\nNine.\n", "twins.csv": "speaker,text\nZoë,Ten.\nZoe,Eleven.\n",
 	}
 	for _, c := range []struct {
 		files string
@@ -19,7 +19,10 @@ func TestACastChoosesAmongAllOfARunsSpeakers(t *testing.T) {
 	}{
 		{"baker.txt", Cast{}, "One."},
 		{"baker.txt book.txt miller.txt", Cast{}, `Four. there are several speakers, with so many sentences: "Miller" (2), "The Baker" (1).`},
-		{"book.txt baker.txt miller.txt a.eml", Cast{Wanted: []string{"the  baker"}}, "Four. One. Nine. Left out 2 sentences of other speakers. What names no"},
+		{"book.txt baker.txt miller.txt a.eml", Cast{Wanted: []string{"the  baker"}}, "Four. Nine. One. Left out 2 sentences of other speakers. What names no"},
+		{"book.txt baker.txt", Cast{Wanted: []string{"The Baker"}, given: map[string]bool{"baker.txt": true}}, "One. Left out 0 sentences of other speakers. Left out 1 files that name no speakers: book.txt"},
+		{"cases.csv", Cast{Wanted: []string{"Miller"}}, "Two. Left out 1"},
+		{"cases.csv", Cast{Wanted: []string{"MILLER"}}, "One. Two. Left out 0"},
 		{"baker.txt miller.txt", Cast{Wanted: []string{Everyone}}, "One. Two. Three."},
 		{"book.txt baker.txt", Cast{Wanted: []string{"Bakr"}}, `nobody is called "Bakr": --speaker takes one of "The Baker" (1)`},
 		{"book.txt", Cast{Wanted: []string{"Baker"}}, "the text names no speakers"},

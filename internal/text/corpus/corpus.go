@@ -53,8 +53,14 @@ type Row struct {
 	Problem error
 }
 
-// ErrNotProse is the Problem of a heading, a licence or the like, which is left out on purpose.
-var ErrNotProse = errors.New("it is not part of the text")
+// ErrNotProse is the Problem of a heading, a licence or the like, which is left out on purpose. Its words are those of a summary.
+var ErrNotProse = errors.New("headings and other parts that are not prose")
+
+// omitted is ErrNotProse with a reason of its own.
+type omitted voices.Omission
+
+func (o omitted) Error() string { return string(o) }
+func (omitted) Unwrap() error   { return ErrNotProse }
 
 // Kind is what a file is read for.
 type Kind struct{ neutral, stylized, status bool }

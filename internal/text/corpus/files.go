@@ -23,7 +23,7 @@ func Files(paths []string) (files []string, others int, _ error) {
 			return nil, 0, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		}
 		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-			switch hidden := name != "." && strings.HasPrefix(filepath.Base(name), "."); {
+			switch hidden := name != "." && (strings.HasPrefix(filepath.Base(name), ".") || strings.HasPrefix(filepath.Base(name), "~$")); { // which is Word's lock
 			case hidden && entry.IsDir():
 				return fs.SkipDir
 			case err != nil:
@@ -52,5 +52,17 @@ func Files(paths []string) (files []string, others int, _ error) {
 
 func readable(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && byEnding(path).Read != ""
+	return err == nil && info.Mode().IsRegular() && (byEnding(path).Read != "" || filepath.Base(path) == "mbox") // as Apple Mail names it
+}
+
+// Give tells the cast what the run was given, so that it knows which files were only found in a folder.
+func (c *Cast) Give(paths []string) {
+	c.given = map[string]bool{"stdin": true}
+	for _, path := range paths {
+		c.given[path] = true
+		_, parts := voices.Export(os.DirFS(path), ".")
+		for _, part := range parts {
+			c.given[filepath.Join(path, part)] = true
+		}
+	}
 }

@@ -14,10 +14,11 @@ import (
 var (
 	gutenbergStart = regexp.MustCompile(`(?im)^\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^\r\n]*|^\*END\*THE SMALL PRINT[^\r\n]*`)
 
-	boldLine = regexp.MustCompile(`^<(?:strong|b|h[1-6])>[^<]*</\w+>$`)
-	tag      = regexp.MustCompile(`</?(?:strong|b|i|em|u|p|span|br ?/?)>`)
-	italics  = regexp.MustCompile(`\b_([^_]+)_\b`)
-	bookMark = regexp.MustCompile(`_|\[\*?\d{1,3}\]`)
+	boldLine  = regexp.MustCompile(`^<(?:strong|b|h[1-6])>[^<]*</\w+>$`)
+	tag       = regexp.MustCompile(`</?(?:strong|b|i|em|u|p|span|br ?/?)>`)
+	italics   = regexp.MustCompile(`\b_([^_]+)_\b`)
+	noteMarks = regexp.MustCompile(`([.!?,;:"”’])(?:\[\^?\d{1,3}\])+`)
+	bookMark  = regexp.MustCompile(`_|\[\*?\d{1,3}\]`)
 )
 
 var layoutMeans = map[string]string{LayoutProse: "hard-wrapped prose", LayoutParagraphs: "a paragraph on each line"}
@@ -29,7 +30,7 @@ func (r *reading) plain(text io.Reader, sample []byte) error {
 		r.gutenberg, inHeader, sample = true, true, sample[start[1]:]
 	}
 	if r.layout == "" || r.skipped == 0 {
-		if r.layout = cmp.Or(r.Layout, guessLayout(bytes.ToValidUTF8(sample, nil))); r.Layout == "" && r.layout != LayoutLines {
+		if r.layout = cmp.Or(r.Layout, guessLayout(noteMarks.ReplaceAll(bytes.ToValidUTF8(sample, nil), []byte("$1")))); r.Layout == "" && r.layout != LayoutLines {
 			r.note("read as %s; --layout overrules that", layoutMeans[r.layout])
 		}
 	}
@@ -72,6 +73,9 @@ func (r *reading) plain(text io.Reader, sample []byte) error {
 func (r *reading) withoutMarkup(line string) string {
 	if strings.Contains(line, "<") {
 		line = tag.ReplaceAllString(line, "")
+	}
+	if strings.Contains(line, "[") {
+		line = noteMarks.ReplaceAllString(line, "$1")
 	}
 	if r.gutenberg && strings.ContainsAny(line, "_[") { // whose italics run over lines
 		return bookMark.ReplaceAllString(line, "")

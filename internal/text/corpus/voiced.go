@@ -82,8 +82,16 @@ func (r *reading) turns(f *voices.Format, text io.Reader, sample []byte) error {
 }
 
 func (r *reading) turn(turn voices.Turn, headings bool) error {
-	if turn.Problem != nil || blank(turn.Text) {
+	if blank(turn.Text) && len(turn.Omitted) == 0 && r.voice.Chat {
+		turn.Omitted = []voices.Omission{voices.Notice}
+	}
+	if turn.Problem != nil || blank(turn.Text) && len(turn.Omitted) == 0 {
 		return r.problem(turn.At, cmp.Or(turn.Problem, ErrNotProse))
+	}
+	for _, reason := range turn.Omitted {
+		if err := r.problem(turn.At, omitted(reason)); err != nil {
+			return err
+		}
 	}
 	for block := range strings.SplitSeq(turn.Text, "\n\n") {
 		p := paragraph{reading: r, marked: !headings, begun: !headings}

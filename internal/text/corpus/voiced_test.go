@@ -96,6 +96,13 @@ var chats = []example{
 	{"share.json", `[{"id": "1", "conversations": [{"from": "human", "value": "Is it hot?"}, {"from": "gpt", "value": "It is."}]}]`, "human:Is it hot?|gpt:It is."},
 	{"both.jsonl", `{"text": "As before.", "messages": [{"role": "user", "content": "No."}]}`, "As before."},
 	{"result.json", `{"type": "personal_chat", "messages": [{"type": "message", "from": "Baker", "text": "One."}, {"type": "mess`, "Baker:One.|result.json:1 is not JSON, or is cut short..."},
+	{"chat.txt", "The bakers\n\n14/03, 21:05 - Baker: \u200eIt has risen.\n14/03, 21:06 - Miller: Good.\n", "Baker:It has risen.|Miller:Good."},
+	{"message_1.json", `{"participants": [{"name": "Baker"}], "messages": [{"sender_name": "Zo\u00c3\u00ab", "content": "The caf\u00c3\u00a9 is shut."},
+		{"sender_name": "Baker", "content": "You missed a call.", "call_duration": 0}, {"sender_name": "Baker", "content": "Liked a message"}, {"senderName": "Baker", "text": "Voilà."}]}`, "Zoë:The café is shut.|Baker:Voilà."},
+	{"general.csv", "AuthorID,Author,Date,Content,Attachments,Reactions\n1,baker,2024-03-14,Pinned a message.,,\n1,baker,2024-03-14,@miller It is hot. :bun:,,\n", "baker:It is hot."},
+	{"general.html", `<!DOCTYPE html><style>.chatlog__message {}</style><div class="chatlog__message-container"><div class="chatlog__reply"><div class="chatlog__reply-content">Not mine.</div></div>
+		<div class="chatlog__header"><span class="chatlog__author">baker</span> 09:05</div><div class="chatlog__content chatlog__markdown"><span>It is <em>hot</em>.</span></div></div>
+		<div class="chatlog__message-container"><div class="chatlog__content"><span>Two.</span><span class="chatlog__edited-timestamp">(edited)</span></div></div>`, "baker:It is hot.|baker:Two."},
 	{"photos.zip", zipped("a.jpg", "\xff\xd8"), "photos.zip is a ZIP archive, and no EPUB..."},
 }
 
@@ -134,7 +141,33 @@ var mails = []example{
 		"SXQgaXMgaG90Lg==\n--b\nContent-Type: text/plain\nContent-Disposition: attachment\n\nNot mine.\n--b--\n\nFrom baker@example.org Thu Mar 14 09:06:00 2024\n" + mailHead +
 		"\n>From now on it is cold.\n\nFrom baker@example.org Thu Mar 14 09:07:00 2024\n" + mailHead + "Auto-Submitted: auto-replied\n\nI am away.\n",
 		"baker@example.org:It is hot.|baker@example.org:From now on it is cold."},
+	{"a.eml", mailHead + "\nIt is dry.\n\nLähettäjä: Miller <miller@example.org>\nLähetetty: 14. maaliskuuta 2024 9.05\n\nNot mine.\n", "baker@example.org:It is dry."},
+	{"a.eml", mailHead + "\nIt is dry.\n\nVan: Miller\nAan: Baker\nOnderwerp: RE: Bread\n\nNot mine.\n", "baker@example.org:It is dry."},
+	{"a.eml", mailHead + "\nIt is dry.\n\n2024年3月14日 9:05 Miller\n<miller@example.org>:\n\nNot mine.\n", "baker@example.org:It is dry."},
+	{"a.eml", mailHead + "Content-Type: text/html\n\n<p>It is dry.<hr><p><b>Fra:</b> Miller [mailto:miller@example.org]<br><b>Sendt:</b> 14. marts 2024<p>Not mine.", "baker@example.org:It is dry."},
+	{"a.eml", mailHead + "\nHere is the plan for 14/3/2024 at 9:05:\n\nPlace: the mill\nTime: noon\n\nBring rye.\n",
+		"baker@example.org:Here is the plan for 14/3/2024 at 9:05:|baker@example.org:Place: the mill|baker@example.org:Time: noon|baker@example.org:Bring rye."},
+	{"a.eml", mailHead + "\nIt is dry.\n___________\nIt is hot.\n\nThanks,\nBaker\n\nI forgot the rye.\n\n-- \nWe bake all night.\n\nP.S. Bring salt.\n",
+		"baker@example.org:It is dry.|baker@example.org:It is hot.|baker@example.org:I forgot the rye.|baker@example.org:P.S. Bring salt."},
+	{"a.eml", mailHead + "\nIt is dry.\n___________\nYou are on the list of bakers.\nhttps://example.org/leave\n", "baker@example.org:It is dry."},
+	{"a.eml", mailHead + "\nIt is dry.\n\nNOTICE: This message is for its addressee alone. If that is not you, then you may not read, keep or pass on any part of it, so delete it.\n", "baker@example.org:It is dry."},
+	{"a.eml", mailHead + "\nTry this.\n\n  loaves = bake(rye)\nslice(loaves)\n\n> The loaves were so flat on that morning that nobody in town\nwould buy them.\n\nI know.\n", "baker@example.org:Try this.|baker@example.org:I know."},
+	{"archive", "From baker at example.org  Thu Mar 14 09:05:00 2024\nFrom: baker at example.org (The Baker)\nSubject: Bread\n\nOne.\n\nFrom \n" + mailHead + "\nTwo.\n\nFrom \n" + mailHead + "X-Gmail-Labels: Opened,Drafts\n\nNot sent.\n",
+		"baker@example.org:One.|baker@example.org:Two."},
 	{"post.md", "From: the kitchen\n\nIt is hot.\n", "From: the kitchen|It is hot."},
+}
+
+func TestWhatIsLeftOutHasItsReason(t *testing.T) {
+	var reasons []string
+	testkit.Check(t, Options{}.Stream("a.eml", strings.NewReader(mailHead+"\n> Is it dry?\n\nIt is.\n\nbake(rye)\n\nRegards,\nBaker\n"), Sentences, func(row Row) error {
+		if errors.Is(row.Problem, ErrNotProse) {
+			reasons = append(reasons, row.Problem.Error())
+		}
+		return nil
+	}))
+	if got := strings.Join(reasons, "; "); got != "quotations of other people; blocks of code; greetings and signatures" {
+		t.Error(got)
+	}
 }
 
 func TestMailGivesWhatItsSenderWrote(t *testing.T) { hear(t, mails...) }
@@ -187,6 +220,7 @@ var documents = []example{
 		"taught man from the start, and his hard-won loaves were truly hard-\nwon, as all of the people of the valley would be glad to tell you, ever\u00ad\nmore.\n",
 		"The miller kept a whole storeroom full of very fine flour, and the baker was an example to the town, for he had been a self-taught man from the start, " +
 			"and his hard-won loaves were truly hard-won, as all of the people of the valley would be glad to tell you, evermore."},
+	{"a.txt", "The mill burnt.[1] It was built again.[2][3] It stands.\n", "The mill burnt.|It was built again.|It stands."},
 	{"a.txt", "A History of Mills\n\nThe wheel turned all day, and\n\n1\n\fA History of Mills\n\nthe stones ground on.\n\n2\n\fA History of Mills\n\nThen it froze.\n\n3\n\f",
 		"The wheel turned all day, and the stones ground on.|Then it froze."},
 }

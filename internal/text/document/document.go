@@ -38,6 +38,8 @@ type Options struct {
 	Columns     []string
 	StyleColumn string
 	Note        func(string) // is told of a guess, if set
+
+	linked map[string]bool
 }
 
 // Check reports an option that has no meaning.

@@ -54,11 +54,11 @@ var samples = []struct {
 }{
 	{Options{Format: "text"}, "  Mind thy step on the old stairs, and keep a hand on\n  thy hat, because the wind is strong.\n\n- thy café\n- thy tea\n \nSee a.org/your now"},
 	{Options{Format: "markdown"}, "---\ntitle: your page\n---\n\n# Open thy box ##\n\n## Close your box\n\nSee [thy guide](#close-your-box \"your tip\") and `your code`,\n" +
-		"with **thy** ![your photo](a.png).  \nMind thy step.\n\n> - [ ] Take thy coat off the hook by the\n>   door and thy hat.\n\n> [!NOTE]\n> It is thy turn.\n\n" +
+		"with **thy** ![your photo](a.png).  \nMind thy step.\n\n> Take your leave.\n\nOn your\n: Mind thy step.\n\n{% raw %}\n\nyour code\n{% endraw %}\n\n> [!NOTE]\n> It is thy turn.\n> - [ ] Take thy coat off the hook by the\n>   door and thy hat.\n\n" +
 		"| Plan | For thy home |\n|---|--:|\n| a \\| b | thy own key |\n\n```sh\nyour command\n```\n\n    your code\n\n<div>\nyour block\n</div>\n\n[ref]: /your \"your title\"\n"},
 	{Options{Format: "html"}, "<!DOCTYPE html>\n<TITLE>On thy way</TITLE><style>p{x:your y}</style><script>a = 'your b < c'</script>\n<p class='your p'>Take <B>thy</B> coat &amp; " +
 		"<a\n href=your>thy hat</a>, <code>your <i>code</i></code>.<br>Go <!-- your note --><p translate=no>On your way<p>On thy way</p><li>\n  Hold on to thy hat in\n  the wind <li>On thy way <span translate=no>to your " +
-		"<span>own</span> your home</span><pre>your\n text</pre><textarea>your text</textarea><div class=\"a notranslate\"><div>x</div>your own</div><p"},
+		"<span>own</span> your home</span><blockquote><p>On your way</blockquote><pre>your\n text</pre><textarea>your text</textarea><div class=\"a notranslate\"><div>x</div>your own</div><p"},
 	{Options{Format: "csv", Columns: []string{"Line"}}, "sep=;\nA title\nid;line;note\n007;\"Mind; thy \"\"step\"\"\nnow\";your note\n\n008; Take thy 5\" nail;\n009\n\"x\";\"thy own\";\"your, own\""},
 	{Options{Format: "csv", Columns: []string{"3", "1"}}, "thy hat,your hat,thy coat\n"},
 	{Options{Format: "tsv"}, "id\ttext\n1\t\"Go,\" said thy aunt.\n2\t\"Mind thy step\n3\t\"Take thy hat\"\n"},
@@ -66,7 +66,7 @@ var samples = []struct {
 	{Options{Format: "json"}, "{\"your key\" : [\"thy hat\\nthy coat\", 1.50, null, {\"a\":\"your\"}],\n\t\"b\": \"thy caf\\u00e9 \\ud83d\\ude00 \\/ <b>\", \"c\": \"{n, plural, one {your coin}}\"} "},
 	{Options{Format: "jsonl", Columns: []string{"a.text"}}, "{\"a\": {\"text\": [\"thy hat\"]}, \"text\": \"your hat\"}\n\n{\"a\":{\"text\":\"thy café\"}}\n"},
 	{Options{Format: "po"}, "msgid \"\"\nmsgstr \"\"\n\"X-Note: your note\\n\"\n\n#. your note\nmsgctxt \"your menu\"\nmsgid \"Your hat\"\nmsgstr \"Take thy \\\"hat\\\"\\n\"\n\n" +
-		"msgid \"Go home\"\nmsgstr \"\"\n#~ msgid \"your old\"\n#~ msgstr \"your old\""},
+		"#, fuzzy\nmsgid \"Your cap\"\nmsgstr \"Take your cap\"\n\nmsgid \"Go home\"\nmsgstr \"\"\n#~ msgid \"your old\"\n#~ msgstr \"your old\""},
 	{Options{Format: "srt"}, "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<i>Take thy coat and\nthy hat.</i>\n\n2\n00:00:03,000 --> 00:00:04,000\n- Is it thy turn\n- No, thy turn\n3\n00:00:05,000 --> 00:00:06,000\n\n"},
 	{Options{Format: "vtt"}, "WEBVTT your film\n\nNOTE your note\n\nyour cue\n00:01.000 --> 00:02.000 line:0\n<v Ann>Mind thy step.\n"},
 }
@@ -148,7 +148,12 @@ func TestARewriteIsWrittenAsItsFormatNeeds(t *testing.T) {
 	}{
 		{"text", "The wind is strong, so\nhold on.\n", "The wind is strong, so hold on.", "Marry, the wind is strong, so hold on.", "Marry, the wind is\nstrong, so hold on.\n"},
 		{"text", "风很大，所以要\n抓紧。", "风很大，所以要抓紧。", "风甚大矣，故当紧握之。", "风甚大矣，故当\n紧握之。"},
-		{"markdown", "> Run `a b` and then\n> stop.", "Run `a b` and then stop.", "Marry, do run `a b` and stop.", "> Marry, do run\n> `a b` and stop."},
+		{"markdown", "- Run `a b` and then\n  stop.", "Run `a b` and then stop.", "Marry, do run `a b` and stop.", "- Marry, do run\n  `a b` and stop."},
+		{"markdown", "# Open the box {#box}", "Open the box", "Ope the box", "# Ope the box {#box}"},
+		{"markdown", "It is late.[^1]", "It is late.", "Late it is.", "Late it is.[^1]"},
+		{"html", "<p>I don&rsquo;t know.", "I don’t know.", "I don’t wot.", "<p>I don&rsquo;t wot."},
+		{"srt", "0:01,0 --> 0:02,0\n-Yes.\n<i>- It is late.</i>\n", "It is late.", "Late it is.", "0:01,0 --> 0:02,0\n-Yes.\n<i>- Late it is.</i>\n"},
+		{"po", "msgid \"\"\nmsgstr \"charset=CHARSET\"\n", "", "", "msgid \"\"\nmsgstr \"charset=UTF-8\"\n"},
 		{"markdown", "# Open the box", "Open the box", "Ope the box.", "# Ope the box"},
 		{"markdown", "It is late.", "It is late.", "1. It is late.", ""},
 		{"markdown", "|a|\n|-|\n|It is late.|", "It is late.", "Late | it is.", ""},

@@ -22,6 +22,7 @@ type field struct{ name, text, raw string }
 type message struct {
 	id, plural   string
 	translations []field
+	fuzzy        bool // whether it awaits a translator, and so is not shown
 }
 
 // catalogue restyles each msgstr, or where that is empty, fills it with its msgid restyled.
@@ -36,6 +37,7 @@ func catalogue(p *pass, in io.Reader) error {
 			m = message{}
 		}
 		if bare := strings.TrimSpace(raw); bare == "" || bare[0] == '#' {
+			m.fuzzy = m.fuzzy || strings.HasPrefix(bare, "#,") && strings.Contains(bare, "fuzzy")
 			p.keep(raw)
 			return nil
 		} else if match == nil {
@@ -77,7 +79,9 @@ func (m message) end(p *pass) {
 		} else if text == "" {
 			text = m.id
 		}
-		if whole.raw += f.raw; m.id != "" { // which is the header
+		if whole.raw += f.raw; m.id == "" { // the header, which in a template names no encoding
+			whole.raw = strings.Replace(whole.raw, "charset=CHARSET", "charset="+strings.ToUpper(p.decoded.Encoding), 1)
+		} else if !m.fuzzy {
 			whole.texts = append(whole.texts, text)
 		}
 	}

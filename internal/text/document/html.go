@@ -13,8 +13,8 @@ import (
 const (
 	// inlineTags stay within a sentence. Any other ends one.
 	inlineTags = "a abbr b bdi bdo big br cite code data del dfn em font i img ins kbd mark q s samp small span strike strong sub sup time tt u var wbr"
-	// Beside the elements that the protected spans know, these hold no prose.
-	hiddenTags = "textarea template noscript iframe noembed noframes xmp plaintext ruby select"
+	// Beside the elements that the protected spans know, these hold no prose, or somebody else's.
+	hiddenTags = "blockquote q textarea template noscript iframe noembed noframes xmp plaintext ruby select"
 )
 
 // page gathers text and inline tags into runs, whose tags are then protected spans.

@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
 	marks "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 
@@ -19,11 +21,27 @@ import (
 )
 
 var (
-	markdownParser = parsing.New()
-	anchor         = regexp.MustCompile(`(?:\]\(|\]: *|href=")#([^\s)"]+)`)
+	markdownParser = parsing.New(extension.DefinitionList)
+	anchor         = regexp.MustCompile(`(?:\]\(|\]: *|href=")[^\s)"#:]*#([^\s)"]+)`)
 	// notProse starts a paragraph of mathematics, or of MDX's JavaScript.
 	notProse = regexp.MustCompile(`^(?:\$\$|import .* from ['"]|export (?:const|default|function) )`)
+	// templateCode is a block of it in the tags of Jekyll or Hugo.
+	templateCode = regexp.MustCompile(`(?s)\{%-? *highlight\b.*?\{%-? *endhighlight|\{%-? *raw\b.*?\{%-? *endraw|\{\{[<%] *highlight\b.*?\{\{[<%] */ *highlight`)
+	// endMarks are a heading's id and the marks of notes.
+	endMarks = regexp.MustCompile(`(?: *\{[#.:][^{}]*\}|\[\^[^\[\]]+\])+$`)
+	// alert is the writer's own, though it is marked as a quotation.
+	alert = regexp.MustCompile(`^\s*\[!\w+\]`)
 )
+
+// Link adds the places in documents that a text links to, so that the headings there stay.
+func (o *Options) Link(text []byte) {
+	if o.linked == nil {
+		o.linked = map[string]bool{}
+	}
+	for _, match := range anchor.FindAllSubmatch(text, -1) {
+		o.linked[prose.Letters(string(match[1]))] = true
+	}
+}
 
 // markdown leaves what is inline to the protected spans, and checks that each rewrite parses as its paragraph did.
 func markdown(p *pass, in io.Reader) error {
@@ -36,10 +54,9 @@ func markdown(p *pass, in io.Reader) error {
 	matter := parsing.FrontMatter.Find(source)
 	p.keep(string(matter))
 	source = source[len(matter):]
-	linked := map[string]bool{}
-	for _, match := range anchor.FindAllSubmatch(source, -1) {
-		linked[prose.Letters(string(match[1]))] = true
-	}
+	p.linked = maps.Clone(p.linked)
+	p.Link(source)
+	code := templateCode.FindAllIndex(source, -1)
 	parsed, err := markdownParser.Parse(p.ctx, source)
 	if err != nil {
 		return err
@@ -47,11 +64,19 @@ func markdown(p *pass, in io.Reader) error {
 	at := 0
 	err = ast.Walk(parsed, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		kind := node.Kind()
+		if first := node.FirstChild(); kind == ast.KindBlockquote && first != nil && !alert.Match(first.Lines().Value(source)) {
+			return ast.WalkSkipChildren, nil
+		}
 		if !entering || !slices.Contains([]ast.NodeKind{ast.KindParagraph, ast.KindTextBlock, ast.KindHeading, marks.KindTableCell}, kind) || node.Lines().Len() == 0 {
 			return ast.WalkContinue, nil
 		}
 		g, from, to := markedLines(source, node.Lines())
-		if whole := bare(g.lines); from >= at && !notProse.MatchString(whole) && (kind != ast.KindHeading || !linked[prose.Letters(whole)]) {
+		for len(code) > 0 && code[0][1] <= from {
+			code = code[1:]
+		}
+		whole, last := bare(g.lines), &g.lines[len(g.lines)-1]
+		tail := endMarks.FindString(last.text)
+		if last.text, to = strings.TrimSuffix(last.text, tail), to-len(tail); from >= at && (len(code) == 0 || code[0][0] >= to) && !notProse.MatchString(whole) && (kind != ast.KindHeading || !p.linked[prose.Letters(whole)]) {
 			p.paragraph(string(source[at:from]), g, "")
 			at = to
 		}

@@ -1,9 +1,12 @@
 package document
 
 import (
+	"html"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 
@@ -58,8 +61,26 @@ func (p *pass) paragraph(before string, g paragraph, after string) {
 		}
 		text.WriteString(l.text)
 	}
-	p.one(raw.String(), text.String(), nil, g.write)
+	plain, escape := text.String(), strings.NewReplacer()
+	if p.Format == "html" || p.Format == "markdown" {
+		plain, escape = unescaped(plain)
+	}
+	p.one(raw.String(), plain, nil, func(rewrite string) (string, bool) { return g.write(escape.Replace(rewrite)) })
 	p.keep(after)
+}
+
+var entity = regexp.MustCompile(`&#?\w+;`)
+
+// unescaped spells out the entities of letters and typography, which would hide their words from the model, and gives the way back.
+func unescaped(text string) (string, *strings.Replacer) {
+	var back []string
+	for _, name := range entity.FindAllString(text, 100) {
+		character := html.UnescapeString(name)
+		if r, size := utf8.DecodeRuneInString(character); size == len(character) && (size > 1 || r == '\'') && unicode.In(r, unicode.L, unicode.P) && !strings.Contains(text, character) {
+			text, back = strings.ReplaceAll(text, name, character), append(back, character, name)
+		}
+	}
+	return text, strings.NewReplacer(back...)
 }
 
 // harden fixes the breaks that no sentence runs across.

@@ -2,20 +2,36 @@ package document
 
 import (
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
+var (
+	// dialogueDash starts another speaker's line, after any tags.
+	dialogueDash = regexp.MustCompile(`^(?:\s|<[^<>]*>|\{[^{}]*\})*[-–—][ \t]*`)
+	closingTags  = regexp.MustCompile(`(?:</\w+>)*\s*$`)
+)
+
 func subtitles(p *pass, in io.Reader) error {
 	return scan.Cues(in, p.keep, func(cue scan.Cue) error {
-		before, g, after := trimmed(cue.Lines)
-		for i := range g.lines {
-			g.lines[i].hard = strings.IndexAny(g.lines[i].text, "-–—") == 0 // another speaker
+		for lines := cue.Lines; len(lines) > 0; {
+			n := 1
+			for n < len(lines) && !dialogueDash.MatchString(lines[n]) {
+				n++
+			}
+			dash, tags := dialogueDash.FindString(lines[0]), ""
+			if lines[0] = lines[0][len(dash):]; strings.Contains(dash, "<") {
+				tags = closingTags.FindString(lines[n-1])
+				lines[n-1] = strings.TrimSuffix(lines[n-1], tags)
+			}
+			before, g, after := trimmed(lines[:n])
+			g.sameLines, g.fits = true, func(old, now string) bool { return sameCounts(old, now, "-->", "<", "&") }
+			p.paragraph(dash+before, g, after+tags)
+			lines = lines[n:]
 		}
-		g.sameLines, g.fits = true, func(old, now string) bool { return sameCounts(old, now, "-->", "<", "&") }
-		p.paragraph(before, g, after)
 		return nil
 	})
 }

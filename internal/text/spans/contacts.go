@@ -1,6 +1,7 @@
 package spans
 
 import (
+	"net/netip"
 	"regexp"
 	"strings"
 	"unicode"
@@ -15,18 +16,31 @@ const (
 	shortestKey                   = 20
 )
 
+const (
+	// spelt is a character of an address. Chinese has no spaces, so its characters count only where no others are.
+	spelt = `(?:[^\P{L}\p{Han}]|[\pM\d_-])`
+	// secret is a word with a digit, or what quotation marks hold.
+	secret = `(?:["“]([^"”\n]*\d[^"”\n]*)["”]|["']?([!#-&(-~]*\d(?:[!#-&(-~]*[^\s"'.,;:!?)\x{80}-\x{10ffff}])?))`
+	// After a label that prose also uses, a secret needs a verb or a mark before it.
+	label = `(?:(?:\b|_)(?:(?:pass(?:word|code|phrase|wd)|pwd|pin|cv[vc])(?:'s| code| number)?(?:(?: (?:for|of|to|on)(?: \pL+){1,3})? (?:is|was)\b)? *[:=–-]? *|` +
+		`(?:secret|token|api[ _-]?key)(?: is | was |: ?| ?= ?))|密码(?:是|为)?[:： ]*)`
+	shortestSecret = 3
+)
+
 var (
-	// detail's groups are a mask, an address, a key by its prefix, a secret after its label, an IBAN, a long token and a run of digits.
+	// detail's groups are those of masks, below.
 	detail = regexp.MustCompile(`(\{(?:email|phone|card|account|number|key)\})` +
-		`|([\w.+%-]+@[\pL\d-]+(?:\.[\pL\d-]+)*\.[A-Za-z]{2,})` +
+		`|((?:(?:` + spelt + `|[.+%])+(?:'(?:` + spelt + `|[.+%])+)*|\p{Han}{1,4})@[\pL\d-]+(?:\.[\pL\d-]+)*?(?:\.` + spelt + `+)*\.(?:[^\P{L}\p{Han}]{2,}|中国))` +
 		`|\b((?:[sprk]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_)[\w-]{16,}|A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]+\.[\w-]+\.[\w-]*)` +
-		`|(?i:\b(?:password|passcode|passphrase|pin|cvv|secret|token|api[ _-]?key)(?: is |: ?| ?= ?)["']?([^\s"']*\d(?:[^\s"']*[^\s"'.,;:!?)])?))` +
-		`|\b([A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?)\b` +
+		`|(?i:` + label + secret + `|\bkey(?: is |: ?| ?= ?)([\w+/=-]{20,}))|://[^\s:/@]+:([^\s/@]+)@` +
+		`|\b([A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?|[a-z]{2}\d\d(?: ?[a-z]{4})?(?: ?\d{4}){2,7}(?: ?\d{1,3})?)\b` +
 		`|([A-Za-z\d+_-]{20,}={0,2})` +
-		`|((?:[+＋] ?)?(?:\(\p{Nd}{1,5}\)|\p{Nd})(?:(?:[ \x{a0}\x{202f}./‐‑–-]| [-/] )?(?:\(\p{Nd}{1,5}\)|\p{Nd}))+)`)
+		`|((?:[+＋] ?)?(?:\(\p{Nd}{1,5}\)|\p{Nd})(?:(?:[ \x{a0}\x{202f}./‐‑–—-]| [-/] |  )?(?:\(\p{Nd}{1,5}\)|\p{Nd}))+)`)
+	// masks are for a mask, an address, a key by its prefix, a secret after its label in three ways, a URL's password, an IBAN, a long token and a run of digits.
+	masks = [...]string{2: maskEmail, maskKey, maskKey, maskKey, maskKey, maskKey, maskAccount, maskKey, ""}
 	// quantity is a date, some years, a list of small numbers, a decimal or thousands in groups.
 	quantity = regexp.MustCompile(`^(?:(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{4})(?: \d\d?(?:\.\d\d)?)?|(?:(?:1\d|20)\d\d[ /–-]*)+|\d\d?[.]\d\d ?[–-] ?\d\d?[.]\d\d|` +
-		`\d(?: \d)+|\d+\.\d+|[1-9]\d?(?:[ \x{a0}\x{202f}.]\d{3})+|[1-9]\d{0,2}(?:[ \x{a0}\x{202f}.]?000){2,}|[1-9]\d{0,3}0{5,})$`)
+		`\d(?: \d){1,8}|\d+\.\d+|[1-9]\d?(?:[ \x{a0}\x{202f}.]\d{3})+|[1-9]\d{0,2}(?:[ \x{a0}\x{202f}.]?000){2,}|[1-9]\d{0,3}0{5,})$`)
 )
 
 // Masked is a text without its contact details.
@@ -50,11 +64,13 @@ func Mask(text string) Masked {
 		}
 		from, to := match[2*group], match[2*group+1]
 		found := text[from:to]
-		mask := [...]string{1: found, maskEmail, maskKey, maskKey, maskAccount, maskKey, ""}[group]
+		mask := masks[group]
 		switch {
-		case group == 5 && digits(found) < 10:
+		case group == 1:
+			mask = found
+		case group == 5 && len(found) < shortestSecret, group == 6 && digits(found) == 0, group == 8 && digits(found) < 10:
 			continue
-		case group == 6 && !random(found), group == 7:
+		case group == 9 && !random(found), group == 10:
 			mask = numbered(text[:from], found)
 		}
 		if mask == "" {
@@ -105,7 +121,10 @@ func random(token string) bool {
 // numbered returns the mask of a run of digits, or nothing for a quantity.
 func numbered(before, run string) string {
 	sign, _ := utf8.DecodeLastRuneInString(before)
+	_, notIP := netip.ParseAddr(run)
 	switch n := digits(run); {
+	case notIP == nil && len(run) != len("20.12.19.87"): // which may be a phone's
+		return ""
 	case n < fewestDigits || unicode.Is(unicode.Sc, sign) || quantity.MatchString(run) || 2*n < utf8.RuneCountInString(run) && strings.ContainsFunc(run, unicode.IsLetter):
 		return ""
 	case n >= 13 && n <= 19 && run[0] >= '2' && run[0] <= '6' && luhn(run):

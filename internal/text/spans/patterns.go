@@ -17,20 +17,20 @@ const (
 var atoms = strings.Join([]string{
 	`<(?:[a-z][\w+.-]*:[^\s<>]+|[^\s<>@]+@[^\s<>]+|[@#!:][^\s<>-][^\s<>]*)>|<[?%].*?[?%]>`,     // autolinks, chat mentions, templates
 	`(?:\b[A-Za-z][\w+.-]*://|\bwww\.|\bmailto:)[^\s<>"“”\x{3000}-\x{303f}\x{ff00}-\x{ff65}]+`, // addresses
-	`[\w.+-]+@[\w-]+(?:\.[\w-]+)+`,                                                                            // e-mail
-	`(?:\b[A-Za-z]:|\B\\)(?:\\[\w$.-]*[\w$])+\\?`,                                                             // Windows paths
-	`\B(?:~|\.\.?)?(?:/` + pathPart + `)+/?`,                                                                  // paths from a root
-	`\b\w[\w-]*(?:(?:/` + pathPart + `){2,}/?|/[\w-]+(?:\.\w+)+|/\B)`,                                         // and from a folder
-	`\b\w[\w-]*(?:\.[\w-]+)*(?:\.[A-Za-z][A-Za-z0-9]+|\w\.[ch]\b)(?::\d+)?(?:/[\w./?=&%#~-]*[\w/])?(?:\(\))?`, // files and hosts
-	`%%|%[A-Z_]{2,}%|%(?:\d+\$|\(\w+\))?[-+0#]*\d*(?:\.\d+)?(?:ll?|h|z)?[sdifuxXoegcpqvr@]|\B%\d+`,            // printf
-	`\$\$.+?\$\$|\$[^\s$][^$\n]*[\\^=][^$\n]*[^\s$]\$`,                                                        // mathematics
-	`[$€£¥]` + figure + `(?:[kKMB]\b| (?:thousand|[mb]illion|trillion)\b)?`,                                   // money
-	`\$\([^()\s]+\)|\$[A-Za-z_]\w*(?:\.\w+)*\$?|\B:[A-Za-z_]\w*(?::\B)?`,                                      // variables
-	`\B@[\w.-]*\w(?:@[\w.-]*\w)?|\B#[\pL\pN_]+`,                                                               // handles
-	`&(?:\w+|#\d+|#x[[:xdigit:]]+);|\B&[A-Za-z]+|\\[[:punct:]t]`,                                              // entities, access keys, escapes
-	`\b` + figure + `(?:[-–]` + figure + `)?[ \x{a0}]?(?:%|°[CF]?|[€£]|(?:` + units + `)\b)`,                  // numbers with units
-	`\b(?:v\d+(?:\.\d+)+|\d+(?:[.:/-]\d+){2,}|\d+:\d\d|0x[[:xdigit:]]+)(?: ?[AaPp][Mm])?\b`,                   // versions, dates, times
-	`\b(?:__\w+__|[A-Za-z0-9]+(?:_+[A-Za-z0-9]+)+|[a-z]+[A-Z]\w*)(?:\(\))?|\b\w+\(\)`,                         // identifiers
+	`[\w.+-]+@[\w-]+(?:\.[\w-]+)+`,                                                                                             // e-mail
+	`(?:\b[A-Za-z]:|\B\\)(?:\\[\w$.-]*[\w$])+\\?`,                                                                              // Windows paths
+	`\B(?:~|\.\.?)?(?:/` + pathPart + `)+/?`,                                                                                   // paths from a root
+	`\b\w[\w-]*(?:(?:/` + pathPart + `){2,}/?|/[\w-]+(?:\.\w+)+|/\B)`,                                                          // and from a folder
+	`\b\w[\w-]*(?:\.[\w-]+)*(?:\.[A-Za-z][A-Za-z0-9]+|\w\.[ch]\b)(?::\d+)?(?:/[\w./?=&%#~-]*[\w/])?(?:\(\))?`,                  // files and hosts
+	`%%|%[A-Z_]{2,}%|%(?:\d+\$|\(\w+\))?[-+0#]*(?:\d*|\*)(?:\.(?:\d+|\*))?(?:ll?|h|z)?[sdifuxXoegcpqvr@]|\B%[A-Za-z]\b|\B%\d+`, // printf
+	`\$\$.+?\$\$|\$[^\s$][^$\n]*[\\^=][^$\n]*[^\s$]\$`,                                                                         // mathematics
+	`[$€£¥]` + figure + `(?:[kKMB]\b| (?:thousand|[mb]illion|trillion)\b)?`,                                                    // money
+	`\$\([^()\s]+\)|\$[A-Za-z_]\w*(?:\.\w+)*\$?|\B:[A-Za-z_]\w*(?::\B)?`,                                                       // variables
+	`\B@[\w.-]*\w(?:@[\w.-]*\w)?|\B#[\pL\pN_]+`,                                                                                // handles
+	`&(?:\w+|#\d+|#x[[:xdigit:]]+);|\B&[A-Za-z]+|\b[A-Za-z]+&[a-z]+(?:;|\b)|\\[[:punct:]t]`,                                    // entities, access keys, escapes
+	`\b` + figure + `(?:[-–]` + figure + `)?[ \x{a0}]?(?:%|°[CF]?|[€£]|(?:` + units + `)\b)`,                                   // numbers with units
+	`\b(?:v\d+(?:\.\d+)+|\d+(?:[.:/-]\d+){2,}|\d+:\d\d|0x[[:xdigit:]]+)(?: ?[AaPp][Mm])?\b`,                                    // versions, dates, times
+	`\b(?:__\w+__|[A-Za-z0-9]+(?:_+[A-Za-z0-9]+)+|[a-z]+[A-Z]\w*)(?:\(\))?|\b\w+\(\)`,                                          // identifiers
 }, "|")
 
 // start matches a whole span, or the start of one whose end takes counting. Its groups are named by the constants below.

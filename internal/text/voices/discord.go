@@ -9,10 +9,10 @@ import (
 	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
-// discord is Discord's own data package, which has only its owner's messages, or the JSON or CSV of DiscordChatExporter.
+// discord is Discord's own data package, which has only its owner's messages, or the JSON, CSV or HTML of DiscordChatExporter.
 var discord = Format{
 	Name: "discord", Means: "a Discord export", Chat: true, Read: readDiscord,
-	Claims: all(`^\s*(?:\{\s*"guild":\s*\{|\[\s*\{\s*"ID":[^{}]*"Timestamp":[^{}]*"Contents":|ID,Timestamp,Contents,|AuthorID,Author,Date,Content,)`),
+	Claims: either(all(`^\s*<!DOCTYPE html>`, `\.chatlog__`), all(`^\s*(?:\{\s*"guild":\s*\{|\[\s*\{\s*"ID":[^{}]*"Timestamp":[^{}]*"Contents":|ID,Timestamp,Contents,|AuthorID,Author,Date,Content,)`)),
 	Marks:  []string{"[Mm]essages/index.json"},
 	Parts:  []string{"[Mm]essages/*/messages.json", "[Mm]essages/*/messages.csv"},
 }
@@ -22,20 +22,30 @@ type discordMessage struct {
 	Author                  struct{ ID, Name, Nickname string }
 }
 
-// discordCode is a custom emoji, or mentions that open a message.
-var discordCode = regexp.MustCompile(`<a?:\w+:\d+>|^(?:<@[!&]?\d+>[ ,:]*)+`)
+var (
+	// discordCode is a custom emoji, or mentions that open a message.
+	discordCode = regexp.MustCompile(`<a?:\w+:\d+>|\B:[A-Za-z]\w+:\B|^(?:(?:<@[!&]?\d+>|@[\w.]+)[ ,:]*)+`)
+	// discordNotice is one as DiscordChatExporter words it in CSV, which has no column for that.
+	discordNotice = regexp.MustCompile(`^(?:Pinned a message|Joined the server|Started a thread|Left the group|Changed the channel icon|(?:Added|Removed) a recipient|Started a call that lasted .*)\.$|^Changed the channel name`)
+	discordPage   = chatPage{
+		message: "chatlog__message-container", name: "chatlog__author", text: "chatlog__content",
+		hidden: "chatlog__reply chatlog__embed chatlog__markdown-quote chatlog__markdown-pre--multiline chatlog__edited-timestamp chatlog__markdown-mention",
+	}
+)
 
 func readDiscord(source Source, visit func(Turn) error) error {
 	message := func(number int, m discordMessage) error {
 		turn := Turn{At: number, Speaker: m.Author.Name, Aliases: []string{m.Author.Nickname, m.Author.ID}}
-		if slices.Contains([]string{"", "Default", "Reply"}, m.Type) {
-			turn.Text = typed(discordCode.ReplaceAllString(cmp.Or(m.Content, m.Contents), ""))
+		if slices.Contains([]string{"", "Default", "Reply"}, m.Type) && (m.Type != "" || !discordNotice.MatchString(m.Content)) {
+			turn.typed(discordCode.ReplaceAllString(cmp.Or(m.Content, m.Contents), ""))
 		}
 		return visit(turn)
 	}
 	switch start := bytes.TrimSpace(source.Sample); {
 	case bytes.HasPrefix(start, []byte("{")):
 		return eachItem(source, "messages", message)
+	case bytes.HasPrefix(start, []byte("<")):
+		return discordPage.read(source, visit)
 	case bytes.HasPrefix(start, []byte("[")):
 		return eachItem(source, "", message)
 	}

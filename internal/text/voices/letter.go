@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/idiolect/idiolect/internal/text/segment"
@@ -12,65 +13,96 @@ import (
 const (
 	// A mail program wraps no line that is shorter than this, in characters.
 	shortestWrapped = 45
-	// mostSignatureLines may follow a closing such as "Regards,".
-	mostSignatureLines = 8
+	// mostFooterLines may follow a rule, as a mailing list's do.
+	mostFooterLines = 8
 )
 
 var (
-	// foot starts what is not the sender's, down to the end: a signature, or a message that is forwarded or quoted without marks.
-	foot = regexp.MustCompile(`(?im)^[ \t]*(?:-- ?$|_{10,}|-{2,} ?\pL[\pL ':]+ ?-{2,}$|Begin forwarded message:|` +
-		`(?:Sent (?:from|with|via)|Get Outlook for|Von meinem|Envoyé (?:de|depuis) mon|Enviado desde mi|Inviato da|发自我的) ?[^\n]{0,40}$|` +
-		`(?:This e-?mail|This message|The information)[^.]{0,120}\b(?:confidential|privileged)\b|` +
-		`\*?[\pL-]{1,12} ?[:：][^\n]+(?:\n+\*?[\pL -]{1,12} ?[:：][^\n]+)*\n+\*?(?:Subject|Betreff|Objet|Asunto|Oggetto|Assunto|Onderwerp|Тема|主题) ?[:：])`)
-	// attribution introduces a quotation, in any language: it has a date or an address, and ends in a colon.
-	attribution = regexp.MustCompile(`(?s)^.{0,200}(?:\d{4}|\d[:/.]\d\d|@).{0,200}[:：]$|^.{1,80} (?:wrote|writes):$`)
-	wrote       = regexp.MustCompile(`(?s)^On .{0,200}\d.{0,200}\swrote:$`)
 	// closing is also how a greeting ends.
-	closing     = regexp.MustCompile(`(?i)^(?:\S+ ){0,3}\S+[,，]$|^(?:(?:best|kind|warm) )?(?:regards|wishes)[.!]?$|^(?:best|cheers|sincerely)$`)
-	mailCruft   = regexp.MustCompile(`\[(?:image|cid):[^\]]*\]| ?<(?:https?|mailto):[^<>\s]+>`)
-	lineEndings = strings.NewReplacer("\r\n", "\n", "\u00a0", " ")
+	closing = regexp.MustCompile(`(?i)^(?:\S+ ){0,3}\S+[,，]$|^(?:(?:best|kind|warm) )?(?:regards|wishes)[.!]?$|^(?:best|cheers|sincerely)$`)
+	// device is the line that a mail program signs with.
+	device     = regexp.MustCompile(`(?i)^[-–—\s]*(?:Sent (?:from|with|via)|Get Outlook for|Von meinem|Envoyé (?:de|depuis) mon|Enviado desde mi|Inviato da|发自我的).{0,40}$`)
+	rule       = regexp.MustCompile(`^(?:[-_=*–—] ?){2,}$`)
+	postscript = regexp.MustCompile(`^(?i:P\.? ?P?\.?S)\b`)
+	link       = regexp.MustCompile(`://|www\.|\S@\S`)
+	// disclaimer speaks of the message itself, and of who may read it.
+	disclaimer = all(`(?i)\b(?:this (?:e-?mail|message|communication|transmission)|the information)\b`,
+		`(?i)\b(?:confidential(?:ity)?|privileged|addressee|intended recipient)\b`, `(?is)^(?:.{120}|this e-?mail|this message|the information)`)
+	// code is a line that assigns, calls, or ends as a statement does. Prose may, too, so it must be indented or have few spaces.
+	code = regexp.MustCompile(`^(?:\t| {2,}).*(?:<-|:?= |\w\(.*\)|[{}])[^.?!]*$|^\s*(?:[\w.$\[\]]+ *(?:<-|:?=) *\S.*[^.?!]|[\w.:$]+\(.*\);?|.*\) ?\{|[{}]+;?)$`)
+
+	mailCruft   = regexp.MustCompile(`\[(?:image|cid):[^\]]*\]| ?<https?:[^<>\s]+>|<mailto:[^<>\s]+>`)
+	lineEndings = strings.NewReplacer("\r\n", "\n", "\u00a0", " ", "\ufeff", "")
 )
 
-// written is what the sender of a message typed, without quotations, greeting or signature.
-func written(text, sender string) string {
-	text = mailCruft.ReplaceAllString(lineEndings.Replace(text), "")
-	if at := foot.FindStringIndex(text); at != nil {
-		text = text[:at[0]]
+// written is what the sender of a message typed, and why the rest is left out.
+func written(text, sender, subject string) (string, []Omission) {
+	lines := strings.Split(mailCruft.ReplaceAllString(lineEndings.Replace(text), ""), "\n")
+	var omitted []Omission
+	if unquote(lines, subject) {
+		omitted = append(omitted, Quotation)
 	}
 	var paragraphs []string
-	open, fresh := false, false // whether the last paragraph may go on, and whether no quotation has followed it
-	for line := range strings.Lines(text) {
-		last := len(paragraphs) - 1
-		switch line = strings.TrimSpace(line); {
-		case strings.HasPrefix(line, ">"):
-			if fresh && attribution.MatchString(paragraphs[last]) {
-				paragraphs = paragraphs[:last]
-			}
-			line, fresh = "", false
+	open, fenced := false, false // whether the last paragraph may go on, and whether a block of code does
+	for _, raw := range lines {
+		line, last := strings.TrimSpace(raw), len(paragraphs)-1
+		first, _ := utf8.DecodeRuneInString(line)
+		switch fence := strings.HasPrefix(line, "```"); {
+		case fence || fenced || code.MatchString(strings.TrimRight(raw, " ")):
+			fenced, line, omitted = fenced != fence, "", append(omitted, Code)
 		case line == "":
-		case open && len(paragraphs[last]) < mostParagraph && (!strings.HasPrefix(line, "On ") || !segment.Finished(paragraphs[last])):
+		case rule.MatchString(line):
+			paragraphs, line = append(paragraphs, line), ""
+		case last >= 0 && len(paragraphs[last]) < mostParagraph && (open || unicode.IsLower(first) && strings.HasSuffix(paragraphs[last], ",") && last > 0 && !closing.MatchString(paragraphs[last])):
 			paragraphs[last] += "\n" + line
 		default:
-			paragraphs, fresh = append(paragraphs, line), true
+			paragraphs = append(paragraphs, line)
 		}
 		open = utf8.RuneCountInString(line) >= shortestWrapped
 	}
-	if at := slices.IndexFunc(paragraphs, wrote.MatchString); at >= 0 { // what follows is quoted without marks
-		paragraphs = paragraphs[:at]
+	own := unsigned(paragraphs, sender)
+	if len(own) < len(paragraphs) {
+		omitted = append(omitted, Signature)
 	}
-	return strings.Join(unsigned(paragraphs, sender), "\n\n")
+	return strings.Join(own, "\n\n"), slices.Compact(omitted)
 }
 
-func unsigned(paragraphs []string, sender string) []string {
-	if len(paragraphs) > 0 && closing.MatchString(paragraphs[0]) {
-		paragraphs = paragraphs[1:]
-	}
+// unsigned leaves out the greeting and the signature. That ends where sentences start again, unless two dashes or a footer's rule began it.
+func unsigned(paragraphs []string, sender string) (own []string) {
 	given, _, _ := strings.Cut(sender, " ")
-	for at := max(1, len(paragraphs)-mostSignatureLines); at < len(paragraphs); at++ {
-		line := strings.TrimLeft(paragraphs[at], "-– ")
-		if closing.MatchString(line) || sender != "" && (strings.EqualFold(line, sender) || strings.EqualFold(line, given)) {
-			return paragraphs[:at]
+	var signing, footer bool
+	for i, p := range paragraphs {
+		name, rest := strings.TrimLeft(p, "-–—~ "), paragraphs[i+1:]
+		switch {
+		case postscript.MatchString(p):
+			signing, footer = false, false
+		case p == "--", disclaimer([]byte(p)),
+			rule.MatchString(p) && len(rest) <= mostFooterLines && slices.ContainsFunc(rest, link.MatchString):
+			footer = true
+		case i == 0 && closing.MatchString(p), rule.MatchString(p):
+			continue
+		case closing.MatchString(p), device.MatchString(p) && strings.Count(p, " ") < 7,
+			i > 0 && sender != "" && (strings.EqualFold(name, sender) || strings.EqualFold(name, given)):
+			signing = true
+		case sentence(p):
+			signing = false
+		}
+		if !signing && !footer {
+			own = append(own, p)
 		}
 	}
-	return paragraphs
+	return own
+}
+
+// sentence tells one from a line of a signature, such as "Acme Tools, Inc.", by its words in lower case.
+func sentence(text string) bool {
+	lower := 0
+	for word := range strings.FieldsSeq(text) {
+		if first, _ := utf8.DecodeRuneInString(word); unicode.IsLower(first) {
+			lower++
+		} else if unicode.Is(unicode.Han, first) {
+			lower += 2
+		}
+	}
+	return lower >= 2 && segment.Finished(text)
 }

@@ -17,11 +17,17 @@ import (
 
 var mail = Format{
 	Name: "mail", Means: "mail", Chat: true, Raw: true, Read: readMail,
-	Claims: all(`^(?:From \S+ .*\d\d:\d\d.*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){2,}\r?\n`, `(?mi)^From:.*@`, `(?mi)^(?:Subject|Date|Message-ID):`),
+	Claims: all(`^(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){2,}\r?\n`, `(?mi)^From:.*(?:@| at )`, `(?mi)^(?:Subject|Date|Message-ID):`),
 }
 
-// postmark starts each message of a mailbox.
-var postmark = regexp.MustCompile(`^From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d`)
+var (
+	// postmark starts each message of a mailbox. Thunderbird leaves it bare.
+	postmark = regexp.MustCompile(`^From (?:.*\b\w{3},? +(?:\w{3} +\d+|\d+ \w{3} \d+) \d\d?:\d\d|-? *$)`)
+	// spelledOut is an address as a list's archive hides it.
+	spelledOut = regexp.MustCompile(`^([^\s@]+) at ([^\s@]+)`)
+	// unsent is among Gmail's labels.
+	unsent = regexp.MustCompile(`(?i)(?:^|,)\s*(?:spam|drafts?)\s*(?:,|$)`)
+)
 
 // readMail holds only the start of a long message. Its words come before any attachment.
 func readMail(source Source, visit func(Turn) error) error {
@@ -61,15 +67,17 @@ func letter(raw io.Reader) (turn Turn, _ error) {
 		return turn, err
 	}
 	var name string
+	reader.Header.Set("From", spelledOut.ReplaceAllString(reader.Header.Get("From"), "$1@$2"))
 	if from, _ := reader.Header.AddressList("From"); len(from) > 0 {
 		turn.Speaker, name = strings.ToLower(from[0].Address), from[0].Name
 	}
 	turn.Speaker, turn.Aliases = cmp.Or(turn.Speaker, reader.Header.Get("From"), Unnamed), []string{name}
-	if automatic := reader.Header.Get("Auto-Submitted"); automatic != "" && automatic != "no" {
+	if automatic := reader.Header.Get("Auto-Submitted"); automatic != "" && automatic != "no" || unsent.MatchString(reader.Header.Get("X-Gmail-Labels")) {
 		return turn, nil
 	}
 	text, err := body(reader)
-	turn.Text = written(text, name)
+	subject, _ := reader.Header.Subject()
+	turn.Text, turn.Omitted = written(text, name, subject)
 	return turn, err
 }
 
@@ -96,18 +104,31 @@ func body(reader *mime.Reader) (text string, _ error) {
 				return string(plain), err
 			}
 		case kind == "text/html" && text == "":
-			var page strings.Builder
-			if err := scan.HTML(part.Body, quotedElement, func(m scan.Markup) error { page.WriteString(shown(m)); return nil }); err != nil {
+			if text, err = asPlain(part.Body); err != nil {
 				return "", err
 			}
-			text = strings.ReplaceAll(page.String(), "\n", "\n\n")
 		}
 	}
 }
 
 var flowed = regexp.MustCompile(`(?m)^([^>\r\n].*[^-\r\n]) \r\n`)
 
-func quotedElement(m scan.Markup) bool {
-	return scan.Among(m.Data, "head title style script blockquote") ||
-		m.Has("class id", "gmail_quote gmail_signature moz-cite-prefix moz-signature moz-forward-container yahoo_quoted Signature protonmail_quote")
+// asPlain gives a message in HTML with the marks that plain text has for a quotation, and without its signature.
+func asPlain(page io.Reader) (string, error) {
+	const signatures, quotations = "gmail_signature moz-signature Signature", "gmail_quote moz-cite-prefix moz-forward-container yahoo_quoted protonmail_quote"
+	var text strings.Builder
+	quoting := func(m scan.Markup) bool { return m.Data == "blockquote" || m.Has("class id", quotations) }
+	hides := func(m scan.Markup) bool {
+		if quoting(m) {
+			text.WriteString("\n>\n")
+		}
+		return quoting(m) || scan.Among(m.Data, "head title style script") || m.Has("class id", signatures)
+	}
+	err := scan.HTML(page, hides, func(m scan.Markup) error {
+		text.WriteString(spacing.ReplaceAllString(shown(m), " "))
+		return nil
+	})
+	return strings.ReplaceAll(text.String(), "\n", "\n\n"), err
 }
+
+var spacing = regexp.MustCompile(`[ \t]+`)

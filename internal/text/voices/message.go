@@ -2,22 +2,28 @@ package voices
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
 var codeBlock = regexp.MustCompile("(?s)```.*?(?:```|$)")
 
 // typed makes a paragraph of each line of a message, since nobody wraps those, and leaves out quotations and blocks of code.
-func typed(message string) string {
+func (t *Turn) typed(message string) {
+	if strings.Contains(message, "```") {
+		message, t.Omitted = codeBlock.ReplaceAllString(message, "\n"), append(t.Omitted, Code)
+	}
 	var lines []string
-	for line := range strings.Lines(codeBlock.ReplaceAllString(message, "\n")) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, ">>> ") { // which quotes all the rest
-			break
-		} else if line != "" && !strings.HasPrefix(line, "> ") {
+	rest := false // whether all of it is quoted
+	for line := range strings.Lines(message) {
+		line = strings.TrimSpace(line)
+		if rest = rest || strings.HasPrefix(line, ">>> "); rest || strings.HasPrefix(line, "> ") {
+			t.Omitted = slices.Compact(append(t.Omitted, Quotation))
+		} else if line != "" {
 			lines = append(lines, line)
 		}
 	}
-	return strings.Join(lines, "\n\n")
+	t.Text = strings.Join(lines, "\n\n")
 }
 
 // all claims a sample that every pattern matches.

@@ -34,7 +34,7 @@ func readMessages(source Source, visit func(Turn) error) error {
 			role := cmp.Or(m.Role, m.From, Unnamed)
 			turn := Turn{At: number, Speaker: cmp.Or(m.Name, role), Aliases: []string{role}}
 			if !slices.Contains([]string{"system", "developer", "tool", "function"}, role) {
-				turn.Text = typed(thinking.ReplaceAllString(m.Value+content(m.Content), ""))
+				turn.typed(thinking.ReplaceAllString(m.Value+content(m.Content), ""))
 			}
 			if err := visit(turn); err != nil {
 				return err

@@ -64,9 +64,9 @@ func readSlack(source Source, visit func(Turn) error) error {
 			}
 		})
 		p := m.Profile
-		return visit(Turn{
-			At: number, Speaker: cmp.Or(p.RealName, p.Name, m.User, Unnamed), Aliases: []string{p.DisplayName, p.Name, m.User}, Text: typed(html.UnescapeString(text)),
-		})
+		turn := Turn{At: number, Speaker: cmp.Or(p.RealName, p.Name, m.User, Unnamed), Aliases: []string{p.DisplayName, p.Name, m.User}}
+		turn.typed(html.UnescapeString(text))
+		return visit(turn)
 	})
 }
 

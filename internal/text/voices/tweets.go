@@ -47,6 +47,8 @@ func readTweets(source Source, visit func(Turn) error) error {
 		if utf8.RuneCountInString(text) > cutAt {
 			words = cutOff.ReplaceAllString(words, "")
 		}
-		return visit(Turn{At: number, Text: typed(words)})
+		turn := Turn{At: number}
+		turn.typed(words)
+		return visit(turn)
 	})
 }

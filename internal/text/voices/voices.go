@@ -14,6 +14,17 @@ import (
 // Unnamed is the speaker of a turn that has none, in a format where others may.
 const Unnamed = "(unnamed)"
 
+// Omission is a kind of text that is left out on purpose.
+type Omission string
+
+// The kinds, as a summary counts them.
+const (
+	Quotation Omission = "quotations of other people"
+	Signature Omission = "greetings and signatures"
+	Code      Omission = "blocks of code"
+	Notice    Omission = "notices, attachments and forwarded messages"
+)
+
 // Turn is what one person wrote or said at a time.
 type Turn struct {
 	At      int      // the line where it starts, or else the number of its message, cue, paragraph or page
@@ -22,6 +33,8 @@ type Turn struct {
 	// Text has blank lines between paragraphs, and any other line break is a wrap.
 	// It is empty for what the speaker did not write, which is only counted.
 	Text string
+	// Omitted says what the text is without.
+	Omitted []Omission
 	// Problem, if set, says why this turn cannot be read. The others still can.
 	Problem error
 }
@@ -55,7 +68,7 @@ type Format struct {
 }
 
 // formats are tried in this order.
-var formats = []*Format{&pdf, &docx, &mail, &subtitles, &tweets, &telegram, &discord, &slack, &messages, &whatsApp, &paged, &play}
+var formats = []*Format{&pdf, &docx, &mail, &subtitles, &tweets, &telegram, &discord, &slack, &messenger, &messages, &whatsApp, &paged, &play}
 
 // Names lists the formats.
 func Names() (names []string) {
