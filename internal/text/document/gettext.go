@@ -1,11 +1,13 @@
 package document
 
 import (
-	"bufio"
 	"fmt"
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 var (
@@ -20,21 +22,22 @@ type field struct{ name, text, raw string }
 type message struct {
 	id, plural   string
 	translations []field
+	fuzzy        bool // whether it awaits a translator, and so is not shown
 }
 
 // catalogue restyles each msgstr, or where that is empty, fills it with its msgid restyled.
-func catalogue(p *pass, in *bufio.Reader) error {
+func catalogue(p *pass, in io.Reader) error {
 	var m message
 	var name string
-	number := 0
-	err := eachLine(in, func(raw string) error {
-		number++
+	err := scan.Lines(in, 0, func(line scan.Line) error {
+		number, raw := line.Number, line.Raw
 		match := keyword.FindStringSubmatch(raw)
 		if len(m.translations) > 0 && (match == nil || match[1] != "" && !strings.HasPrefix(match[1], "msgstr")) {
 			m.end(p)
 			m = message{}
 		}
 		if bare := strings.TrimSpace(raw); bare == "" || bare[0] == '#' {
+			m.fuzzy = m.fuzzy || strings.HasPrefix(bare, "#,") && strings.Contains(bare, "fuzzy")
 			p.keep(raw)
 			return nil
 		} else if match == nil {
@@ -76,7 +79,9 @@ func (m message) end(p *pass) {
 		} else if text == "" {
 			text = m.id
 		}
-		if whole.raw += f.raw; m.id != "" { // which is the header
+		if whole.raw += f.raw; m.id == "" { // the header, which in a template names no encoding
+			whole.raw = strings.Replace(whole.raw, "charset=CHARSET", "charset="+strings.ToUpper(p.decoded.Encoding), 1)
+		} else if !m.fuzzy {
 			whole.texts = append(whole.texts, text)
 		}
 	}

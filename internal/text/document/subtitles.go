@@ -1,44 +1,39 @@
 package document
 
 import (
-	"bufio"
-	"errors"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
-var timing = regexp.MustCompile(`^\s*[\d:]+[.,]\d+\s*-->`)
+var (
+	// dialogueDash starts another speaker's line, after any tags.
+	dialogueDash = regexp.MustCompile(`^(?:\s|<[^<>]*>|\{[^{}]*\})*[-–—][ \t]*`)
+	closingTags  = regexp.MustCompile(`(?:</\w+>)*\s*$`)
+)
 
-// subtitles reads SRT and WebVTT, in both of which a cue's text is the lines after its timing.
-func subtitles(p *pass, in *bufio.Reader) error {
-	blocks, cues := 0, 0
-	err := p.eachBlock(in, func(raw []string) {
-		for blocks++; len(raw) > 0; {
-			from := slices.IndexFunc(raw, timing.MatchString) + 1
-			if from == 0 {
-				p.keep(strings.Join(raw, ""))
-				return
+func subtitles(p *pass, in io.Reader) error {
+	return scan.Cues(in, p.keep, func(cue scan.Cue) error {
+		for lines := cue.Lines; len(lines) > 0; {
+			n := 1
+			for n < len(lines) && !dialogueDash.MatchString(lines[n]) {
+				n++
 			}
-			to := len(raw)
-			if next := slices.IndexFunc(raw[from:], timing.MatchString); next >= 0 { // with no blank line before it
-				if to = from + next; to > from && strings.Trim(raw[to-1], "0123456789 \r\n") == "" {
-					to--
-				}
+			dash, tags := dialogueDash.FindString(lines[0]), ""
+			if lines[0] = lines[0][len(dash):]; strings.Contains(dash, "<") {
+				tags = closingTags.FindString(lines[n-1])
+				lines[n-1] = strings.TrimSuffix(lines[n-1], tags)
 			}
-			before, g, after := trimmed(raw[from:to])
-			for i := range g.lines {
-				g.lines[i].hard = strings.IndexAny(g.lines[i].text, "-–—") == 0 // another speaker
-			}
+			before, g, after := trimmed(lines[:n])
 			g.sameLines, g.fits = true, func(old, now string) bool { return sameCounts(old, now, "-->", "<", "&") }
-			p.paragraph(strings.Join(raw[:from], "")+before, g, after)
-			raw, cues = raw[to:], cues+1
+			p.paragraph(dash+before, g, after+tags)
+			lines = lines[n:]
 		}
+		return nil
 	})
-	if err == nil && cues == 0 && blocks > 1 {
-		return errors.New("it has no cue with a timing: give the right format")
-	}
-	return err
 }
 
 func sameCounts(old, now string, marks ...string) bool {

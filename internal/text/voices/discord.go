@@ -3,17 +3,16 @@ package voices
 import (
 	"bytes"
 	"cmp"
-	"encoding/csv"
-	"errors"
-	"io"
 	"regexp"
 	"slices"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
-// discord is Discord's own data package, which has only its owner's messages, or the JSON or CSV of DiscordChatExporter.
+// discord is Discord's own data package, which has only its owner's messages, or the JSON, CSV or HTML of DiscordChatExporter.
 var discord = Format{
 	Name: "discord", Means: "a Discord export", Chat: true, Read: readDiscord,
-	Claims: all(`^\s*(?:\{\s*"guild":\s*\{|\[\s*\{\s*"ID":[^{}]*"Timestamp":[^{}]*"Contents":|ID,Timestamp,Contents,|AuthorID,Author,Date,Content,)`),
+	Claims: either(all(`^\s*<!DOCTYPE html>`, `\.chatlog__`), all(`^\s*(?:\{\s*"guild":\s*\{|\[\s*\{\s*"ID":[^{}]*"Timestamp":[^{}]*"Contents":|ID,Timestamp,Contents,|AuthorID,Author,Date,Content,)`)),
 	Marks:  []string{"[Mm]essages/index.json"},
 	Parts:  []string{"[Mm]essages/*/messages.json", "[Mm]essages/*/messages.csv"},
 }
@@ -23,43 +22,50 @@ type discordMessage struct {
 	Author                  struct{ ID, Name, Nickname string }
 }
 
-// discordCode is a custom emoji, or mentions that open a message.
-var discordCode = regexp.MustCompile(`<a?:\w+:\d+>|^(?:<@[!&]?\d+>[ ,:]*)+`)
+var (
+	// discordCode is a custom emoji, or mentions that open a message.
+	discordCode = regexp.MustCompile(`<a?:\w+:\d+>|\B:[A-Za-z]\w+:\B|^(?:(?:<@[!&]?\d+>|@[\w.]+)[ ,:]*)+`)
+	// discordNotice is one as DiscordChatExporter words it in CSV, which has no column for that.
+	discordNotice = regexp.MustCompile(`^(?:Pinned a message|Joined the server|Started a thread|Left the group|Changed the channel icon|(?:Added|Removed) a recipient|Started a call that lasted .*)\.$|^Changed the channel name`)
+	discordPage   = chatPage{
+		message: "chatlog__message-container", name: "chatlog__author", text: "chatlog__content",
+		hidden: "chatlog__reply chatlog__embed chatlog__markdown-quote chatlog__markdown-pre--multiline chatlog__edited-timestamp chatlog__markdown-mention",
+	}
+)
 
 func readDiscord(source Source, visit func(Turn) error) error {
 	message := func(number int, m discordMessage) error {
 		turn := Turn{At: number, Speaker: m.Author.Name, Aliases: []string{m.Author.Nickname, m.Author.ID}}
-		if slices.Contains([]string{"", "Default", "Reply"}, m.Type) {
-			turn.Text = typed(discordCode.ReplaceAllString(cmp.Or(m.Content, m.Contents), ""))
+		if slices.Contains([]string{"", "Default", "Reply"}, m.Type) && (m.Type != "" || !discordNotice.MatchString(m.Content)) {
+			turn.typed(discordCode.ReplaceAllString(cmp.Or(m.Content, m.Contents), ""))
 		}
 		return visit(turn)
 	}
 	switch start := bytes.TrimSpace(source.Sample); {
 	case bytes.HasPrefix(start, []byte("{")):
 		return eachItem(source, "messages", message)
+	case bytes.HasPrefix(start, []byte("<")):
+		return discordPage.read(source, visit)
 	case bytes.HasPrefix(start, []byte("[")):
 		return eachItem(source, "", message)
 	}
-	text := &rationed{Reader: source}
-	table := csv.NewReader(text)
-	header, err := table.Read()
-	for err == nil {
-		var cells []string
-		if cells, err = table.Read(); err == nil {
-			cell := func(name string) string {
-				if at := slices.Index(header, name); at >= 0 {
-					return cells[at]
-				}
-				return ""
+	table := scan.Table{Locate: func(names []string) int {
+		return 1 + slices.IndexFunc(names, func(name string) bool { return name == "Content" || name == "Contents" })
+	}}
+	return table.Scan(source, 0, func(record scan.Record) error {
+		cell := func(name string) string {
+			if at := slices.Index(table.Header.Names, name); at >= 0 && at < len(record.Cells) {
+				return record.Cells[at].Text
 			}
-			m := discordMessage{Content: cell("Content"), Contents: cell("Contents")}
-			m.Author.ID, m.Author.Name, text.used = cell("AuthorID"), cell("Author"), 0
-			line, _ := table.FieldPos(0)
-			err = message(line, m)
+			return ""
 		}
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
+		if record.Problem != nil {
+			return visit(Turn{At: record.Number, Problem: record.Problem})
+		} else if record.Cells == nil {
+			return nil
+		}
+		m := discordMessage{Content: cell("Content"), Contents: cell("Contents")}
+		m.Author.ID, m.Author.Name = cell("AuthorID"), cell("Author")
+		return message(record.Number, m)
+	})
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"strings"
-
-	"golang.org/x/net/html"
 )
 
 var telegram = Format{
@@ -26,13 +24,13 @@ type telegramMessage struct {
 
 func readTelegram(source Source, visit func(Turn) error) error {
 	if bytes.HasPrefix(bytes.TrimSpace(source.Sample), []byte("<")) {
-		return readTelegramPage(source, visit)
+		return telegramPage.read(source, visit)
 	}
 	return eachItem(source, "messages", func(number int, m telegramMessage) error {
 		id, _ := m.FromID.(string)
 		turn := Turn{At: number, Speaker: cmp.Or(m.From, id, Unnamed), Aliases: []string{id}}
 		if m.Type == "message" && m.Forwarded == nil && m.SavedFrom+m.Bot == "" {
-			turn.Text = typed(telegramText(m.Text))
+			turn.typed(telegramText(m.Text))
 		}
 		return visit(turn)
 	})
@@ -56,30 +54,4 @@ func telegramText(value any) string {
 	return text.String()
 }
 
-// readTelegramPage reads one of an export's HTML pages, which hold 1,000 messages each. A run of messages names its sender once.
-func readTelegramPage(source Source, visit func(Turn) error) error {
-	page, err := html.Parse(&rationed{Reader: source})
-	if err != nil {
-		return err
-	}
-	turn := Turn{Speaker: Unnamed}
-	for message := range page.Descendants() {
-		if !hasClass(message, "message") {
-			continue
-		}
-		turn.At, turn.Text = turn.At+1, ""
-		for body := range message.ChildNodes() {
-			for part := range body.ChildNodes() { // what is forwarded lies a level deeper
-				if hasClass(part, "from_name") && part.FirstChild != nil {
-					turn.Speaker = cmp.Or(strings.TrimSpace(part.FirstChild.Data), Unnamed)
-				} else if hasClass(part, "text") {
-					turn.Text = typed(visible(part, func(n *html.Node) bool { return n.Data == "blockquote" || n.Data == "pre" }))
-				}
-			}
-		}
-		if err := visit(turn); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+var telegramPage = chatPage{message: "message", name: "from_name", text: "text", hidden: "forwarded media_wrap details"}
