@@ -19,6 +19,7 @@ const (
 const (
 	RetractedForgotten  = "forgotten"
 	RetractedRedone     = "redone"
+	RetractedStruck     = "struck"     // a person has turned it down
 	RetractedSuperseded = "superseded" // refinement has found a better stylized side
 )
 

@@ -6,33 +6,40 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/internal/text/document"
+	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/internal/text/review"
+	"github.com/idiolect/idiolect/internal/text/worddiff"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// documents is transfer's work on a file, or on a folder of them.
+// documents is the work on a file, or on a folder of them.
 type documents struct {
 	document.Options
 	input, output string
+	diff          bool
 
-	pass  func(options document.Options, name string, in io.Reader, out io.Writer) (document.Tally, error)
-	bar   *progress.Bar
-	tally document.Tally
-	total schemas.TransferResult
+	restyler document.Restyler
+	log      review.Log
+	reviewed func(name string, passage review.Passage) // is nil unless somebody asks
+	bar      *progress.Bar
+	tally    document.Tally
+	total    schemas.TransferResult
 }
 
-func (d *documents) flags(command *cobra.Command) {
+func (d *documents) flags(command *cobra.Command, input, output string) {
 	flags := command.Flags()
-	flags.StringVar(&d.input, "input", "", "a document, a folder of them, or - for one on standard input, by its `path`")
-	flags.StringVarP(&d.output, "output", "o", "", "the `path` to write it to, which may be the same (default: standard output)")
+	flags.StringVar(&d.input, "input", "", input)
+	flags.StringVarP(&d.output, "output", "o", "", output)
 	flags.StringVar(&d.Format, "format", "", strings.Join(document.Formats, ", ")+" (default: by the file's ending)")
 	flags.StringVar(&d.Encoding, "encoding", "", "such as windows-1252 or gb18030 (default: by the bytes)")
 	flags.StringSliceVar(&d.Columns, "column", nil, "the columns or fields to restyle, by `name`, or by number without a header (default for JSON: every string)")
@@ -41,7 +48,7 @@ func (d *documents) flags(command *cobra.Command) {
 }
 
 func (d *documents) check(command *cobra.Command, args []string) error {
-	for _, name := range []string{"output", "format", "encoding", "column", "style-column"} {
+	for _, name := range []string{"output", "format", "encoding", "column", "style-column", "diff"} {
 		if d.input == "" && command.Flags().Changed(name) {
 			return fmt.Errorf("--%s is for a document: name one with --input, or write --input - for standard input", name)
 		}
@@ -53,25 +60,34 @@ func (d *documents) check(command *cobra.Command, args []string) error {
 	case d.input == "":
 	case len(args) > 0:
 		return errors.New("give a text or --input, and not both")
-	case folder && (d.output == "" || d.Format != ""):
+	case folder && (d.output == "" && !d.diff || d.Format != ""):
 		return errors.New("for a folder, name another with --output, and give no --format: each file goes by its ending")
 	case !folder && d.Format == "" && filepath.Ext(d.input) != "" && document.FormatOf(d.input) == "":
 		return fmt.Errorf("the ending of %s is not one that is known: give --format, one of %s", d.input, strings.Join(document.Formats, ", "))
+	case options.Format == "docx" && d.output == "" && !d.diff:
+		return errors.New("a Word document cannot be printed: name a file with --output, or see the changes with --diff")
 	case !folder && len(d.Columns)+len(d.StyleColumn) > 0 && !options.HasColumns():
 		return fmt.Errorf("%s is read as %s, which has no columns: leave them out, or give --format", d.input, options.Format)
 	}
 	return options.Check()
 }
 
+// see is for the serve stage.
+func (d *documents) see(text string, sentences []prose.Rewrite) {
+	if d.reviewed != nil {
+		d.log.See(text, sentences)
+	}
+}
+
 func (d *documents) restyle(ctx context.Context, transfer document.Transfer, like schemas.TransferRequest) (err error) {
-	d.Note = func(note string) { say("%s", note) }
-	d.pass = func(options document.Options, name string, in io.Reader, out io.Writer) (document.Tally, error) {
-		return options.Restyle(ctx, name, in, out, document.Through(ctx, transfer, like, &d.total))
+	d.Note, d.restyler = func(note string) { say("%s", note) }, document.Through(ctx, transfer, like, &d.total)
+	if d.diff {
+		d.reviewed = diffPrinter()
 	}
 	info, err := os.Stat(d.input)
 	switch {
 	case d.input == "-":
-		err = d.stream(d.Options, "stdin", os.Stdin, d.output)
+		err = d.write(func(out io.Writer) error { return d.stream(ctx, d.Options, "stdin", os.Stdin, out) })
 	case err != nil:
 		return fmt.Errorf("cannot read %s: %w", d.input, errors.Unwrap(err))
 	case info.IsDir():
@@ -81,7 +97,7 @@ func (d *documents) restyle(ctx context.Context, transfer document.Transfer, lik
 			d.output = filepath.Join(d.output, filepath.Base(d.input))
 		}
 		d.bar = progress.Share(os.Stderr, "restyling", info.Size())
-		err = d.file(d.Options, d.input, d.output)
+		err = d.write(func(out io.Writer) error { return d.file(ctx, d.Options, d.input, out) }, renameio.WithPermissions(info.Mode().Perm()|0o200))
 	}
 	if d.bar != nil {
 		d.bar.Close()
@@ -91,86 +107,67 @@ func (d *documents) restyle(ctx context.Context, transfer document.Transfer, lik
 	}
 	say("Changed %d of %d passages.", d.tally.Changed, d.tally.Passages)
 	if left := d.total.Skipped + d.tally.Unfit; left > 0 {
-		say("%d sentences stay as they were: they had no safe rewrite, are in another language, or have no style.", left)
+		say("%d sentences stay as they were: they had no safe rewrite, are in another language, or have no style. --diff shows which.", left)
 	}
 	return nil
 }
 
-func (d *documents) file(options document.Options, from, to string) error {
+// write leaves standard output to the diff, if there is one.
+func (d *documents) write(write func(io.Writer) error, mode ...renameio.Option) error {
+	if d.diff && d.output == "" {
+		return write(io.Discard)
+	}
+	return writeTo(d.output, write, mode...)
+}
+
+func (d *documents) file(ctx context.Context, options document.Options, from string, out io.Writer) error {
 	in, err := os.Open(from)
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", from, errors.Unwrap(err))
 	}
 	defer func() { _ = in.Close() }()
-	return d.stream(options, from, io.TeeReader(in, d.bar), to)
+	return d.stream(ctx, options, from, io.TeeReader(in, d.bar), out)
 }
 
-func (d *documents) stream(options document.Options, name string, in io.Reader, to string) error {
-	options.Format = cmp.Or(options.Format, document.FormatOf(name), "text")
-	return writeTo(to, func(out io.Writer) error {
-		tally, err := d.pass(options, name, in, out)
-		d.tally.Passages, d.tally.Changed, d.tally.Unfit = d.tally.Passages+tally.Passages, d.tally.Changed+tally.Changed, d.tally.Unfit+tally.Unfit
-		return err
-	})
+func (d *documents) stream(ctx context.Context, options document.Options, name string, in io.Reader, out io.Writer) error {
+	if options.Format, d.log = cmp.Or(options.Format, document.FormatOf(name), "text"), (review.Log{}); d.reviewed != nil {
+		options.Written = func(passage document.Passage, text string) { d.reviewed(name, d.log.Written(passage, text)) }
+	}
+	tally, err := options.Restyle(ctx, name, in, out, d.restyler)
+	d.tally.Passages, d.tally.Changed, d.tally.Unfit = d.tally.Passages+tally.Passages, d.tally.Changed+tally.Changed, d.tally.Unfit+tally.Unfit
+	return err
 }
 
-// folder goes on after a file that is at fault, and fails at the end. It copies the files that are no documents, such as images.
-func (d *documents) folder(ctx context.Context) error {
-	names, size, err := d.list()
-	if err != nil {
-		return fmt.Errorf("cannot read the folder %s: %w", d.input, err)
-	}
-	d.bar = progress.Share(os.Stderr, "restyling", size)
-	var faults []error
-	for _, name := range names {
-		from, to := filepath.Join(d.input, name), filepath.Join(d.output, name)
-		if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
-			return err
-		}
-		if document.FormatOf(name) == "" {
-			err = copyFile(from, to)
-		} else if err = d.file(d.Options, from, to); errors.Is(err, document.ErrNoField) && document.FormatOf(name) == "json" {
-			say("%s lacks that field, so all its strings are restyled.", from)
-			err = d.file(document.Options{Encoding: d.Encoding, Note: d.Note}, from, to)
-		}
-		if faults = append(faults, err); ctx.Err() != nil || d.total.Error != "" {
-			return cmp.Or(ctx.Err(), err)
-		}
-	}
-	if err := errors.Join(faults...); err != nil {
-		return fmt.Errorf("%w\nThe other files are written", err)
-	} else if size == 0 {
-		return fmt.Errorf("found no document in %s: the formats are %s", d.input, strings.Join(document.Formats, ", "))
-	}
-	return nil
-}
-
-// list leaves out hidden files, and the output if that is inside the input. The size is that of the documents.
-func (d *documents) list() (names []string, size int64, err error) {
-	output, _ := os.Stat(d.output)
-	err = fs.WalkDir(os.DirFS(d.input), ".", func(name string, entry fs.DirEntry, err error) error {
-		if name == "." || err != nil {
-			return err
-		}
-		info, err := os.Stat(filepath.Join(d.input, name))
-		switch left := strings.HasPrefix(entry.Name(), ".") || err == nil && os.SameFile(info, output); {
-		case left && entry.IsDir():
-			return fs.SkipDir
-		case !left && err == nil && info.Mode().IsRegular():
-			if names = append(names, name); document.FormatOf(name) != "" {
-				size += info.Size()
+// diffPrinter marks words as git's word diff does, under each file's name.
+func diffPrinter() func(string, review.Passage) {
+	var current string
+	return func(name string, passage review.Passage) {
+		for _, s := range passage.Sentences {
+			kind, line := "changed", ""
+			switch {
+			case s.Corrected:
+				kind = "corrected"
+			case s.Skipped:
+				kind = "stays"
+			case s.Text == s.Input:
+				continue
 			}
+			at := 0
+			for _, edit := range worddiff.Edits(s.Input, s.Text) {
+				line, at = line+s.Input[at:edit.From]+marked("[-", s.Input[edit.From:edit.To], "-]")+marked("{+", s.Text[edit.Start:edit.End], "+}"), edit.To
+			}
+			if name != current {
+				fmt.Println(name)
+			}
+			current = name
+			fmt.Printf("  %-9s  %s\n", kind, corpus.Cell(line+s.Input[at:]))
 		}
-		return nil
-	})
-	return names, size, err
+	}
 }
 
-func copyFile(from, to string) error {
-	in, err := os.Open(from)
-	if err != nil {
-		return err
+func marked(opening, text, closing string) string {
+	if words := strings.TrimSpace(text); words != "" {
+		return strings.Replace(text, words, opening+words+closing, 1)
 	}
-	defer func() { _ = in.Close() }()
-	return writeTo(to, func(out io.Writer) error { _, err := io.Copy(out, in); return err })
+	return text
 }

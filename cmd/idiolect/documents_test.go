@@ -55,19 +55,21 @@ func TestDocumentsAreRestyledAtHomeAndAway(t *testing.T) {
 		t.Fatalf("the model copies %q", plain)
 	}
 	checkFiles(u, plain, styled)
+	checkFolders(u, plain, styled)
+	checkReview(u, plain, styled)
 	checkPortable(u, plain, styled)
 }
 
 func checkFiles(u *user, plain, styled string) {
 	t, in, out := u.t, u.t.TempDir(), filepath.Join(u.t.TempDir(), "new")
 	forms := map[string]string{
-		"guide.md": "> **%[1]s**\n\n```\n%[2]s\n```\n", "a/strings.json": `{"%[2]s": "<color=red>%[1]s</color>"}`,
+		"guide.md": "- **%[1]s**\n\n> %[2]s\n\n```\n%[2]s\n```\n", "a/strings.json": `{"%[2]s": "<color=red>%[1]s</color>"}`,
 		"sheet.csv": "voice;line;note\r\npirate;\"%[1]s\";\"%[2]s\"\r\n", "logo.png": "%[2]s%[2]s",
 	}
 	for name, form := range forms {
 		u.write(filepath.Join(in, name), fmt.Sprintf(form, plain, plain))
 	}
-	u.fails(1, `starts with ["voice" "line" "note"]`, "transfer", "--style", "pirate", "--input", in, "--output", out)
+	u.fails(1, `starts "voice;line;note"`, "transfer", "--style", "pirate", "--input", in, "--output", out)
 	u.run("transfer", "--style", "pirate", "--input", in, "--output", out, "--column", "line")
 	for name, form := range forms {
 		if got := u.read(filepath.Join(out, name)); got != fmt.Sprintf(form, styled, plain) {

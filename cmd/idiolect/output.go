@@ -52,34 +52,40 @@ func printTable[T any](rows [][]T) error {
 	return table.Flush()
 }
 
-// writeTo replaces a file only with a whole one. An empty path is standard output.
-func writeTo(path string, write func(io.Writer) error) error {
-	buffered := func(file io.Writer) error {
-		out := bufio.NewWriter(file)
-		if err := write(out); err != nil {
-			return err
-		}
-		return out.Flush()
+func buffered(file io.Writer, write func(io.Writer) error) error {
+	out := bufio.NewWriter(file)
+	if err := write(out); err != nil {
+		return err
 	}
+	return out.Flush()
+}
+
+// writeTo replaces a file only with a whole one. An empty path is standard output.
+func writeTo(path string, write func(io.Writer) error, mode ...renameio.Option) error {
 	if path == "" {
-		return buffered(os.Stdout)
+		return buffered(os.Stdout, write)
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // such as a pipe
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
-		return errors.Join(buffered(file), file.Close())
+		return errors.Join(buffered(file, write), file.Close())
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	return replace(path, write, append([]renameio.Option{renameio.WithPermissions(0o666), renameio.WithExistingPermissions()}, mode...)...)
+}
+
+// replace does not follow a link that stands at the path.
+func replace(path string, write func(io.Writer) error, mode ...renameio.Option) error {
+	file, err := renameio.NewPendingFile(path, append(mode, renameio.WithTempDir(filepath.Dir(path)))...)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 	}
 	defer func() { _ = file.Cleanup() }()
-	if err := buffered(file); err != nil {
+	if err := buffered(file, write); err != nil {
 		return err
 	}
 	return file.CloseAtomicallyReplace()

@@ -15,6 +15,7 @@ import (
 	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/internal/text/document"
 	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -36,7 +37,7 @@ func (c *cli) transfer() *cobra.Command {
 			}
 			return d.check(command, args)
 		}),
-		RunE: c.transferring(&folder, func(ctx context.Context, transfer document.Transfer, args []string) error {
+		RunE: c.transferring(&folder, d.see, func(ctx context.Context, transfer document.Transfer, args []string) error {
 			if request.Style = c.style; len(args) == 1 {
 				request.Text = args[0]
 			}
@@ -69,7 +70,8 @@ func (c *cli) transfer() *cobra.Command {
 	command.Flags().IntVar(&request.Alternatives, "alternatives", 0, "print up to `N` different rewrites: on a line each, or for standard input with tabs between")
 	command.Flags().BoolVar(&request.Scores, "scores", false, "print each result as JSON, with its scores for style and meaning")
 	command.Flags().BoolVar(&unwrap, "unwrap", false, "join the lines of each hard-wrapped paragraph first, so that its sentences are whole")
-	d.flags(command)
+	d.flags(command, "a document, a folder of them, or - for one on standard input, by its `path`", "the `path` to write it to, which may be the same (default: standard output)")
+	command.Flags().BoolVar(&d.diff, "diff", false, "print each changed sentence as a word diff, and each that stays for want of a true rewrite; without --output, write nothing")
 	for _, other := range []string{"alternatives", "scores", "unwrap"} {
 		command.MarkFlagsMutuallyExclusive("input", other)
 	}
@@ -82,13 +84,18 @@ func modelFlag(command *cobra.Command, folder *string) {
 }
 
 // transferring is run for work that needs only a model: the exported one in a folder, or if that is empty, the home's.
-func (c *cli) transferring(folder *string, work func(context.Context, document.Transfer, []string) error) func(*cobra.Command, []string) error {
-	atHome := c.connected(func(ctx context.Context, a *app.App, args []string) error { return work(ctx, a.Server.Transfer, args) })
+func (c *cli) transferring(
+	folder *string, see func(string, []prose.Rewrite), work func(context.Context, document.Transfer, []string) error,
+) func(*cobra.Command, []string) error {
+	atHome := c.connected(func(ctx context.Context, a *app.App, args []string) error {
+		return work(ctx, serve.Processor{Generators: a.Server, See: see}.Process, args)
+	})
 	away := c.run(func(ctx context.Context, args []string) error {
 		exported, err := portable.Open(ctx, *folder, c.settings.Models, c.settings.Protect, os.Stderr)
 		if err != nil {
 			return err
 		}
+		exported.See = see
 		return errors.Join(work(ctx, exported.Transfer, args), exported.Close())
 	})
 	return func(command *cobra.Command, args []string) error {

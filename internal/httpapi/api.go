@@ -20,6 +20,7 @@ import (
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/state"
+	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/internal/text/spans"
@@ -160,7 +161,7 @@ func (a api) correct(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	correction := schemas.Correction{Style: request.Style, Input: request.Input, Output: *request.Output}
-	if err := correction.Check(); err != nil {
+	if err := dataset.CheckCorrection(correction); err != nil {
 		refuse(w, r, schemas.ErrorInvalid, err)
 		return
 	}

@@ -8,25 +8,21 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/idiolect/idiolect/internal/eval/worddiff"
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/httpapi/console"
 	"github.com/idiolect/idiolect/internal/text/corpus"
-	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
 )
-
-// longestDiff is in bytes. A diff takes time with the square of it.
-const longestDiff = 5000
 
 // errStale is for a change to something that is no longer as the page showed it.
 var errStale = errors.New("it has been changed elsewhere")
 
 // change is what the console posts. Each route reads the fields that it needs.
 type change struct {
-	Checkpoint, Text, Format, Column, Stylized, Neutral, Status string
-	// Seen is what the page showed: the served checkpoint's id, or a demonstration's neutral side.
-	Seen string
+	Checkpoint, Stylized, Neutral, Status, Sentence, Origin string
+	// Seen is what the page showed: the served checkpoint's id, or a demonstration's neutral side and status.
+	Seen, SeenStatus string
+	trial
 }
 
 // addConsole adds the page, and the routes that only it uses.
@@ -48,6 +44,10 @@ func (a api) addConsole(mux *http.ServeMux) {
 			return a.Pairs.Demonstrations(r.Context(), style)
 		},
 		"POST /console/styles/{style}/review": singly(&reviewing, a.review),
+		"POST /console/styles/{style}/strike": singly(&reviewing, func(r *http.Request, style string, c change) (any, error) {
+			return object{}, a.Pairs.Strike(r.Context(), style, c.Sentence, c.Origin)
+		}),
+		"POST /console/styles/{style}/write": written,
 		"POST /console/styles/{style}/promote": singly(&promoting, a.ifServed(func(r *http.Request, style string, c change) (any, error) {
 			return a.Catalog.Promote(r.Context(), style, c.Checkpoint)
 		})),
@@ -149,31 +149,11 @@ func (a api) review(r *http.Request, style string, c change) (any, error) {
 		return nil, err
 	}
 	// One that a refresh has dropped meanwhile comes back with its review.
-	if i := slices.IndexFunc(pool.Demonstrations, func(d schemas.Demonstration) bool { return d.Stylized == c.Stylized }); i >= 0 && pool.Demonstrations[i].Neutral != c.Seen {
-		return nil, fmt.Errorf("%w, to %q", errStale, pool.Demonstrations[i].Neutral)
+	if i := slices.IndexFunc(pool.Demonstrations, func(d schemas.Demonstration) bool { return d.Stylized == c.Stylized }); i >= 0 {
+		if d := pool.Demonstrations[i]; d.Neutral != c.Seen || d.Status != c.SeenStatus {
+			return nil, fmt.Errorf("%w, to %q, and is %s", errStale, d.Neutral, d.Status)
+		}
 	}
 	_, err = a.Pairs.ImportDemonstrations(r.Context(), style, []corpus.Row{row})
 	return object{"neutral": row.Neutral, "status": row.Status}, err
-}
-
-func (a api) try(r *http.Request, style string, c change) (_ any, err error) {
-	trial, err := a.Server.OpenTrial(r.Context(), style, c.Checkpoint)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, trial.Close()) }()
-	results, err := serve.Processor{Generators: trial}.Process(r.Context(), []schemas.TransferRequest{{Style: style, Text: c.Text, Format: c.Format, Column: c.Column}})
-	if err != nil {
-		return nil, err
-	} else if results[0].Error == schemas.ErrorInvalid {
-		return nil, fault.Permanent(errors.New(results[0].Message))
-	} else if results[0].Error != "" {
-		return nil, errors.New(results[0].Message)
-	}
-	tried := object{"text": results[0].Text, "checkpoint": trial.ID, "skipped": results[0].Skipped}
-	if len(c.Text) <= longestDiff {
-		tried["diff"] = worddiff.Of(c.Text, results[0].Text)
-	}
-	tried["correction"], err = a.Server.Correction(r.Context(), style, c.Text)
-	return tried, err
 }

@@ -31,7 +31,7 @@ func (shouter) Restyle(_ context.Context, asked serve.Options, texts []string) (
 			return nil, io.ErrNoProgress
 		} else if asked.Style == "loud" {
 			loud := cmp.Or(corrections[text], strings.ToUpper(text))
-			restyled = append(restyled, schemas.TransferResult{Text: loud, Alternatives: []string{loud, text}, Checkpoint: "k1"})
+			restyled = append(restyled, serve.Result{TransferResult: schemas.TransferResult{Text: loud, Alternatives: []string{loud, text}, Checkpoint: "k1"}})
 		}
 	}
 	return restyled, nil

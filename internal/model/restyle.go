@@ -69,7 +69,7 @@ func (s *Server) Answer(ctx context.Context, batch []topics.Request) ([]schemas.
 // Judges are a style's classifier and embedder, as reranking takes them.
 func (s *Server) Judges(style string) rerank.Judges { return s.style(style).Judges() }
 
-// Trial is any one of a style's generators, loaded for an occasion. No earlier one stands in for it, and no correction.
+// Trial is any one of a style's generators, loaded for an occasion. No earlier one stands in for it.
 type Trial struct {
 	schemas.Checkpoint
 	*restyle.Generator
@@ -79,7 +79,9 @@ type Trial struct {
 // OpenTrial takes an empty id for the served one. The caller closes it.
 func (s *Server) OpenTrial(ctx context.Context, style, id string) (t Trial, err error) {
 	t.style = s.style(style)
-	t.style.Correction = func(string) string { return "" }
+	if err := s.catalog.Corrections.Sync(ctx); err != nil {
+		return t, err
+	}
 	if t.Checkpoint, err = s.catalog.Generator(ctx, style, id); err == nil {
 		t.Generator, err = s.catalog.Library.Generator(ctx, t.Checkpoint)
 	}
@@ -91,12 +93,13 @@ func (t Trial) Restyle(ctx context.Context, asked serve.Options, texts []string)
 	return t.style.Restyle(ctx, t.Generator, t.Checkpoint, asked, texts)
 }
 
-// Try restyles with a trial. A width of 0 is the checkpoint's own, and it returns the checkpoint with the widths that it used.
+// Try restyles with a trial, and without corrections. A width of 0 is the checkpoint's own, and it returns the checkpoint with the widths that it used.
 func (s *Server) Try(ctx context.Context, id string, asked serve.Options, texts []string) ([]string, schemas.Checkpoint, error) {
 	t, err := s.OpenTrial(ctx, asked.Style, id)
 	if err != nil {
 		return nil, t.Checkpoint, err
 	}
+	t.style.Correction = func(string) string { return "" }
 	restyled, err := t.Restyle(ctx, asked, prose.Each(texts, prose.Tidy))
 	options := serving.OptionsOf(asked, t.Checkpoint)
 	t.Beams, t.Candidates = options.Width(), max(1, options.Candidates)

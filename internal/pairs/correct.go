@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/state/dataset"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -26,7 +27,7 @@ func (svc *Service) Corrected(ctx context.Context, corrections []schemas.Correct
 		return nil, err
 	}
 	for _, c := range corrections {
-		if err := c.Check(); err != nil {
+		if err := dataset.CheckCorrection(c); err != nil {
 			return nil, fault.Permanent(err)
 		}
 		pairs = append(pairs, svc.Corrections.Of(c.Style, c.Input))

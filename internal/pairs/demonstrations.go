@@ -79,15 +79,14 @@ func (svc *Service) followReviews(ctx context.Context, style string, reviewed ma
 	var rejections []schemas.Rejection
 	for old, d := range reviewed {
 		s, collected := r.sentences[d.SentenceID]
-		if !collected || slices.ContainsFunc(r.pairs, func(p schemas.Pair) bool {
-			return origins.Entry(p.SentenceID, p.Origin) == s.ID && (p.Origin != originOf(s) || p.Neutral != old.Neutral) // it has another rewrite
-		}) {
-			continue
+		own := slices.DeleteFunc(slices.Clone(r.pairs), func(p schemas.Pair) bool { return origins.Entry(p.SentenceID, p.Origin) != s.ID })
+		if !collected || len(own) > 0 && !slices.ContainsFunc(own, func(p schemas.Pair) bool { return p.Origin == originOf(s) && p.Neutral == old.Neutral }) {
+			continue // it has only other rewrites
 		}
 		pair := schemas.Pair{SentenceID: s.ID, Style: style, Origin: originOf(s), Revision: r.next(s.ID, state.Replace)}
 		if d.Status == schemas.ReviewRejected {
 			pair.Retracted, s.Revision = schemas.RetractedRedone, r.next(s.ID, state.Redo)
-			rejections = append(rejections, schemas.Rejection{Sentence: s, Stage: "review", Reason: "rejected_in_review", Neutral: old.Neutral, Model: old.Teacher})
+			rejections = append(rejections, rejectedInReview(s, old.Neutral, old.Teacher))
 		} else {
 			pair.Neutral, pair.Stylized, pair.Source, pair.Teacher = d.Neutral, s.Text, s.Source, d.Teacher
 		}

@@ -68,3 +68,35 @@ func TestEachChangeOfAPairOutranksTheLast(t *testing.T) {
 	}
 	imported("Second.", 1)
 }
+
+func TestAPairThatAPersonTurnsDownGoesAndNoOther(t *testing.T) {
+	a, rows := apptest.Open(t, apptest.Teacher(t)...), apptest.Rows("a.txt", 0, 6)
+	apptest.Must(a.Pairs.Ingest(t.Context(), "s", rows))(t)
+	apptest.Must(a.Pipeline.Drain(t.Context(), "s"))(t)
+	drafts := apptest.Must(a.Pairs.Demonstrations(t.Context(), "s"))(t).Demonstrations
+	origins := func(d schemas.Demonstration) (all []string) {
+		for _, p := range apptest.Must(a.Pairs.List(t.Context(), "s"))(t) {
+			if p.SentenceID == d.SentenceID {
+				all = append(all, p.Origin)
+			}
+		}
+		return all
+	}
+	apptest.Must(a.Pairs.Import(t.Context(), "s", schemas.OriginImported, []corpus.Row{{Stylized: drafts[0].Stylized, Neutral: "Other words."}}))(t)
+	apptest.Must(a.Pairs.ImportDemonstrations(t.Context(), "s", []corpus.Row{{Stylized: drafts[0].Stylized, Neutral: drafts[0].Neutral, Status: schemas.ReviewRejected}}))(t)
+	if got := origins(drafts[0]); !slices.Equal(got, []string{schemas.OriginImported}) {
+		t.Errorf("a rejected draft leaves pairs of %q", got)
+	}
+
+	check(t, a.Pairs.Strike(t.Context(), "s", drafts[1].SentenceID, schemas.OriginTeacher))
+	apptest.Must(a.Pipeline.Drain(t.Context(), "s"))(t)
+	shown := slices.ContainsFunc(apptest.Must(a.Pairs.Demonstrations(t.Context(), "s"))(t).Demonstrations, func(d schemas.Demonstration) bool {
+		return d.SentenceID == drafts[1].SentenceID && d.Status != schemas.ReviewRejected
+	})
+	if status := apptest.Must(a.Status.Of(t.Context(), "s"))(t); len(origins(drafts[1])) > 0 || shown || status.Pending > 0 || len(origins(drafts[2])) != 1 {
+		t.Errorf("a struck pair leaves %q, is still shown: %t, and the status is %+v", origins(drafts[1]), shown, status)
+	}
+	if a.Pairs.Strike(t.Context(), "s", drafts[1].SentenceID, schemas.OriginTeacher) == nil {
+		t.Error("it was struck twice")
+	}
+}

@@ -58,7 +58,8 @@ type Letter struct {
 	schemas.DeadLetter
 }
 
-func readable(letter schemas.DeadLetter) Letter {
+// Readable decodes a letter's record.
+func Readable(letter schemas.DeadLetter) Letter {
 	l := Letter{ID: topics.Dead.Key(letter), DeadLetter: letter}
 	if utf8.Valid(letter.Value) && len(letter.Value) > 0 {
 		l.Record = string(letter.Value)
@@ -81,7 +82,7 @@ func (p *Pipeline) DeadLetters(ctx context.Context) ([]Letter, error) {
 	err := topics.Dead.Scan(ctx, p.Kafka, func(letter schemas.DeadLetter, _ streams.Record) error {
 		key := topics.Dead.Key(letter)
 		if !seen[key] {
-			letters = append(letters, readable(letter))
+			letters = append(letters, Readable(letter))
 		}
 		seen[key], settled[key] = true, settled[key] || letter.Replayed || letter.Discarded
 		return nil

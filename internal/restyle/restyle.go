@@ -11,6 +11,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/meaning"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/internal/text/spans"
 )
 
@@ -40,6 +41,8 @@ type Options struct {
 	Protected spans.Finder
 	// Judge refuses what says something else, and gets the generator's own vocabulary. Only training does without one.
 	Judge *meaning.Judge
+	// Correction, if set, gives what a person has said that a sentence becomes, or nothing. That comes before any rewrite, and is not checked.
+	Correction func(string) string
 	// Fallback, if set, is asked about the sentences that the student has not changed. Its answers meet the same checks; an empty one is none.
 	Fallback func(context.Context, []string) []string
 }
@@ -57,6 +60,8 @@ type Result struct {
 	Texts    []string // one, or up to as many different ones as were asked for, the best first
 	Replaced int      // its sentences whose likeliest rewrite was refused
 	Skipped  int      // those that are left as they were, for want of any other or because they are in another language
+
+	Sentences []prose.Rewrite // which add up to the text, and to its best rewrite
 }
 
 // Best returns each result's first text.
@@ -83,7 +88,9 @@ func (g *Generator) Restyle(ctx context.Context, texts []string, o Options) ([]R
 		}
 		for _, p := range split(text, o.Protected.Find(text)) {
 			s, fits := g.prepare(o.Style, p)
+			s.correct(o.Correction)
 			switch words := spans.Prose(p.text, p.spans); {
+			case s.correction != "" && o.Alternatives <= 1: // which costs nothing, and is sent nowhere
 			case !strings.ContainsFunc(words, unicode.IsLetter):
 				s.rewrites = []string{s.lifted.Text}
 			case s.prose && !g.familiar.foreign(words):
@@ -143,7 +150,7 @@ func (g *Generator) search(ctx context.Context, sentences []*sentence, o Options
 
 // fallBack gives the sentences that are still as they came the rewrites of the options' fallback.
 func (g *Generator) fallBack(ctx context.Context, sentences []*sentence, o Options) error {
-	if sentences = slices.DeleteFunc(sentences, (*sentence).changed); len(sentences) == 0 {
+	if sentences = slices.DeleteFunc(sentences, func(s *sentence) bool { return s.changed() || s.correction != "" }); len(sentences) == 0 {
 		return nil
 	}
 	texts, trials := make([]string, len(sentences)), make([]*sentence, len(sentences))

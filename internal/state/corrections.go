@@ -21,7 +21,7 @@ type Corrections struct {
 func newCorrections(state *State) *Corrections {
 	c := &Corrections{latest: map[string]schemas.Pair{}}
 	fold(state, &c.table, topics.Corrections, func(correction schemas.Correction, record streams.Record) {
-		if correction.Check() != nil { // the stage that makes pairs of them reports it
+		if dataset.CheckCorrection(correction) != nil { // the stage that makes pairs of them reports it
 			return
 		}
 		// Each revision leaves room above it for a retraction by forget.

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/idiolect/idiolect/internal/text/document"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -23,6 +24,8 @@ type Processor struct {
 	Generators interface {
 		Restyle(ctx context.Context, asked Options, texts []string) (Restyled, error)
 	}
+	// See, if set, is told in order what has become of the sentences of each bare text.
+	See func(text string, sentences []prose.Rewrite)
 }
 
 // Options is what the requests of one batch have in common. A zero takes the checkpoint's setting.
@@ -36,7 +39,13 @@ type Options struct {
 }
 
 // Restyled has a result for each text, without its id and style. It is empty while the style has no checkpoint.
-type Restyled []schemas.TransferResult
+type Restyled []Result
+
+// Result is one of those.
+type Result struct {
+	schemas.TransferResult
+	Sentences []prose.Rewrite
+}
 
 // Texts are the rewrites alone.
 func (r Restyled) Texts() (texts []string) {
@@ -49,7 +58,7 @@ func (r Restyled) Texts() (texts []string) {
 // Process gives every request a result, in order. It fails only when ctx ends.
 func (p Processor) Process(ctx context.Context, requests []schemas.TransferRequest) ([]schemas.TransferResult, error) {
 	results := make([]schemas.TransferResult, len(requests))
-	groups := map[Options][]int{}
+	groups, sentences := map[Options][]int{}, make([][]prose.Rewrite, len(requests))
 	for i, request := range requests {
 		results[i] = schemas.TransferResult{ID: request.ID, Style: request.Style}
 		if err := Check(request); err != nil {
@@ -80,8 +89,13 @@ func (p Processor) Process(ctx context.Context, requests []schemas.TransferReque
 				result.Message = fmt.Sprintf("no model yet for style %s: make one with `idiolect learn FILE --style %[1]s`", key.Style)
 			default:
 				restyled[j].ID, restyled[j].Style = result.ID, result.Style
-				*result = restyled[j]
+				*result, sentences[i] = restyled[j].TransferResult, restyled[j].Sentences
 			}
+		}
+	}
+	for i, request := range requests {
+		if p.See != nil && request.Format == "" {
+			p.See(request.Text, sentences[i])
 		}
 	}
 	return results, ctx.Err()
@@ -113,6 +127,8 @@ func checkDocument(request schemas.TransferRequest) error {
 		return errors.New("only a table or JSON has columns: give its format, or no column")
 	case request.Format == "":
 		return nil
+	case request.Format == "docx":
+		return errors.New("a Word document is no text: restyle it with `idiolect transfer --input`, or in the console")
 	case request.Alternatives > 1 || request.Scores:
 		return errors.New("a document has no alternatives and no scores: ask for those of bare text")
 	default:

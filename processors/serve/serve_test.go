@@ -18,7 +18,7 @@ func (shouter) Restyle(_ context.Context, asked Options, texts []string) (Restyl
 	case "loud":
 		var restyled Restyled
 		for _, text := range texts {
-			restyled = append(restyled, schemas.TransferResult{Checkpoint: "c", Text: strings.ToUpper(text)})
+			restyled = append(restyled, Result{TransferResult: schemas.TransferResult{Checkpoint: "c", Text: strings.ToUpper(text)}})
 		}
 		return restyled, nil
 	case "broken":

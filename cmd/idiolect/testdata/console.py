@@ -1,6 +1,5 @@
 """Uses the console in Chromium. Usage: console.py empty|working URL BROWSER SCREENSHOT_FOLDER"""
 
-import json
 import re
 import sys
 import tempfile
@@ -14,6 +13,7 @@ PROVOKED = re.compile("status of 40[019]|ERR_INTERNET_DISCONNECTED")
 LONG_NAME = "a-style-with-quite-a-long-name"
 LAST_HOUR = """() => Array.from({length: 60}, (_, minutes) => new Date(Date.now() - minutes * 60000)
     .toLocaleString(undefined, {month: "short", day: "numeric", hour: "2-digit", minute: "2-digit"}))"""
+WARNS = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
 expect.set_options(timeout=120_000)
 
 
@@ -84,6 +84,15 @@ def empty(page):
     press(page, "Ingest")
     expect(page.locator("#uploaded")).to_contain_text("3 new sentences for pirate, 2 repeated, 0 already")
     look(page, "upload")
+    page.get_by_text("How to read them").click()
+    page.get_by_label("Encoding").fill("koi8-r")
+    page.get_by_text("How to read them").click()
+    drop(page, "log.txt", line)
+    expect(page.get_by_label("Encoding")).to_have_value("")
+    style = page.locator("#upload").get_by_label("Style")
+    expect(style).to_have_value("pirate")
+    style.fill("old salt")
+    assert "letters" in style.evaluate("field => field.validationMessage")
     press(page, "Close")
     expect(page.locator(".legend")).to_contain_text("0 pending")
     look(page, "untrained")
@@ -101,10 +110,15 @@ def empty(page):
     release = hold(page, "**/v1/files*")
     press(page, "Ingest")
     press(page, "Close")
+    assert page.evaluate(WARNS)
     release()
-    expect(page.locator("#toast")).to_contain_text("more.txt: 1 new")
+    expect(page.locator("#toast")).to_contain_text("more.txt: 1 new sentence for")
+    assert not page.evaluate(WARNS)
     expect(page.locator("#pairs")).to_contain_text("the printer be broken")
     expect(page.locator("#pairs [open]")).to_contain_text("accountant")
+    press(page, "Strike out")
+    expect(page.locator("#rejections")).to_contain_text("accountant")
+    expect(page.locator("#pairs")).not_to_contain_text("accountant")
     with tempfile.TemporaryDirectory() as folder:
         uploads(page, Path(folder))
     speakers(page)
@@ -114,11 +128,11 @@ def empty(page):
 def speakers(page):
     lines = ["Cook: Ahoy, the soup be cold.", "Bosun: Heat it.", "Cook: Aye, that I will."]
     drop(page, "chat.txt", "".join(f"1/2/24, 09:00 - {line}\n" for line in lines))
-    page.locator("#upload").get_by_label("Style").fill("pirate")
+    page.locator("#upload").get_by_label("Style").fill("another")
     press(page, "Ingest")
     expect(page.locator(".speakers button")).to_have_text(["Cook (2)", "Bosun (1)", "Everyone"])
     look(page, "speakers")
-    page.locator("#upload").get_by_label("Style").fill("another")
+    page.locator("#upload").get_by_label("Style").fill("pirate")
     press(page, "Cook (2)")
     expect(page.locator("#uploaded")).to_contain_text("2 new sentences for pirate")
     press(page, "Close")
@@ -140,8 +154,8 @@ def uploads(page, folder):
     expect(page.locator("#upload").get_by_label("Style")).to_have_value("pirate")
     release()
     outcomes = page.locator("#uploaded li")
-    said = [f"for {LONG_NAME}", "big.txt: It is over 4 MiB", "“How to read them”", "choose it again"]
-    expect(outcomes).to_contain_text([*said, f"c.txt: 1 new sentences for {LONG_NAME}"])
+    said = [f"for {LONG_NAME}", "big.txt: It is over 4 MiB", "the field “Column”", "choose it again"]
+    expect(outcomes).to_contain_text([*said, f"c.txt: 1 new sentence for {LONG_NAME}"])
     page.locator("#upload").get_by_label("Files").set_input_files(folder / "b.csv")
     release = hold(page, "**/v1/files*")
     press(page, "Ingest")
@@ -167,6 +181,8 @@ def frame(page):
 def working(page):
     expect(page.locator(".chart")).to_have_count(2)
     look(page, "overview")
+    expect(page.locator(".checkpoint .badge")).to_have_text(["served", "served before"])
+    troubles(page)
     checkpoints(page)
     visit(page, "playground")
     playground(page)
@@ -176,6 +192,26 @@ def working(page):
     page.locator("#rejections summary", has_text="off style").first.click()
     expect(page.locator("#rejections [open]")).to_contain_text("threshold")
     look(page, "recent")
+    page.set_viewport_size({"width": 320, "height": 800})
+    assert page.locator("#rejections .sides").first.bounding_box()["width"] > 180
+
+
+def troubles(page):
+    """The server's answers are altered on their way, to what it says of damage and of a teacher that hangs."""
+
+    def alter(pattern, change):
+        def handle(route):
+            body = route.fetch().json()
+            change(body)
+            route.fulfill(json=body)
+
+        page.route(pattern, handle)
+
+    alter("**/v1/status", lambda status: status["styles"]["pirate"].update(damage="a file is missing"))
+    alter("**/console/stream", lambda flows: [f.update(lag=7, done=1) for f in flows if f["step"] == "invert"])
+    expect(page.get_by_text("a file is missing")).to_be_visible()
+    expect(page.get_by_text("waiting for the teacher")).to_be_visible()
+    page.unroute_all(behavior="wait")
 
 
 def checkpoints(page):
@@ -194,7 +230,7 @@ def checkpoints(page):
         ("promote", {"seen": older, "checkpoint": "absent"}, 400),
         ("promote", {"seen": newer, "checkpoint": newer}, 409),
         ("review", {"status": "odd"}, 400),
-        ("try", {"text": "{", "format": "json"}, 400),
+        ("try", {"file": "ew==", "format": "json"}, 400),
     ]:
         assert post(page, f"console/styles/pirate/{route}", body).status == status, (route, body)
     press(page, "Promote")
@@ -215,31 +251,65 @@ def playground(page):
     assert [body["text"] for body in sent] == [asked, asked], sent
     expect(page.locator(".author code")).to_have_text([body["checkpoint"] for body in sent])
     expect(page.locator(".diff ins").first).to_be_visible()
-    page.get_by_label("Correction").fill("Ahoy, to the galley!")
-    press(page, "Save correction")
-    expect(page.get_by_text("Saved.")).to_be_visible()
+    row, edit = page.locator(".sentence").first, "Ahoy, to the galley!"
+    first = row.locator("p.text").text_content()
+
+    def served(text):
+        return post(page, "v1/transfer", {"style": "pirate", "text": text}).json()["text"]
+
+    press(page, "Edit")
+    page.get_by_label("Correction").fill(edit)
     visit(page, "recent")
     page.go_back()
     expect(text).to_have_value(asked + " More")
-    expect(page.locator(".diff")).to_have_count(2)
     text.fill(asked)
-    press(page, "Restyle")
-    expect(page.get_by_text("This correction is served")).to_be_visible()
-    expect(page.get_by_label("Correction")).to_have_value("Ahoy, to the galley!")
-    look(page, "playground")
-
-    text.fill("Hello, my friend, are you\ncoming to the kitchen?")
     with page.expect_response("**/try"):
         press(page, "Restyle")
-    assert sent[-1]["format"] == "text"
-    file = {"name": "a.json", "mimeType": "text/plain", "buffer": json.dumps({"you are": asked}).encode()}
-    page.get_by_label("Open a document").set_input_files(file)
-    expect(page.get_by_label("Format")).to_have_value("json")
+    expect(page.get_by_label("Correction")).to_have_value(edit)
+    press(page, "Save")
+    expect(page.locator(".output")).to_have_text(edit)
+    assert served(f"{asked} {asked}") == f"{edit} {edit}"
     press(page, "Restyle")
-    expect(page.locator("pre.output")).to_be_visible()
+    expect(row.locator(".badge")).to_have_text("corrected")
+    look(page, "playground")
+    for button, status, wanted in [
+        ("Withdraw", "changed", first),
+        ("Put back", "corrected", asked),
+        ("Withdraw", "changed", first),
+        ("Keep", "corrected", first),
+    ]:
+        press(page, button)
+        expect(row.locator(".badge")).to_have_text(status)
+        expect(row.locator("p.text")).to_have_text(wanted)
+        assert served(asked) == wanted
+    press(page, "Withdraw")
+    expect(row.locator(".badge")).to_have_text("changed")
+    press(page, "Alternatives")
+    other = row.locator(".choices button").first.text_content()
+    press(page, other)
+    expect(row.locator("p.text")).to_have_text(other)
+    assert served(asked) == other != first
+
+    page.get_by_label("Strength").fill("0.75")
+    for typed, kind in [("Hello, my friend, are you\ncoming?", "text"), ("| a b |\n|---|\n| c d |", "markdown")]:
+        text.fill(typed)
+        with page.expect_response("**/try"):
+            press(page, "Restyle")
+        assert (sent[-1]["format"], sent[-1]["strength"]) == (kind, 0.75)
+    form = "\ufeff# 1\r\n\r\n{}\r\n\r\n```\r\n" + "code\r\n" * 1000 + "```\r\n"
+    file = {"name": "guide.md", "mimeType": "text/plain", "buffer": form.format(asked).encode()}
+    page.get_by_label("Open a document").set_input_files(file)
+    expect(page.get_by_label("Format").first).to_have_value("markdown")
+    press(page, "Restyle")
+    expect(row.locator("p.text")).to_have_text(other)
+    press(page, "Edit")
+    page.get_by_label("Correction").fill(edit)
+    press(page, "Save")
+    expect(row.locator("p.text")).to_have_text(edit)
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download").click()
-    assert json.loads(download.value.path().read_text())["you are"] != asked
+        press(page, "Download")
+    assert download.value.suggested_filename == "guide.md"
+    assert download.value.path().read_bytes() == form.format(edit).encode()
     look(page, "document")
 
 
@@ -271,19 +341,27 @@ def demonstrations(page):
     press(page, "Save")
     expect(rows.nth(1)).to_contain_text("does not answer")
     page.context.set_offline(False)
-    press(page, "Save")
+    editor.focus()
+    page.keyboard.press("Enter")
+    page.keyboard.down("r")
+    page.keyboard.down("r")  # held
+    page.keyboard.up("r")
     expect(badges.nth(1)).to_have_text("approved")
+    expect(badges.nth(2)).to_have_text("rejected")
+    stylized, seen = rows.nth(2).locator("p").all_text_contents()
+    stale = {"stylized": stylized, "seen": seen, "neutral": seen, "seenStatus": "model-written"}
+    assert post(page, "console/styles/pirate/review", stale | {"status": "approved"}).status == 409
 
     stylized, seen = rows.nth(4).locator("p").all_text_contents()
     release = hold(page, "**/review")
     rows.nth(4).get_by_role("button", name="Approve").click()
-    elsewhere = {"stylized": stylized, "seen": seen, "neutral": "Edited elsewhere.", "status": "approved"}
+    elsewhere = stale | {"stylized": stylized, "seen": seen, "neutral": "Edited elsewhere.", "status": "approved"}
     assert post(page, "console/styles/pirate/review", elsewhere).ok
     release()
     expect(rows.nth(4)).to_contain_text("changed elsewhere")
     page.reload()
     expect(page.locator(".demonstration [data-status=approved]")).to_have_count(3)
-    expect(page.locator(".demonstration [data-status=rejected]")).to_have_count(1)
+    expect(page.locator(".demonstration [data-status=rejected]")).to_have_count(2)
     expect(page.get_by_text(MARKUP + " ar")).to_be_visible()
     expect(page.get_by_text("Edited elsewhere.")).to_be_visible()
     look(page, "demonstrations")

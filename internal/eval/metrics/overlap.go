@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/idiolect/idiolect/internal/text/worddiff"
 )
 
 const (
@@ -103,7 +105,7 @@ func fScore(precision, recall, beta float64) float64 {
 func RougeL(outputs, references []string) Measure {
 	return each(outputs, references, func(output, reference string) float64 {
 		a, b := plainWords(output), plainWords(reference)
-		common := float64(subsequences(a, b)[0][0])
+		common := float64(worddiff.Common(a, b))
 		return fScore(common/max(1, float64(len(a))), common/max(1, float64(len(b))), 1)
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/eval"
-	"github.com/idiolect/idiolect/internal/eval/worddiff"
+	"github.com/idiolect/idiolect/internal/text/worddiff"
 )
 
 // mostShown bounds the sentences on the page.

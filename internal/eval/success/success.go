@@ -10,6 +10,7 @@ import (
 	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/meaning"
 	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/internal/text/worddiff"
 )
 
 // leastRise is the log odds of being the author's that a rewrite must add to its input's.
@@ -71,13 +72,13 @@ func (j Judges) Judge(ctx context.Context, inputs, outputs []string) (f Finding,
 
 // onlyAdds reports whether an output has all of its input's words, in their order.
 func onlyAdds(input, output []string) bool {
-	return !slices.ContainsFunc(metrics.Gaps(input, output), func(g metrics.Gap) bool { return g.From < g.To })
+	return !slices.ContainsFunc(worddiff.Gaps(input, output), func(g worddiff.Gap) bool { return g.From < g.To })
 }
 
 // without takes overused words out of an output, where they do not line up with its input's.
 func without(overused []Addition, input, output []string) (kept []string) {
 	done := 0
-	for _, g := range metrics.Gaps(input, output) {
+	for _, g := range worddiff.Gaps(input, output) {
 		kept, done = append(kept, output[done:g.Start]...), g.End
 		for _, word := range output[g.Start:g.End] {
 			if !slices.ContainsFunc(overused, func(a Addition) bool { return a.Word == word }) {

@@ -15,6 +15,7 @@ import (
 	"github.com/idiolect/idiolect/internal/model/serving"
 	"github.com/idiolect/idiolect/internal/restyle"
 	"github.com/idiolect/idiolect/internal/state/dataset"
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/processors/serve"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -22,6 +23,8 @@ import (
 // Model serves the style of an exported folder, with no home.
 type Model struct {
 	Packing
+	See func(text string, sentences []prose.Rewrite) // is the serve stage's
+
 	style     serving.Style
 	generator *restyle.Generator
 }
@@ -93,7 +96,7 @@ func (m *Model) Transfer(ctx context.Context, requests []schemas.TransferRequest
 		request.Style = cmp.Or(request.Style, m.Style)
 		styled[i] = request
 	}
-	results, err := serve.Processor{Generators: m}.Process(ctx, styled)
+	results, err := serve.Processor{Generators: m, See: m.See}.Process(ctx, styled)
 	for i := range results {
 		if results[i].Error == schemas.ErrorNoModel {
 			results[i].Message = fmt.Sprintf("this model has only the style %s: name that, or none", m.Style)

@@ -61,7 +61,7 @@ func (s Style) Restyle(ctx context.Context, generator *restyle.Generator, checkp
 	} else if asked.Verify && options.Judge.NLI == nil {
 		return restyled, fmt.Errorf("style %s has no NLI model to verify with: set gate.nli_model, or leave verify out", settings.Name)
 	}
-	options.Rerank, options.Protected, options.Fallback = s.Judges().Choose, s.Protected, s.Fallback
+	options.Rerank, options.Protected, options.Fallback, options.Correction = s.Judges().Choose, s.Protected, s.Fallback, s.Correction
 	open := slices.Clone(texts)
 	for i, text := range texts {
 		if asked.Alternatives <= 1 && s.Correction(text) != "" {
@@ -74,7 +74,8 @@ func (s Style) Restyle(ctx context.Context, generator *restyle.Generator, checkp
 		if correction != "" {
 			r = corrected(r, texts[i], correction, asked.Alternatives)
 		}
-		restyled = append(restyled, schemas.TransferResult{Text: r.Texts[0], Checkpoint: checkpoint.ID, Skipped: r.Skipped, Replaced: r.Replaced, Corrected: correction != ""})
+		result := schemas.TransferResult{Text: r.Texts[0], Checkpoint: checkpoint.ID, Skipped: r.Skipped, Replaced: r.Replaced, Corrected: correction != ""}
+		restyled = append(restyled, serve.Result{TransferResult: result, Sentences: r.Sentences})
 		if asked.Alternatives > 0 {
 			restyled[i].Alternatives = r.Texts
 		}
@@ -91,7 +92,7 @@ func (s Style) Restyle(ctx context.Context, generator *restyle.Generator, checkp
 	return restyled, err
 }
 
-// corrected puts a correction before the model's rewrites, within the white space of the input.
+// corrected puts the correction of a whole text before the model's rewrites, within the white space of the input.
 func corrected(r restyle.Result, input, correction string, alternatives int) restyle.Result {
 	texts := []string{strings.Replace(input, strings.TrimSpace(input), correction, 1)}
 	for _, text := range r.Texts {
@@ -99,5 +100,5 @@ func corrected(r restyle.Result, input, correction string, alternatives int) res
 			texts = append(texts, text)
 		}
 	}
-	return restyle.Result{Texts: texts}
+	return restyle.Result{Texts: texts, Sentences: []prose.Rewrite{{Input: input, Text: texts[0], Corrected: true}}}
 }

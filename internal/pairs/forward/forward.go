@@ -124,7 +124,11 @@ func (svc *Service) make(ctx context.Context, style string, rows []corpus.Row) (
 	if err != nil {
 		return Made{}, err
 	}
-	rounds, open := inRounds(style, rows, current)
+	struck, err := svc.Pairs.Struck(ctx, style)
+	if err != nil {
+		return Made{}, err
+	}
+	rounds, open := inRounds(style, rows, append(current, struck...))
 	if open == 0 {
 		return Made{}, nil
 	}

@@ -340,3 +340,15 @@ func TestADialectsDoubledDenialIsNoLoss(t *testing.T) {
 		t.Errorf("it made %+v", made)
 	}
 }
+
+func TestOneThatIsStruckOutIsNotMadeAgain(t *testing.T) {
+	teacher := newTeacher(t, voiced)
+	a := withPairs(t, 120, teacher.setting, "synthesize.forward=8")
+	made := apptest.Must(a.Forward.Bundled(t.Context(), "s"))(t)
+	check(t, a.Pairs.Strike(t.Context(), "s", forwardPairs(t, a)[0].SentenceID, schemas.OriginForward))
+	asked := teacher.requests()
+	apptest.Must(a.Forward.Bundled(t.Context(), "s"))(t)
+	if left := forwardPairs(t, a); len(left) != made.Passed-1 || teacher.requests() != asked {
+		t.Errorf("of %d pairs %d are left, after %d more requests", made.Passed, len(left), teacher.requests()-asked)
+	}
+}

@@ -67,7 +67,13 @@ func (r *run) publish(ctx context.Context, passed []schemas.Pair) error {
 	if err != nil {
 		return err
 	}
-	passed = slices.DeleteFunc(passed, func(pair schemas.Pair) bool { return gone.Any(pair.Demonstrations) })
+	struck, err := r.Pairs.Struck(ctx, r.style)
+	if err != nil {
+		return err
+	}
+	passed = slices.DeleteFunc(passed, func(pair schemas.Pair) bool {
+		return gone.Any(pair.Demonstrations) || slices.ContainsFunc(struck, func(p schemas.Pair) bool { return p.SentenceID == pair.SentenceID })
+	})
 	if err := topics.Pairs.Publish(ctx, r.Kafka, passed...); err != nil {
 		return err
 	}

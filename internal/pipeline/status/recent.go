@@ -3,10 +3,11 @@ package status
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/state"
-	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
@@ -23,9 +24,9 @@ const (
 
 // Recent is a style's latest outcomes, newest first.
 type Recent struct {
-	Pairs      []Timed[schemas.Pair]       `json:"pairs"`
-	Rejections []Timed[schemas.Rejection]  `json:"rejections"`
-	Dead       []Timed[schemas.DeadLetter] `json:"dead"` // with those that belong to no style
+	Pairs      []Timed[schemas.Pair]      `json:"pairs"`
+	Rejections []Timed[schemas.Rejection] `json:"rejections"`
+	Dead       []Timed[pipeline.Letter]   `json:"dead"` // with those that belong to no style
 }
 
 // Timed is an event, and when it was written, in milliseconds.
@@ -45,7 +46,7 @@ func (svc *Service) Recent(ctx context.Context, style string) (r Recent, err err
 		return !seen[key]
 	}
 	r.Pairs, err = recent(ctx, svc.Kafka, topics.Pairs, func(p schemas.Pair) bool {
-		return p.Style == style && first(origins.Entry(p.SentenceID, p.Origin)) && p.Retracted == ""
+		return p.Style == style && first(p.Origin+"/"+p.SentenceID) && p.Retracted == ""
 	})
 	if err != nil {
 		return r, err
@@ -62,11 +63,16 @@ func (svc *Service) Recent(ctx context.Context, style string) (r Recent, err err
 		return r, err
 	}
 	clear(seen)
-	r.Dead, err = recent(ctx, svc.Kafka, topics.Dead, func(l schemas.DeadLetter) bool {
+	dead, err := recent(ctx, svc.Kafka, topics.Dead, func(l schemas.DeadLetter) bool {
 		return (l.Style == style || l.Style == "") && first(topics.Dead.Key(l)) && !l.Replayed
 	})
-	for i := range r.Dead {
-		r.Dead[i].Event.Value, r.Dead[i].Event.Schema = nil, ""
+	for _, timed := range dead {
+		letter := pipeline.Readable(timed.Event)
+		if text, isText := letter.Record.(string); isText {
+			letter.Record = fmt.Sprintf("%.2000s", text)
+		}
+		letter.Value, letter.Schema = nil, ""
+		r.Dead = append(r.Dead, Timed[pipeline.Letter]{letter, timed.At})
 	}
 	return r, err
 }

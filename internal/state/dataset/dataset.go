@@ -2,9 +2,12 @@
 package dataset
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/internal/text/spans"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -52,4 +55,14 @@ func (s *Sample[T]) Add(item T) {
 // InputID is the same for the inputs that one correction stands for.
 func InputID(style, input string) string {
 	return schemas.SentenceID(style, prose.Tidy(strings.TrimSpace(input)))
+}
+
+// CheckCorrection also refuses one that would break the program whose string it is.
+func CheckCorrection(c schemas.Correction) error {
+	if err := c.Check(); err != nil || c.Output == "" {
+		return err
+	} else if wanted := spans.Placeholders(c.Input); !slices.Equal(wanted, spans.Placeholders(c.Output)) {
+		return fmt.Errorf("the output must have the input's placeholders, %q, and no others, with any unnumbered ones in their order", wanted)
+	}
+	return nil
 }

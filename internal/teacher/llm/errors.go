@@ -70,8 +70,10 @@ func (c *Client) describe(err error, header http.Header) *failure {
 		secrets = append(secrets, password, address.RawQuery)
 	}
 	for _, secret := range secrets {
-		if secret != "" {
+		if len(secret) >= 8 {
 			f.detail = strings.ReplaceAll(f.detail, secret, "***")
+		} else if secret != "" { // which may be a part of any word
+			f.detail = regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(strings.ToValidUTF8(secret, "?"))+`($|\W)`).ReplaceAllString(f.detail, "$1***$2")
 		}
 	}
 	f.detail = fmt.Sprintf("%.300s", strings.Join(strings.Fields(strings.ToValidUTF8(f.detail, "?")), " "))

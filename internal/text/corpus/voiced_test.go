@@ -119,7 +119,12 @@ func TestAnExportsFolderGivesOnlyItsWords(t *testing.T) {
 		t.Fatal(files, err)
 	}
 	var names []string
-	testkit.Check(t, Options{}.Read(files[0], Sentences, func(row Row) error { names = append(names, row.Voice.Name); return nil }))
+	testkit.Check(t, Options{}.Read(files[0], Sentences, func(row Row) error {
+		if row.Problem == nil { // and not the account of what was left out
+			names = append(names, row.Voice.Name)
+		}
+		return nil
+	}))
 	// An upload's name is no path of the server's.
 	if uploaded := heard(Options{}, files[0], slackDay); names[0] != "The Baker" || !strings.HasPrefix(uploaded, "U1:") {
 		t.Errorf("the file has %q, and an upload of its name %s", names, uploaded)

@@ -25,7 +25,7 @@ var formats = map[string]func(*pass, io.Reader) error{
 }
 
 // Formats lists the values of Options.Format.
-var Formats = slices.Sorted(maps.Keys(formats))
+var Formats = slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(formats)), "docx")))
 
 // FormatOf goes by a file's ending. It is empty for one that it does not know.
 func FormatOf(name string) string { return scan.ByEnding(name).Restyle }
@@ -38,13 +38,15 @@ type Options struct {
 	Columns     []string
 	StyleColumn string
 	Note        func(string) // is told of a guess, if set
+	// Written, if set, is told of each passage in order, with its text as the output has it.
+	Written func(_ Passage, text string)
 
 	linked map[string]bool
 }
 
 // Check reports an option that has no meaning.
 func (o Options) Check() error {
-	if formats[o.Format] == nil {
+	if !slices.Contains(Formats, o.Format) {
 		return fmt.Errorf("there is no format %.40q: choose from %s", o.Format, strings.Join(Formats, ", "))
 	}
 	return charset.Check(o.Encoding)
@@ -69,6 +71,12 @@ type Tally struct {
 func (o Options) Restyle(ctx context.Context, name string, in io.Reader, out io.Writer, restyle Restyler) (Tally, error) {
 	if err := o.Check(); err != nil {
 		return Tally{}, err
+	} else if o.Format == "docx" {
+		p := &pass{Options: o, restyle: restyle}
+		if err := word(p, in, out); err != nil {
+			return p.Tally, cmp.Or(p.err, fmt.Errorf("%s: %w", name, err))
+		}
+		return p.Tally, nil
 	}
 	decoded, err := charset.Open(name, in, o.Encoding, o.Note)
 	if err != nil {

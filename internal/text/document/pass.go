@@ -89,6 +89,21 @@ func (p *pass) flush() {
 	if p.parts, p.texts, p.size = nil, 0, 0; p.err != nil {
 		return
 	}
+	whole := strings.Join(p.rewritten(parts, func(raw string) bool { _, held := p.decoded.Encode(raw); return held }), "")
+	if p.swapped {
+		whole = swapEndings.Replace(whole)
+	}
+	if raw, ok := p.decoded.Encode(whole); p.err != nil {
+		return
+	} else if ok {
+		_, p.err = io.WriteString(p.out, raw)
+	} else {
+		p.err = fmt.Errorf("%s cannot be written back as %s: give its encoding, or convert it to UTF-8", p.name, p.decoded.Encoding)
+	}
+}
+
+// rewritten gives each part's bytes, with the rewrites that its format and the file's encoding hold.
+func (p *pass) rewritten(parts []part, holds func(raw string) bool) (raws []string) {
 	var passages []Passage
 	for _, part := range parts {
 		for _, text := range part.texts {
@@ -98,39 +113,33 @@ func (p *pass) flush() {
 	var rewrites []string
 	if len(passages) > 0 {
 		if rewrites, p.err = p.restyle(passages); p.err != nil {
-			return
+			return nil
 		}
 	}
-	var text strings.Builder
 	for _, part := range parts {
-		text.WriteString(p.written(part, rewrites[:len(part.texts)]))
-		rewrites = rewrites[len(part.texts):]
+		raw, texts := p.written(part, rewrites[:len(part.texts)], holds)
+		for i := 0; p.Written != nil && i < len(texts); i++ {
+			p.Written(passages[i], texts[i])
+		}
+		raws, passages, rewrites = append(raws, raw), passages[len(texts):], rewrites[len(texts):]
 	}
-	whole := text.String()
-	if p.swapped {
-		whole = swapEndings.Replace(whole)
-	}
-	if raw, ok := p.decoded.Encode(whole); ok {
-		_, p.err = io.WriteString(p.out, raw)
-	} else {
-		p.err = fmt.Errorf("%s cannot be written back as %s: give its encoding, or convert it to UTF-8", p.name, p.decoded.Encoding)
-	}
+	return raws
 }
 
-func (p *pass) written(part part, rewrites []string) string {
+func (p *pass) written(part part, rewrites []string, holds func(string) bool) (raw string, texts []string) {
 	for i, text := range part.texts {
 		rewrites[i] = fragment(text, rewrites[i])
 	}
 	if p.Passages += min(1, len(part.texts)); slices.Equal(rewrites, part.texts) {
-		return part.raw
+		return part.raw, part.texts
 	}
 	raw, fits := part.write(rewrites)
-	if _, held := p.decoded.Encode(raw); !fits || !held {
+	if !fits || !holds(raw) {
 		p.Unfit++
-		return part.raw
+		return part.raw, part.texts
 	}
 	p.Changed++
-	return raw
+	return raw, rewrites
 }
 
 // fragment keeps a heading, a label or half a sentence from becoming a whole one.

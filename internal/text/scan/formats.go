@@ -30,7 +30,7 @@ var Formats = []Format{
 	{"subtitles", "srt", []string{".srt"}, false},
 	{"subtitles", "vtt", []string{".vtt"}, false},
 	{"mail", "", []string{".mbox", ".eml"}, false},
-	{"docx", "", []string{".docx"}, false},
+	{"docx", "docx", []string{".docx"}, false},
 	{"pdf", "", []string{".pdf"}, false},
 }
 

@@ -95,6 +95,25 @@ func (f Finder) Texts(text string) (texts []string) {
 	return texts
 }
 
+var (
+	placeholder = regexp.MustCompile(`^(?:[$%#]?\{|%|\$[A-Za-z_(])`)
+	unnumbered  = regexp.MustCompile(`^(?:\{\}|%[^$(]*)$`)
+)
+
+// Placeholders lists those that a program would fill in: first the ones that go by their order, and then the others, sorted.
+func Placeholders(text string) []string {
+	var ordered, named []string
+	for _, s := range builtIn(text) {
+		if span := text[s.Start:s.End]; unnumbered.MatchString(span) {
+			ordered = append(ordered, span)
+		} else if placeholder.MatchString(span) {
+			named = append(named, span)
+		}
+	}
+	slices.Sort(named)
+	return append(ordered, named...)
+}
+
 // voiced looks like a flag or an identifier, but on the stylized side alone it is a dash before a word, or a stressed syllable.
 const voiced = `--[A-Za-z]+|[a-z]+[A-Z]{3,}`
 

@@ -1,6 +1,7 @@
 package spans
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -122,4 +123,18 @@ func FuzzSpans(f *testing.F) {
 			t.Fatalf("%q with %q gives %q", text, rewrite, got)
 		}
 	})
+}
+
+func TestPlaceholdersKeepTheirOrderOnlyIfUnnumbered(t *testing.T) {
+	for text, want := range map[string]string{
+		"%s has %d files, 20% of {b} and {a}, for $5 or $user.": "%s %d $user {a} {b}",
+		"%2$d of %1$s in 3 days, at %.*s on %Y with {}":         "%.*s %Y {} %1$s %2$d",
+	} {
+		if got := strings.Join(Placeholders(text), " "); got != want {
+			t.Errorf("%q has %q", text, got)
+		}
+	}
+	if got := (Finder{}).Texts("E&xit now"); !slices.Equal(got, []string{"E&xit"}) {
+		t.Errorf("an access key gives %q", got)
+	}
 }

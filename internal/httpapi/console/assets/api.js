@@ -7,7 +7,7 @@ login.addEventListener("submit", () => {
   dispatchEvent(new Event("changed"));
 });
 
-const PATIENCE_MS = { GET: 15_000, POST: 300_000 };
+const PATIENCE_MS = { GET: 15_000, POST: 1_800_000 };
 
 /**
  * Gets a path, or posts to it if there is a body. A refusal is thrown with the server's message.
@@ -39,6 +39,9 @@ export async function call(path, body) {
 
 /** @param {string} style @param {string} route @param {object} [body] @returns {Promise<any>} */
 export const about = (style, route, body) => call(`console/styles/${encodeURIComponent(style)}/${route}`, body);
+
+/** The server's messages name the command's flags. @param {string} message @returns {string} */
+export const inFields = (message) => message.replace(/(?:its |another )?--(layout|column|encoding|format|speaker)(?: NAME)?\b(?!-)/g, (_, name) => `the field “${name[0].toUpperCase()}${name.slice(1)}”`);
 
 /** @param {File} file @returns {Promise<ArrayBuffer>} */
 export const bytesOf = (file) => file.arrayBuffer().catch(() => {

@@ -7,6 +7,9 @@ import { badge, count, empty, h, toast, when } from "./dom.js";
 /** A group's checkpoint has each style's score beside the mean. @param {any} c @param {string} style @param {string} name @returns {number | undefined} */
 const score = (c, style, name) => c.scores?.[`${name}/${style}`] ?? c.scores?.[name];
 
+/** The one score that is shown. Early checkpoints have only the other. @param {any[]} generators @param {string} style @returns {string} */
+const headline = (generators, style) => (generators.some((c) => score(c, style, "success") !== undefined) ? "success" : "joint");
+
 /** @param {any[]} steps of the running job @param {any[]} generators @returns {Child[]} */
 export function drawLoss(steps, generators) {
   const live = steps.length > 1;
@@ -23,7 +26,7 @@ export function drawLoss(steps, generators) {
 
 /** @param {string} style @param {any[]} generators @returns {Child[]} */
 export function drawScores(style, generators) {
-  const name = generators.some((c) => score(c, style, "success") !== undefined) ? "success" : "joint";
+  const name = headline(generators, style);
   const scored = generators.filter((c) => score(c, style, name) !== undefined);
   const title = h("h2", {}, "Checkpoint scores ", h("small", {}, `${name}, on held-out sentences`));
   if (!scored.length) return [title, empty("No score yet", "One pair in twenty is held out to score each checkpoint.")];
@@ -51,10 +54,10 @@ export function drawCheckpoints(style, generators, promoted, earlier) {
   if (!generators.length) {
     return [h("h2", {}, "Checkpoints"), empty("No checkpoint yet", "To train on what there is: ", h("code", {}, `idiolect train --style ${style}`))];
   }
-  const measures = [["success", "success"], ["joint", "joint"], ["copy_rate", "copies"]];
+  const measures = [[headline(generators, style), "score"], ["copy_rate", "copies"]];
   return [h("h2", {}, "Checkpoints"), h("ul.rows", {}, generators.toReversed().map((c) =>
     h("li.checkpoint", { "data-id": c.id },
-      h("div", {}, h("code", {}, c.id || c.job), " ", badge(c.served ? "served" : c.status), h("p.muted", {}, when(c.at), c.reason && ` · ${c.reason}`)),
+      h("div", {}, h("code", {}, c.id || c.job), " ", badge(c.served ? "served" : c.status === "promoted" ? "served_before" : c.status), h("p.muted", {}, when(c.at), c.status !== "promoted" && c.reason && ` · ${c.reason}`)),
       h("dl.measures", {},
         h("div", {}, h("dt", {}, "pairs"), h("dd", {}, count(c.pairs))),
         measures.map(([name, label]) => h("div", {}, h("dt", {}, label), h("dd", {}, score(c, style, name)?.toFixed(3) ?? "–")))),

@@ -24,9 +24,9 @@ export function demonstrations(style) {
 
   /** @param {Row} from @param {number} by */
   function move(from, by) {
+    list.focus({ preventScroll: true }); // first, or an editor that is drawn again would take the choice back
     current = rows[rows.indexOf(from) + by] ?? from;
     draw();
-    list.focus({ preventScroll: true });
     list.children[rows.indexOf(current)]?.scrollIntoView({ block: "nearest" });
   }
 
@@ -38,7 +38,7 @@ export function demonstrations(style) {
     queue = queue.then(async () => {
       try {
         const seen = row.editor ? row.seen : row.neutral;
-        Object.assign(row, await about(style, "review", { stylized: row.stylized, seen, neutral: typed ?? row.neutral, status }));
+        Object.assign(row, await about(style, "review", { stylized: row.stylized, seen, seenStatus: row.status, neutral: typed ?? row.neutral, status }));
         row.seen = row.neutral;
         if (row.editor?.value === typed) row.editor = null;
       } catch (error) {
@@ -79,7 +79,7 @@ export function demonstrations(style) {
       };
     if (!keys[event.key]) return;
     event.preventDefault();
-    keys[event.key]();
+    if (!event.repeat || !["a", "r", "Enter"].includes(event.key)) keys[event.key]();
   });
   addEventListener("beforeunload", (event) => rows.some((row) => row.saving || (row.editor && row.editor.value !== row.neutral)) && event.preventDefault());
 

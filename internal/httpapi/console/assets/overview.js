@@ -8,19 +8,22 @@ const OUTCOMES = ["paired", "pending", "rejected", "dead"];
 /** @param {string} style @returns {import("./main.js").View} */
 export function overview(style) {
   const stream = h("div");
+  const damage = h("div", { role: "alert" });
   const [ledger, next, spend, loss, scores] = Array.from({ length: 5 }, () => h("section.card"));
   const checkpoints = h("section.card", { id: "checkpoints" });
   const welcome = empty("Drop a book here to begin", "Its sentences flow through the stages above, and a model learns their voice. From a shell: ",
     h("code", {}, "idiolect ingest book.txt --style bard"));
   const element = h("div.stack", {},
-    h("section", {}, h("h2", {}, "The stream"), stream),
+    h("section", {}, h("h2", {}, "The stream"), stream, damage),
     style ? [h("div.thirds", {}, ledger, next, spend), h("div.halves", {}, loss, scores), checkpoints] : welcome);
   return {
     element,
     async update(status) {
       await drawStream(stream, status.paused);
-      if (!style) return;
       const s = status.styles[style];
+      const damaged = [s?.damage, ...(status.damaged ?? [])].filter(Boolean);
+      show(damage, damaged, () => damaged.map((cause) => h("p.banner", {}, h("strong", {}, "Damaged. "), cause)));
+      if (!style) return;
       const { learning, checkpoints: all, promoted, earlier } = await about(style, "learning");
       const generators = (all ?? []).filter((/** @type {any} */ c) => c.kind === "generator");
       show(ledger, s, () => drawLedger(s));

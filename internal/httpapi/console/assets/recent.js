@@ -1,7 +1,7 @@
 import { about } from "./api.js";
-import { badge, empty, h, showEach, when } from "./dom.js";
+import { badge, empty, h, showEach, toast, when } from "./dom.js";
 
-/** @typedef {{head: import("./dom.js").Child[], label: string, lineage: Record<string, unknown>}} Entry */
+/** @typedef {{head: import("./dom.js").Child[], label: string, lineage: Record<string, unknown>, strike?: object}} Entry */
 
 /** @typedef {{limits: Record<string, string>, sentences: Map<string, string>}} Known the gate's limits, and the demonstrations by id */
 
@@ -24,6 +24,7 @@ const kinds = {
     entry: (p, known) => ({
       head: sides(p.stylized, p.neutral),
       label: p.origin,
+      strike: { sentence: p.sentence_id, origin: p.origin },
       lineage: { source: p.source, teacher: p.teacher, scores: measured(p.scores, known), sentence: p.sentence_id, revision: p.revision, demonstrations: shownWith(p.demonstrations, known) },
     }),
   },
@@ -40,17 +41,18 @@ const kinds = {
     title: "Dead letters",
     none: "No record has failed.",
     entry: (l) => ({
-      head: [h("span", {}, l.cause)],
+      head: [l.record && h("span.text", {}, l.record.text ?? (typeof l.record === "string" ? l.record : JSON.stringify(l.record))), h("span", {}, l.cause)],
       label: l.stage,
-      lineage: { record: `${l.topic}, partition ${l.partition}, offset ${l.offset}`, attempts: l.attempts, sentence: l.sentence_id, remedy: "idiolect dlq replay" },
+      lineage: { record: `${l.topic}, partition ${l.partition}, offset ${l.offset}`, attempts: l.attempts > 1 && l.attempts, remedy: "idiolect dlq replay" },
     }),
   },
 };
 
-/** @param {Entry} entry @param {number} at @param {(event: Event) => void} ontoggle @returns {HTMLElement} */
-function drawEntry({ head, label, lineage }, at, ontoggle) {
+/** @param {Entry} entry @param {number} at @param {(event: Event) => void} ontoggle @param {(pair: object) => void} strikeOut @returns {HTMLElement} */
+function drawEntry({ head, label, lineage, strike }, at, ontoggle, strikeOut) {
   return h("li", {}, h("details", { ontoggle }, h("summary", {}, h("span.sides", {}, head, h("time.muted", {}, when(at))), badge(label)),
-    h("dl.lineage", {}, Object.entries(lineage).flatMap(([name, value]) => (value ? [h("dt", {}, name), h("dd", {}, String(value))] : [])))));
+    h("dl.lineage", {}, Object.entries(lineage).flatMap(([name, value]) => (value ? [h("dt", {}, name), h("dd", {}, String(value))] : []))),
+    strike && h("div.actions", {}, h("button", { onclick: () => strikeOut(strike) }, "Strike out"))));
 }
 
 /** @param {string} style @returns {import("./main.js").View} */
@@ -59,6 +61,16 @@ export function recent(style) {
   const [pairs, ...others] = Object.entries(kinds).map(([kind, { title }]) => h("section.card", {}, h("h2", {}, title), lists[kind]));
   /** The entries that somebody is reading, which stay when newer ones push them out. @type {Record<string, Map<string, any>>} */
   const open = Object.fromEntries(Object.keys(kinds).map((kind) => [kind, new Map()]));
+
+  /** @param {string} key @param {object} pair */
+  async function strikeOut(key, pair) {
+    await about(style, "strike", pair).then(() => {
+      open.pairs.delete(key);
+      toast("Struck out. The next checkpoint will not have learnt it.");
+    }, (error) => toast(`Not done: ${error.message}`, true));
+    dispatchEvent(new Event("changed"));
+  }
+
   return {
     element: h("div.halves", {}, pairs, h("div.stack", {}, others)),
     async update() {
@@ -66,8 +78,12 @@ export function recent(style) {
       const known = { limits, sentences: new Map((pool.demonstrations ?? []).map((/** @type {any} */ d) => [d.sentence_id, d.stylized])) };
       for (const [kind, { none, entry }] of Object.entries(kinds)) {
         const all = new Map([...(events[kind] ?? []).map((/** @type {any} */ timed) => [JSON.stringify(timed), timed]), ...open[kind]]);
+        const read = lists[kind].querySelector("[open]");
+        const top = read?.getBoundingClientRect().top;
         showEach(lists[kind], [...all], ([key]) => key, ([key, timed]) => drawEntry(entry(timed.event, known), timed.at,
-          (event) => (/** @type {HTMLDetailsElement} */ (event.target).open ? open[kind].set(key, timed) : open[kind].delete(key))), empty("None", none));
+          (event) => (/** @type {HTMLDetailsElement} */ (event.target).open ? open[kind].set(key, timed) : open[kind].delete(key)),
+          (pair) => strikeOut(key, pair)), empty("None", none));
+        if (read?.isConnected) lists[kind].scrollTop += read.getBoundingClientRect().top - top;
       }
     },
   };

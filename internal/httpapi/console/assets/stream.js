@@ -4,6 +4,7 @@ import { count, h, show } from "./dom.js";
 /** @typedef {{step: string, topic: string, done: number, lag: number, running: boolean}} Flow */
 
 const WINDOW_MS = 15000;
+const STUCK_SECONDS = 10;
 
 /** @type {{at: number, flows: Flow[]}[]} */
 let samples = [];
@@ -23,12 +24,13 @@ export async function drawStream(element, paused) {
     if (flow.step.includes(".")) return [];
     const steps = flows.filter((other) => other.step.split(".")[0] === flow.step);
     const rate = seconds > 1 ? (flow.done - samples[0].flows[i].done) / seconds : NaN;
+    const stuck = flow.step === "invert" && seconds > STUCK_SECONDS && !rate && samples.every((sample) => sample.flows[i].lag);
     return {
       name: flow.step,
       topic: flow.topic,
       rate: Number.isNaN(rate) ? "–" : rate.toFixed(rate && rate < 10 ? 1 : 0),
       lag: steps.reduce((sum, step) => sum + step.lag, 0),
-      state: steps.some((step) => paused[step.step]) ? "paused" : flow.running ? "running" : "stopped",
+      state: steps.some((step) => paused[step.step]) ? "paused" : !flow.running ? "stopped" : stuck ? "waiting" : "running",
     };
   });
   show(element, [stages, paused], () => [
@@ -38,6 +40,7 @@ export async function drawStream(element, paused) {
         h("span.figure", {}, stage.rate, h("small", {}, " /s")),
         h(stage.lag ? "span.lag" : "span.muted", {}, `lag ${count(stage.lag)}`),
         stage.state !== "running" && h("span.state", {}, stage.state)))),
+    stages.some((stage) => stage.state === "waiting") && h("p.banner", {}, "Sentences are waiting for the teacher, which has answered nothing lately."),
     ...Object.entries(paused).map(([step, cause]) => h("p.banner", {}, h("strong", {}, `${step} is paused. `), cause)),
   ]);
 }

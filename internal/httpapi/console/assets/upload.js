@@ -1,8 +1,5 @@
-import { bytesOf, call } from "./api.js";
+import { bytesOf, call, inFields } from "./api.js";
 import { count, h, toast } from "./dom.js";
-
-/** The server's messages name the command's flags. @param {string} message @returns {string} */
-const inFields = (message) => message.replace(/--(layout|column|encoding)\b/g, (_, name) => `the ${name} under “How to read them”`);
 
 /** @typedef {{name: string, sentences: number}} Speaker */
 
@@ -15,11 +12,11 @@ async function send(file, options) {
     const limit = await call("console/limits");
     if (file.size > limit.bytes) throw new Error(`It is over ${limit.size}. Split it, or raise the setting http.max_body.`);
     const { added, known, repeated, skipped, notes } = await call(`v1/files?${new URLSearchParams({ ...options, name: file.name, ask: "true" })}`, await bytesOf(file));
-    const text = `${count(added)} new sentences for ${options.style}, ${count(repeated)} repeated, ${count(known - repeated)} already there, ${count(skipped)} skipped.`;
+    const text = `${count(added)} new ${added === 1 ? "sentence" : "sentences"} for ${options.style}, ${count(repeated)} repeated, ${count(known - repeated)} already there, ${count(skipped)} skipped.`;
     return { ok: true, text, notes: notes.map(inFields) };
   } catch (error) {
     const { message, cause } = /** @type {Error & {cause?: {speakers?: Speaker[]}}} */ (error);
-    if (cause?.speakers) return { ok: false, text: `Several people speak in it. Whose words are for ${options.style}?`, notes: [], speakers: cause.speakers };
+    if (cause?.speakers) return { ok: false, text: `Several people speak in it. Whose words are for the style above?`, notes: [], speakers: cause.speakers };
     return { ok: false, text: inFields(message), notes: [] };
   }
 }
@@ -42,14 +39,22 @@ export function acceptUploads(currentStyle) {
   const fields = /** @type {any} */ (form.elements);
   let queue = Promise.resolve();
   let openings = 0;
+  let used = false; // whether the form's options were for files that have been sent
 
   function open() {
     if (dialog.open) return;
     openings++;
+    reset(currentStyle());
+    dialog.showModal();
+  }
+
+  /** @param {string} style */
+  function reset(style) {
     form.reset();
     form.querySelector("details")?.removeAttribute("open");
-    fields.style.value = currentStyle();
-    dialog.showModal();
+    fields.style.value = style;
+    fields.style.setCustomValidity("");
+    used = false;
   }
 
   const forgetSeen = () => outcomes.querySelectorAll("li:not([aria-busy])").forEach((row) => row.remove());
@@ -65,10 +70,12 @@ export function acceptUploads(currentStyle) {
       waiting.replaceWith(outcome);
       if (speakers) {
         outcome.append(offer(speakers, (speaker) => {
+          if (!fields.style.reportValidity()) return;
           outcome.remove();
-          enqueue(file, { ...options, speaker });
+          enqueue(file, { ...options, speaker, style: fields.style.value });
         }));
         open();
+        fields.style.value = options.style;
       } else if (!dialog.open) toast(`${file.name}: ${text}`, !ok);
       else if (ok && opening === openings) location.hash = `overview/${options.style}`;
     });
@@ -79,10 +86,14 @@ export function acceptUploads(currentStyle) {
   dialog.addEventListener("close", forgetSeen);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    const options = Object.fromEntries(["style", "layout", "column", "encoding"].map((name) => [name, fields[name].value]).filter(([, value]) => value));
+    const options = Object.fromEntries(["style", "format", "layout", "column", "encoding", "speaker"].map((name) => [name, fields[name].value]).filter(([, value]) => value));
     if (!outcomes.querySelector("[aria-busy]")) forgetSeen();
+    used = true;
     for (const file of fields.files.files) enqueue(file, options);
   });
+  fields.style.addEventListener("input", () => fields.style.setCustomValidity(
+    fields.style.validity.patternMismatch ? "A style's name has up to 64 letters from A to Z, digits, - and _, and starts with a letter or a digit." : ""));
+  addEventListener("beforeunload", (event) => outcomes.querySelector("[aria-busy]") && event.preventDefault());
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
@@ -94,6 +105,7 @@ export function acceptUploads(currentStyle) {
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
     open();
+    if (used) reset(fields.style.value);
     fields.files.files = event.dataTransfer.files;
   });
 }

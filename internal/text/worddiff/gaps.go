@@ -1,4 +1,4 @@
-package metrics
+package worddiff
 
 // Gap is where two lists of words differ: a[From:To] stands against b[Start:End].
 type Gap struct{ From, To, Start, End int }
@@ -21,6 +21,9 @@ func Gaps(a, b []string) (all []Gap) {
 	}
 	return all
 }
+
+// Common is the length of that subsequence.
+func Common(a, b []string) int { return subsequences(a, b)[0][0] }
 
 // subsequences gives, at [i][j], the length of the longest subsequence that a[i:] and b[j:] have in common.
 func subsequences(a, b []string) [][]int {

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/text/prose"
 )
 
@@ -28,7 +27,7 @@ func Of(input, output string) (words []Word) {
 		}
 	}
 	done := 0
-	for _, g := range metrics.Gaps(prose.Each(before, strings.TrimSpace), prose.Each(after, strings.TrimSpace)) {
+	for _, g := range Gaps(prose.Each(before, strings.TrimSpace), prose.Each(after, strings.TrimSpace)) {
 		add(after[done:g.Start], Word{})
 		add(before[g.From:g.To], Word{Removed: true})
 		add(after[g.Start:g.End], Word{Added: true})
@@ -36,4 +35,26 @@ func Of(input, output string) (words []Word) {
 	}
 	add(after[done:], Word{})
 	return words
+}
+
+// Edits are the ranges of bytes, of whole words, by which two texts differ.
+func Edits(input, output string) []Gap {
+	cut := func(text string) (pieces []string, starts []int) {
+		starts = []int{0}
+		for _, p := range append(piece.FindAllString(text, -1), text[len(strings.TrimRight(text, " \t\r\n\f")):]) {
+			pieces, starts = append(pieces, p), append(starts, starts[len(pieces)]+len(p))
+		}
+		return pieces, starts
+	}
+	before, from := cut(input)
+	after, start := cut(output)
+	gaps := Gaps(before, after)
+	for i, g := range gaps {
+		g = Gap{from[g.From], from[g.To], start[g.Start], start[g.End]}
+		if g.From < g.To && g.Start < g.End && input[g.From] == ' ' && output[g.Start] == ' ' {
+			g.From, g.Start = g.From+1, g.Start+1
+		}
+		gaps[i] = g
+	}
+	return gaps
 }
