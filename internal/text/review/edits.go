@@ -16,6 +16,7 @@ const (
 	window = 300
 	// leastAlike is the share of their words that a passage and its edit have in common, where others could be meant.
 	leastAlike = 0.3
+	mostOfOne  = 8 // sentences in the rewrite of one
 )
 
 // Edits are what a writer has done to a restyled document.
@@ -99,10 +100,17 @@ func (e *Edits) correct(p Passage, edited string) {
 			after = append(after, piece)
 		}
 	}
+	for i := 0; i < len(after); i++ { // the model may have made several sentences of one
+		for end := i + 2; end <= min(len(after), i+mostOfOne); end++ {
+			if joined := strings.Join(after[i:end], ""); slices.Contains(before, spaced(joined)) {
+				after = slices.Replace(after, i, end, joined)
+				break
+			}
+		}
+	}
 	for _, g := range worddiff.Gaps(before, prose.Each(after, spaced)) {
 		text, from, to := strings.Join(after[g.Start:g.End], ""), g.To-g.From, g.End-g.Start
 		switch {
-		case from == 1 && spaced(text) == before[g.From]: // the model made two sentences of one
 		case from == 1 && to > 0:
 			add(sentences[g.From].Input, text)
 		case from == to:
