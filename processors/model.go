@@ -17,7 +17,7 @@ type Model struct{ exported *portable.Model }
 // OpenModel loads a folder that `idiolect export model --format onnx` wrote. It fetches ONNX Runtime into idiolect's
 // cache, once, unless IDIOLECT_ONNX_LIBRARY names the library.
 func OpenModel(ctx context.Context, folder string) (*Model, error) {
-	settings, err := config.Load(nil, os.Environ(), nil)
+	settings, err := config.Load(config.Files{}, os.Environ(), nil)
 	if err != nil {
 		return nil, err
 	}

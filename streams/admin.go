@@ -24,6 +24,8 @@ var permanentSettings = []kafka.ConfigEntry{
 	{ConfigName: "cleanup.policy", ConfigValue: "delete"},
 }
 
+const leastInSync = "min.insync.replicas"
+
 var errNoTopic = errors.New("it has no topic")
 
 func (c *Client) createTopics(ctx context.Context, topics []AnyTopic) error {
@@ -55,6 +57,8 @@ func diagnose(err error) (remedy string, lasting bool) {
 		return "check the SASL mechanism, the user name and the password", true
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return "name the authority that signed the brokers' certificates", true
+	case refusesSettings(err):
+		return "set kafka.replicas and kafka.partitions to what the cluster allows, or create the topics yourself", true
 	case errors.Is(err, kafka.TopicAuthorizationFailed), errors.Is(err, kafka.ClusterAuthorizationFailed):
 		return "let this user create, describe, read and write the topics that have its prefix", true
 	}
@@ -69,14 +73,16 @@ func (c *Client) tryCreateTopics(ctx context.Context, topics []AnyTopic) ([]kafk
 		return nil, err
 	}
 	if len(missing) > 0 {
-		created, err := c.kafka.CreateTopics(ctx, &kafka.CreateTopicsRequest{Topics: missing})
+		if err = c.create(ctx, missing); refusesSettings(err) { // MSK Serverless keeps this one to itself
+			for i, topic := range missing {
+				missing[i].ConfigEntries = slices.DeleteFunc(topic.ConfigEntries, func(e kafka.ConfigEntry) bool { return e.ConfigName == leastInSync })
+			}
+			if err = c.create(ctx, missing); err == nil {
+				c.log.Warn("the cluster lets no topic have its own " + leastInSync + ", so the cluster's holds")
+			}
+		}
 		if err != nil {
 			return nil, err
-		}
-		for name, err := range created.Errors {
-			if err != nil && !errors.Is(err, kafka.TopicAlreadyExists) {
-				return nil, fmt.Errorf("creating %s: %w", name, err)
-			}
 		}
 		if missing, err = c.missingTopics(ctx, topics); err != nil || len(missing) > 0 {
 			return nil, errors.Join(errors.New("the new topics are not ready"), err)
@@ -102,6 +108,23 @@ func (c *Client) tryCreateTopics(ctx context.Context, topics []AnyTopic) ([]kafk
 		}
 	}
 	return described.Resources, nil
+}
+
+func (c *Client) create(ctx context.Context, topics []kafka.TopicConfig) error {
+	created, err := c.kafka.CreateTopics(ctx, &kafka.CreateTopicsRequest{Topics: topics})
+	if err != nil {
+		return err
+	}
+	for name, err := range created.Errors {
+		if err != nil && !errors.Is(err, kafka.TopicAlreadyExists) {
+			return fmt.Errorf("creating %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func refusesSettings(err error) bool {
+	return errors.Is(err, kafka.PolicyViolation) || errors.Is(err, kafka.InvalidConfiguration)
 }
 
 // missingTopics also notes how many partitions the others have.
@@ -141,7 +164,7 @@ func (c *Client) missingTopics(ctx context.Context, topics []AnyTopic) ([]kafka.
 			config.ConfigEntries = slices.Clone(permanentSettings)
 		}
 		if config.ReplicationFactor >= 3 { // so that an acknowledged record outlives any one broker
-			config.ConfigEntries = append(config.ConfigEntries, kafka.ConfigEntry{ConfigName: "min.insync.replicas", ConfigValue: "2"})
+			config.ConfigEntries = append(config.ConfigEntries, kafka.ConfigEntry{ConfigName: leastInSync, ConfigValue: "2"})
 		}
 		missing = append(missing, config)
 	}

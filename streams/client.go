@@ -37,6 +37,8 @@ type Config struct {
 	Dir string
 	// Listen is the embedded broker's address. Empty takes a loopback port, the last one if it is free.
 	Listen string
+	// Login is what it asks of other programs. An address that is not a loopback one needs it.
+	Login Login
 
 	// Prefix goes in front of every topic and consumer group.
 	Prefix string
@@ -86,7 +88,7 @@ func Open(ctx context.Context, config Config, topics ...AnyTopic) (*Client, erro
 	c := &Client{config: config, log: cmp.Or(config.Logger, slog.Default()), partitions: map[string]int{}}
 	dial := (&net.Dialer{Timeout: 5 * time.Second}).DialContext
 	if len(config.Brokers) == 0 {
-		c.embedded = &embedded{dir: config.Dir, listen: config.Listen}
+		c.embedded = &embedded{dir: config.Dir, listen: config.Listen, login: config.Login}
 		address, err := c.embedded.address(ctx)
 		if err != nil {
 			return nil, err

@@ -29,6 +29,7 @@ const (
 // the broker and the others connect to it. When it leaves, the next one to dial takes over.
 type embedded struct {
 	dir, listen string
+	login       Login
 
 	mu      sync.Mutex
 	lock    *flock.Flock
@@ -43,7 +44,13 @@ func (e *embedded) dial(ctx context.Context, network, _ string) (net.Conn, error
 	if err != nil {
 		return nil, err
 	}
-	return new(net.Dialer).DialContext(ctx, network, address)
+	conn, err := new(net.Dialer).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	} else if err := e.logIn(conn); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
 }
 
 // address starts the broker, or waits until the process that is starting it says where it listens.
@@ -91,22 +98,29 @@ func (e *embedded) startOrFind() (string, error) {
 	return e.cluster.ListenAddrs()[0], nil
 }
 
-func (e *embedded) start() (err error) {
+func (e *embedded) start() error {
 	last, _ := os.ReadFile(e.addressFile())
 	_ = os.Remove(e.addressFile()) // its port may belong to anyone by now
+	listener, err := e.listener(string(last))
+	if err != nil {
+		return err
+	}
 	before := e.survey()
-	e.cluster, err = kfake.NewCluster(
-		kfake.NumBrokers(1), kfake.DataDir(filepath.Join(e.dir, "data")), kfake.SyncWrites(),
-		kfake.ListenFn(func(string, string) (net.Listener, error) { return e.listener(string(last)) }),
-		kfake.BrokerConfigs(map[string]string{
-			"offsets.retention.minutes": "52560000", // a century
-			"log.segment.bytes":         strconv.Itoa(segmentBytes),
-		}),
-	)
+	options, err := e.guard(listener)
 	if err == nil {
-		err = e.inspect(before)
+		e.cluster, err = kfake.NewCluster(append(options,
+			kfake.NumBrokers(1), kfake.DataDir(filepath.Join(e.dir, "data")), kfake.SyncWrites(),
+			kfake.BrokerConfigs(map[string]string{
+				"offsets.retention.minutes": "52560000", // a century
+				"log.segment.bytes":         strconv.Itoa(segmentBytes),
+			}),
+		)...)
 	}
 	if err != nil {
+		_ = listener.Close()
+		return err
+	}
+	if err := e.inspect(before); err != nil {
 		return err
 	}
 	go debug.FreeOSMemory() // loading held the whole log for a moment

@@ -99,13 +99,13 @@ func (m *member) next(ctx context.Context, name string) *kafka.Generation {
 	return nil
 }
 
-// lag counts the offsets between what is finished and the given ends, over the owned partitions.
+// lag counts the unfinished records before the given ends, over the owned partitions.
 func (m *member) lag(ends []int64) (lag int64) {
 	m.ownedMu.Lock()
 	defer m.ownedMu.Unlock()
 	for id, p := range m.owned {
 		if id < len(ends) {
-			lag += max(0, ends[id]-p.finished())
+			lag += p.lag(ends[id])
 		}
 	}
 	return lag

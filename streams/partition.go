@@ -39,6 +39,7 @@ type lane struct {
 	name   string
 	held   int
 	behind bool
+	owed   int64         // its records that the head has passed over
 	cursor int64         // while it is behind, the offset from which its records have yet to be taken in
 	freed  chan struct{} // signalled when held falls
 	passed []*turn       // of its records from the cursor on
@@ -70,6 +71,9 @@ func (p *partition) offer(record Record, name string, t *turn) (taken bool, fell
 		}
 	}
 	taken = !l.behind && p.takeIn(l, record)
+	if !taken {
+		l.owed++
+	}
 	if t != nil {
 		if p.lineUp(t); !taken {
 			l.passed, p.passed = append(l.passed, t), p.passed+1
@@ -103,7 +107,9 @@ func (p *partition) takeIn(l *lane, record Record) bool {
 func (p *partition) catchUp(l *lane, offset int64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	l.cursor, l.behind = offset, offset < p.head
+	if l.cursor, l.behind = offset, offset < p.head; !l.behind {
+		l.owed = 0 // some may have expired
+	}
 	p.dropPassed(l)
 	p.dropIfIdle(l)
 	return !l.behind
@@ -115,6 +121,9 @@ func (p *partition) await(ctx context.Context, l *lane, record Record, name stri
 		p.mu.Lock()
 		ours := p.laneOf(name) == l
 		taken := ours && p.takeIn(l, record)
+		if taken {
+			l.owed--
+		}
 		p.mu.Unlock()
 		if taken || !ours {
 			return taken
@@ -181,4 +190,18 @@ func (p *partition) finished() int64 {
 		end = min(end, p.overflow.cursor)
 	}
 	return end
+}
+
+// lag counts the records before an offset that are not finished. Those that have passed a waiting lane's do not count.
+func (p *partition) lag(end int64) int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	lag := max(0, end-p.head) + int64(len(p.unfinished))
+	for _, l := range p.lanes {
+		lag += l.owed
+	}
+	if p.overflow != nil {
+		lag += p.overflow.owed
+	}
+	return lag
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/qdranttest"
+	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
 )
@@ -161,6 +162,29 @@ func TestASpentBudgetParksOneStyleUntilItIsRaised(t *testing.T) {
 	u.run(args...)
 	if requests, _ := u.teacher.Asked(); u.status().Paused != nil || requests != 50 {
 		t.Errorf("%d requests; status %+v", requests, u.status())
+	}
+}
+
+func TestOneStylesRateLimitHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.env = append(u.env, "IDIOLECT_LLM_CONCURRENCY=2", "IDIOLECT_CURATE_SIZE=4")
+	var refused atomic.Int64
+	u.teach(func(w http.ResponseWriter, r *http.Request, _, work string) {
+		if !slices.ContainsFunc(u.rows[:40], func(row corpus.Row) bool { return row.Stylized == work }) {
+			u.teacher.ServeHTTP(w, r)
+			return
+		}
+		refused.Add(1)
+		w.Header().Set("Retry-After", "3600")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	u.up()
+	u.run("ingest", u.pirate(0, 40), "--style", "limited")
+	testkit.Eventually(t, "a refusal", func() bool { return refused.Load() > 0 })
+	u.run("ingest", u.pirate(40, 60), "--style", "pirate", "--wait")
+	if got := u.status(); got.Pending > 0 || got.Paired == 0 || refused.Load() > 2 {
+		t.Errorf("after %d refusals of another style: %+v", refused.Load(), got)
 	}
 }
 

@@ -54,6 +54,7 @@ func main() {
 // cli holds the flags that commands share.
 type cli struct {
 	home      string
+	config    string
 	overrides []string
 	style     string
 	reading   corpus.Options
@@ -72,6 +73,7 @@ func (c *cli) root() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().StringVar(&c.home, "home", "", "the folder for your data (default $IDIOLECT_HOME, else ~/.idiolect)")
+	root.PersistentFlags().StringVar(&c.config, "config", "", "a settings `file` that you trust, read after the home's (default $IDIOLECT_CONFIG)")
 	root.PersistentFlags().StringArrayVar(&c.overrides, "set", nil, "change a setting, as `key=value`; may be repeated")
 	root.AddCommand(c.learn(), c.up(), c.ingest(), c.importCommand(), c.export(), c.train(), c.transfer(), c.correct(),
 		c.eval(), c.mine(), c.roundTrip(), c.synthesize(), c.forget(), c.redo(), c.status(), c.budget(), c.tail(), c.checkpoints(), c.dlq(), c.setup(), c.doctor(), c.listSettings())
@@ -124,8 +126,14 @@ func (c *cli) load() (err error) {
 		}
 		c.home = filepath.Join(user, ".idiolect")
 	}
-	const file = "idiolect.yaml"
-	c.settings, err = config.Load([]string{filepath.Join(c.home, file), file}, os.Environ(), c.overrides)
+	files := config.Files{Own: []string{filepath.Join(c.home, config.File)}, Found: config.File}
+	if named := cmp.Or(c.config, os.Getenv("IDIOLECT_CONFIG")); named != "" {
+		if _, err := os.Stat(named); err != nil {
+			return fmt.Errorf("cannot read the settings (%w): correct --config or IDIOLECT_CONFIG", err)
+		}
+		files.Own = append(files.Own, named)
+	}
+	c.settings, err = config.Load(files, os.Environ(), c.overrides)
 	return err
 }
 

@@ -60,8 +60,10 @@ func TestExportsComeBackAsTheyWereAndRunNoFormula(t *testing.T) {
 			t.Errorf("%s: %s", format, said)
 		}
 	}
-	if csv := u.run("export", "pairs", "--style", "pirate", "--format", "csv"); regexp.MustCompile(`[\n,]"?[=+@-]`).MatchString(csv) {
-		t.Errorf("a spreadsheet would run part of:\n%s", csv)
+	for _, format := range []string{"csv", "tsv"} {
+		if table := u.run("export", "pairs", "--style", "pirate", "--format", format); regexp.MustCompile(`[\n,\t]"?[=+@-]`).MatchString(table) {
+			t.Errorf("a spreadsheet would run part of:\n%s", table)
+		}
 	}
 	if offered := u.run("__complete", "train", "--style", ""); !strings.HasPrefix(offered, "pirate\n") {
 		t.Errorf("a shell is offered %q", offered)

@@ -31,7 +31,8 @@ func (f Format) weights(file string) bool {
 	if graph := map[Format]string{ONNX: graphFile, Quantized: quantizedFile}[f]; graph != "" { // a large one has its weights beside it
 		return file == graph || strings.HasPrefix(file, graph+"_data") || file == graph+".data"
 	}
-	return f == Safetensors && path.Dir(file) == "." && path.Ext(file) == ".safetensors"
+	// Mistral's repositories hold the weights a second time, for its own programs.
+	return f == Safetensors && path.Dir(file) == "." && path.Ext(file) == ".safetensors" && !strings.HasPrefix(file, "consolidated")
 }
 
 // among reports whether a repository has weights in this format.

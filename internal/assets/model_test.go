@@ -6,10 +6,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 func TestAModelIsFetchedWholeOnceAndWithoutPickles(t *testing.T) {
@@ -68,5 +71,39 @@ func TestEveryPageOfAListingAndAGraphsOwnWeightsAreFetched(t *testing.T) {
 		if err != nil || exists(filepath.Join(dir, file)) != want {
 			t.Errorf("%s should be there: %v; got %v", file, want, err)
 		}
+	}
+}
+
+func TestABrokenDownloadGoesOnWithTheKeptToken(t *testing.T) {
+	const weights = "seventeen weights"
+	var asked []string
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { // a stand-in
+		switch {
+		case r.Header.Get("Authorization") != "Bearer kept":
+			w.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Path == "/api/models/a/b":
+			_, _ = io.WriteString(w, `{"sha":"c0"}`)
+		case r.URL.Query().Has("recursive"):
+			_, _ = fmt.Fprintf(w, `[{"path":"consolidated.safetensors","size":9},{"path":"model.safetensors","size":17,"lfs":{"oid":"%x"}}]`, sha256.Sum256([]byte(weights)))
+		case asked == nil:
+			asked = []string{path.Base(r.URL.Path)}
+			w.Header().Set("Content-Length", "17")
+			_, _ = io.WriteString(w, weights[:9])
+		default:
+			asked = append(asked, r.Header.Get("Range"))
+			http.ServeContent(w, r, "", time.Time{}, strings.NewReader(weights))
+		}
+	}))
+	defer hub.Close()
+	cache := Cache{Dir: t.TempDir(), Progress: io.Discard}
+	for name, value := range map[string]string{"HF_ENDPOINT": hub.URL, "HF_HOME": cache.Dir, "HF_TOKEN": "", "HF_TOKEN_PATH": ""} {
+		t.Setenv(name, value)
+	}
+	if err := os.WriteFile(filepath.Join(cache.Dir, "token"), []byte("kept\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, broken := cache.Model(t.Context(), "a/b", Safetensors)
+	if _, err := cache.Model(t.Context(), "a/b", Safetensors); broken == nil || err != nil || fmt.Sprint(asked) != "[model.safetensors bytes=9-]" {
+		t.Errorf("after %v it asked for %v: %v", broken, asked, err)
 	}
 }

@@ -16,7 +16,7 @@ func TestLaterSourcesWin(t *testing.T) {
 	if err := os.WriteFile(file, []byte(yaml), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	c, err := Load([]string{file, "absent.yaml"}, []string{
+	c, err := Load(Files{Own: []string{file, "absent.yaml"}}, []string{
 		"IDIOLECT_TRAIN_THRESHOLD=2", "IDIOLECT_TRAIN_EPOCHS=2", "IDIOLECT_HOME=x", "IDIOLECT_LLM_API_KEY=ours",
 		"OPENAI_API_KEY=theirs", "OPENAI_BASE_URL=http://localhost:1/v1",
 	}, []string{"train.epochs=3"})
@@ -33,7 +33,7 @@ func TestLaterSourcesWin(t *testing.T) {
 }
 
 func TestABindingIsMadeOfEverySource(t *testing.T) {
-	c, err := Load(nil, []string{"IDIOLECT_BIND_SHOP_TOPIC=reviews", "IDIOLECT_BIND_SHOP_STYLE_FIELD=voice"}, []string{"bind.shop.text=body"})
+	c, err := Load(Files{}, []string{"IDIOLECT_BIND_SHOP_TOPIC=reviews", "IDIOLECT_BIND_SHOP_STYLE_FIELD=voice"}, []string{"bind.shop.text=body"})
 	if want := (Binding{Name: "shop", Topic: "reviews", Text: "body", StyleField: "voice", Field: "restyled", Start: "oldest"}); err != nil || !slices.Equal(c.Bindings(), []Binding{want}) {
 		t.Errorf("got %+v, %v", c.Bindings(), err)
 	}
@@ -41,7 +41,7 @@ func TestABindingIsMadeOfEverySource(t *testing.T) {
 		"bind.b.style=s": "bind.b.topic", "bind.a.style=": "one of", "bind.a.results=t": "restyled again", "bind.a.start=yesterday": "write oldest, newest",
 		"bind.a.strength=1": "set bind.a.results", "bind.a.results=u bind.a.alternatives=2": "set bind.a.text", "bind.a.strength=2": "the most is 1",
 	} {
-		if _, err := Load(nil, nil, strings.Fields("bind.a.topic=t bind.a.style=s "+setting)); err == nil || !strings.Contains(err.Error(), hint) {
+		if _, err := Load(Files{}, nil, strings.Fields("bind.a.topic=t bind.a.style=s "+setting)); err == nil || !strings.Contains(err.Error(), hint) {
 			t.Errorf("%s: got %v", setting, err)
 		}
 	}
@@ -53,7 +53,7 @@ func TestABindingsStartIsATimeAsYAMLWritesIt(t *testing.T) {
 		if err := os.WriteFile(file, []byte("bind.a:\n  topic: t\n  style: s\n  start: "+start), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		c, err := Load([]string{file}, nil, nil)
+		c, err := Load(Files{Own: []string{file}}, nil, nil)
 		if got, _ := c.Bindings()[0].StartTime(); err != nil || !got.Equal(time.Date(2026, 1, 31, hour, 0, 0, 0, time.UTC)) {
 			t.Errorf("%s: got %v, %v", start, got, err)
 		}
@@ -66,7 +66,7 @@ func TestALoopOfBindingsIsRefusedAndAChainIsNot(t *testing.T) {
 		for link := range strings.FieldsSeq(links) {
 			settings = append(settings, "bind."+link+".style=s", "bind."+link+".topic="+link[:1], "bind."+link+".results="+link[1:])
 		}
-		if _, err := Load(nil, nil, settings); !strings.HasPrefix(fmt.Sprint(err), want) {
+		if _, err := Load(Files{}, nil, settings); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v", links, err)
 		}
 	}
@@ -80,11 +80,11 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		"http.origins=*", "http.origins=null", "http.origins=https://app.example/",
 	} {
 		key, _, _ := strings.Cut(setting, "=")
-		if _, err := Load(nil, nil, []string{setting}); err == nil || !strings.Contains(err.Error(), key) {
+		if _, err := Load(Files{}, nil, []string{setting}); err == nil || !strings.Contains(err.Error(), key) {
 			t.Errorf("%s: got %v", setting, err)
 		}
 	}
-	if _, err := Load(nil, []string{"IDIOLECT_LLM_NAME=x"}, nil); err == nil || !strings.Contains(err.Error(), "IDIOLECT_LLM_NAME") {
+	if _, err := Load(Files{}, []string{"IDIOLECT_LLM_NAME=x"}, nil); err == nil || !strings.Contains(err.Error(), "IDIOLECT_LLM_NAME") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -96,8 +96,34 @@ func TestNoErrorRepeatsASecret(t *testing.T) {
 	}
 	for _, setting := range []string{"http.token=hunter2", "llm.base_url=me:hunter2@host", "registry.url=http://me:hunter2@host", "llm.api_key:hunter2", ""} {
 		files := []string{file}[:max(0, 1-len(setting))]
-		if _, err := Load(files, nil, []string{setting}); err == nil || strings.Contains(err.Error(), "hunter2") {
+		if _, err := Load(Files{Own: files}, nil, []string{setting}); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v", setting, err)
 		}
+	}
+}
+
+func TestAFoundFileChoosesNoDestinationAndNoProgram(t *testing.T) {
+	file := filepath.Join(t.TempDir(), File)
+	load := func(text string, own ...string) (Config, error) {
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return Load(Files{Own: own, Found: file}, nil, nil)
+	}
+	for _, line := range []string{
+		"llm.base_url: http://localhost:1", "llm.model: gpt-4o", "llm.api_key: theirs", "llm.extra: {store: true}", "python.interpreter: ./run", "onnx.library: ./lib.so",
+		"kafka.brokers: localhost:1", "qdrant.url: localhost:1", "checkpoints.url: s3://theirs", "trace.endpoint: http://localhost:1", "http.origins: http://localhost:1",
+		"upstream.base_url: http://localhost:1", "mask.contacts: false", "gate.nli_model: ./model", "train.base: ./model", "bind.a.results: theirs", "serve.fallback: teacher",
+	} {
+		key, _, _ := strings.Cut(line, ":")
+		if _, err := load(line); err == nil || !strings.Contains(err.Error(), "may not set "+key) {
+			t.Errorf("%s gives %v", line, err)
+		}
+	}
+	if c, err := load("protect: {terms: [Quick Start]}\ngate: {min_similarity: 0.5}\ntrain: {epochs: 3}"); err != nil || c.TrainEpochs != 3 {
+		t.Errorf("tuning gives %d epochs, %v", c.TrainEpochs, err)
+	}
+	if c, err := load("python.interpreter: ./run", file); err != nil || c.PythonInterpreter != "./run" {
+		t.Errorf("once it is named it gives %q, %v", c.PythonInterpreter, err)
 	}
 }

@@ -5,20 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
-	"maps"
 	"math"
 	"net/url"
-	"os"
 	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"go.yaml.in/yaml/v3"
 )
 
 const envPrefix = "IDIOLECT_"
@@ -60,9 +55,8 @@ func settingsOf[T any]() (settings []Setting) {
 	return settings
 }
 
-// Load applies, in rising precedence: the defaults, the YAML files that exist, OpenAI's
-// variables, IDIOLECT_ variables, and key=value overrides.
-func Load(files, environ, overrides []string) (Config, error) {
+// Load applies, in rising precedence: the defaults, the files, OpenAI's variables, IDIOLECT_ variables, and key=value overrides.
+func Load(files Files, environ, overrides []string) (Config, error) {
 	c := Config{bindings: map[string]*Binding{}}
 	for _, setting := range settingsOf[Config]() {
 		if err := c.set(setting.Key, setting.Default); err != nil {
@@ -70,10 +64,13 @@ func Load(files, environ, overrides []string) (Config, error) {
 		}
 	}
 	c.given = map[string]bool{}
-	for _, file := range files {
+	for _, file := range files.Own {
 		if err := c.readFile(file); err != nil {
 			return c, fmt.Errorf("%s: %w", file, err)
 		}
+	}
+	if err := c.readFound(files); err != nil {
+		return c, fmt.Errorf("%s in this folder: %w", files.Found, err)
 	}
 	if err := c.readEnviron(environ); err != nil {
 		return c, err
@@ -132,57 +129,6 @@ func (c Config) check() error {
 	return err
 }
 
-func (c *Config) readFile(path string) error {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	var tree map[string]any
-	if err := yaml.Unmarshal(data, &tree); err != nil {
-		return errors.New(quoted.ReplaceAllString(err.Error(), "...")) // it may quote a secret
-	}
-	return c.readTree("", tree)
-}
-
-// readTree takes keys nested or dotted.
-func (c *Config) readTree(prefix string, tree map[string]any) error {
-	for _, name := range slices.Sorted(maps.Keys(tree)) {
-		var err error
-		switch value := tree[name].(type) {
-		case nil:
-		case map[string]any:
-			if prefix+name != "llm.extra" {
-				err = c.readTree(prefix+name+".", value)
-				break
-			}
-			var object []byte
-			if object, err = json.Marshal(value); err == nil {
-				err = c.set(prefix+name, string(object))
-			}
-		case time.Time:
-			err = c.set(prefix+name, value.Format(time.RFC3339Nano))
-		case []any:
-			items := make([]string, len(value))
-			for i, item := range value {
-				items[i] = fmt.Sprint(item)
-			}
-			between := ","
-			if strings.HasPrefix(prefix+name, "protect.") { // whose items may hold commas
-				between = "\n"
-			}
-			err = c.set(prefix+name, strings.Join(items, between))
-		default:
-			err = c.set(prefix+name, fmt.Sprint(value))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (c *Config) readEnviron(environ []string) error {
 	keys := map[string]string{"OPENAI_BASE_URL": "llm.base_url", "OPENAI_API_KEY": "llm.api_key"}
 	for _, setting := range settingsOf[Config]() {
@@ -200,7 +146,7 @@ func (c *Config) readEnviron(environ []string) error {
 			if err := c.set(key, value); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
-		case ours && rest != "HOME" && rest != "CACHE" && !strings.HasPrefix(rest, "TEST_"):
+		case ours && !slices.Contains([]string{"HOME", "CACHE", "CONFIG"}, rest) && !strings.HasPrefix(rest, "TEST_"):
 			return fmt.Errorf("%s is not a setting: `idiolect settings` lists them", name)
 		}
 	}

@@ -26,7 +26,7 @@ type Models struct {
 // Kafka is the brokers, and the form of their records.
 type Kafka struct {
 	KafkaBrokers     []string `key:"kafka.brokers" doc:"Apache Kafka's addresses, separated by commas. Empty uses the embedded broker."`
-	KafkaListen      string   `key:"kafka.listen" doc:"The embedded broker's address. Empty takes a free loopback port and keeps to it."`
+	KafkaListen      string   `key:"kafka.listen" doc:"The embedded broker's address. Empty takes a free loopback port and keeps to it. Only your own programs get in, unless it has a login, which a network address needs."`
 	KafkaPrefix      string   `key:"kafka.prefix" default:"idiolect." match:"[A-Za-z0-9._-]{0,100}" doc:"Goes in front of every topic and consumer group."`
 	KafkaPartitions  int      `key:"kafka.partitions" default:"4" min:"1" max:"1000" doc:"Partitions of a new topic: the most processes that can share a stage."`
 	KafkaReplicas    int      `key:"kafka.replicas" default:"0" min:"0" max:"32" doc:"Replicas of a new topic. 0 takes as many brokers as are up, to at most 3."`
@@ -35,7 +35,7 @@ type Kafka struct {
 	KafkaCertFile    string   `key:"kafka.cert_file" doc:"A PEM file of this client's certificate, if the brokers ask for one."`
 	KafkaKeyFile     string   `key:"kafka.key_file" doc:"A PEM file of that certificate's key."`
 	KafkaSASL        string   `key:"kafka.sasl" match:"(?i)|plain|scram-sha-256|scram-sha-512|oauthbearer|aws[-_]msk[-_]iam" doc:"plain, scram-sha-256, scram-sha-512, oauthbearer or aws-msk-iam. Empty does not log in."`
-	KafkaUsername    string   `key:"kafka.username" doc:"The SASL user, or OAuth's client id."`
+	KafkaUsername    string   `key:"kafka.username" doc:"The SASL user, or OAuth's client id. The embedded broker asks this login of other programs."`
 	KafkaPassword    string   `key:"kafka.password" secret:"yes" doc:"The SASL password, or OAuth's client secret."`
 	KafkaTokenURL    string   `key:"kafka.token_url" secret:"yes" match:"(https?://[^@]+|file://.+)?" doc:"For oauthbearer: an OAuth server's token endpoint, or a file:// URL of a token that another program renews."`
 	KafkaScopes      []string `key:"kafka.scopes" doc:"The scopes to ask that server for."`

@@ -113,7 +113,7 @@ func TestMeasureTruePairs(t *testing.T) {
 
 // open loads the model as a home does.
 func open(t *testing.T) meaning.Judge {
-	c, err := config.Load(nil, nil, []string{"gate.nli_model=" + *nli})
+	c, err := config.Load(config.Files{}, nil, []string{"gate.nli_model=" + *nli})
 	testkit.Check(t, err)
 	library, style := &pretrained.Models{Settings: c.Models, Cache: testkit.Cache(t)}, schemas.Style{Language: language.English}
 	t.Cleanup(func() { testkit.Check(t, library.Close()) })

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -23,6 +24,8 @@ import (
 // transferTimeout only ends a transfer that has hung.
 const transferTimeout = 30 * time.Minute
 
+var amazons = regexp.MustCompile(`\.(amazonaws\.com(\.cn)?|api\.aws)$`)
+
 // bucket is a prefix in S3-compatible storage. It is checked by SHA-256 sums, so nothing in it is trusted.
 type bucket struct {
 	client       *minio.Client
@@ -31,14 +34,13 @@ type bucket struct {
 
 func openBucket(location, endpoint string) (*bucket, error) {
 	name, prefix, _ := strings.Cut(strings.Trim(location, "/")+"/", "/")
-	endpoint = cmp.Or(endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"))
-	providers := []credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}
-	if endpoint == "" { // only Amazon's own service has roles, which are asked for at a metadata address
-		endpoint, providers = "https://s3.amazonaws.com", append(providers, &credentials.IAM{})
-	}
-	address, err := url.Parse(endpoint)
+	address, err := url.Parse(cmp.Or(endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com"))
 	if err != nil || address.Host == "" {
 		return nil, errors.New("checkpoints.endpoint must look like https://host:port")
+	}
+	providers := []credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}
+	if amazons.MatchString(address.Hostname()) { // only Amazon's own service has roles, which are asked for at a metadata address
+		providers = append(providers, &credentials.IAM{})
 	}
 	client, err := minio.New(address.Host, &minio.Options{
 		Creds: credentials.NewChainCredentials(providers), Secure: address.Scheme == "https", MaxRetries: 3,

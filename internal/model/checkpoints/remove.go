@@ -30,7 +30,7 @@ func (s Store) Each(ctx context.Context, visit func(name, job string)) error {
 
 // Remove deletes the checkpoints and workspaces that are unwanted, with any old versions and unfinished uploads.
 func (s Store) Remove(ctx context.Context, unwanted func(name, job string) bool) error {
-	return s.remove(ctx, []string{".", workFolder}, func(key string) bool {
+	return s.remove(ctx, []string{".", workFolder}, true, func(key string) bool {
 		name, _, _ := strings.Cut(strings.TrimPrefix(key, workFolder+"/"), "/")
 		if match := ofAJob.FindStringSubmatch(name); match != nil {
 			return unwanted(name, match[1]+"-"+match[2])
@@ -49,14 +49,14 @@ func (s Store) Shed(ctx context.Context, all []schemas.Checkpoint) error {
 			folders, trimmed[c.ID] = append(folders, c.ID), true
 		}
 	}
-	return s.remove(ctx, folders, func(key string) bool {
+	return s.remove(ctx, folders, false, func(key string) bool {
 		name, file, _ := strings.Cut(key, "/")
 		return pruned[name] || trimmed[name] && state.Trains(schemas.File{Path: file + "/"})
 	})
 }
 
 // remove looks at the entries of some local folders, and at every object.
-func (s Store) remove(ctx context.Context, folders []string, lost func(key string) bool) error {
+func (s Store) remove(ctx context.Context, folders []string, thorough bool, lost func(key string) bool) error {
 	for _, folder := range folders {
 		entries, err := os.ReadDir(filepath.Join(s.dir, folder))
 		for i := 0; err == nil && i < len(entries); i++ {
@@ -71,12 +71,13 @@ func (s Store) remove(ctx context.Context, folders []string, lost func(key strin
 	if s.bucket == nil {
 		return nil
 	}
-	return s.unusable(s.bucket.removeAll(ctx, lost))
+	return s.unusable(s.bucket.removeAll(ctx, thorough, lost))
 }
 
-func (b *bucket) removeAll(ctx context.Context, lost func(key string) bool) error {
+// removeAll needs the rights to versions and unfinished uploads only if it must be thorough. The usual policy has neither.
+func (b *bucket) removeAll(ctx context.Context, thorough bool, lost func(key string) bool) error {
 	versioning, err := b.client.GetBucketVersioning(ctx, b.name)
-	if err != nil && minio.ToErrorResponse(err).Code != minio.NotImplemented { // as with a store that has no versions
+	if err != nil && (thorough || !refused(err)) && minio.ToErrorResponse(err).Code != minio.NotImplemented { // as with a store that has no versions
 		return err
 	}
 	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.prefix, Recursive: true, WithVersions: versioning.Status != ""}) {
@@ -93,7 +94,7 @@ func (b *bucket) removeAll(ctx context.Context, lost func(key string) bool) erro
 		if upload.Err == nil && lost(strings.TrimPrefix(upload.Key, b.prefix)) {
 			upload.Err = minio.Core{Client: b.client}.AbortMultipartUpload(ctx, b.name, upload.Key, upload.UploadID)
 		}
-		if upload.Err != nil {
+		if upload.Err != nil && (thorough || !refused(upload.Err)) {
 			return upload.Err
 		}
 	}

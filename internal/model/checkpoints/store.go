@@ -75,6 +75,9 @@ func (s Store) Check(ctx context.Context) error {
 		return nil
 	}
 	_, err := s.bucket.folders(ctx, workFolder)
+	if err == nil { // of an object that is not there, which takes the right that pruning needs
+		err = s.bucket.remove(ctx, workFolder+"/.check")
+	}
 	return s.unusable(err)
 }
 

@@ -2,6 +2,9 @@ package checkpoints
 
 import (
 	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -63,6 +66,38 @@ func TestOnlyABucketsCacheIsTrimmed(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(store.dir, name)); (err == nil) != (b == nil || slices.Contains(kept, name)) {
 				t.Errorf("with a bucket %v, %s: %v", b != nil, name, err)
 			}
+		}
+	}
+}
+
+func TestPruningNeedsOnlyTheUsualRightsAndErasingMore(t *testing.T) {
+	var deleted []string
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { // a stand-in for S3
+		switch query := r.URL.Query(); {
+		case query.Has("versioning") || query.Has("uploads"):
+			w.WriteHeader(http.StatusForbidden)
+		case r.Method == http.MethodDelete:
+			deleted = append(deleted, r.URL.Path)
+			w.WriteHeader(http.StatusNoContent)
+		default:
+			_, _ = io.WriteString(w, "<ListBucketResult><Contents><Key>old/model.json</Key></Contents></ListBucketResult>")
+		}
+	}))
+	defer server.Close()
+	t.Setenv("AWS_REGION", "here")
+	store, err := Open("s3://models", server.URL, t.TempDir())
+	if err == nil {
+		err = store.Shed(t.Context(), []schemas.Checkpoint{{ID: "old"}})
+	}
+	if err != nil || len(deleted) != 1 {
+		t.Errorf("pruning deleted %v: %v", deleted, err)
+	}
+	if store.Remove(t.Context(), func(string, string) bool { return true }) == nil {
+		t.Error("erasing claims to have deleted versions that it may not see")
+	}
+	for host, want := range map[string]bool{"s3-fips.us-east-1.amazonaws.com": true, "bucket.vpce-1.s3.eu-west-1.vpce.amazonaws.com": true, "amazonaws.com.example": false} {
+		if amazons.MatchString(host) != want {
+			t.Errorf("%s has roles: %v", host, !want)
 		}
 	}
 }

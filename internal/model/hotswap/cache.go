@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -38,6 +40,7 @@ type Cache[M io.Closer] struct {
 	kind   string
 	load   func(context.Context, schemas.Checkpoint) (M, error)
 	room   int64
+	inUse  *semaphore.Weighted // of room, by the calls under way: their models cannot be unloaded
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -73,7 +76,7 @@ type loaded[M io.Closer] struct {
 // of their files. The model that was loaded last stays, whatever its size.
 func New[M io.Closer](source Source, kind string, room int64, load func(context.Context, schemas.Checkpoint) (M, error)) *Cache[M] {
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Cache[M]{source: source, kind: kind, room: room, load: load, stop: stop, slots: map[string]*slot[M]{}}
+	s := &Cache[M]{source: source, kind: kind, room: room, inUse: semaphore.NewWeighted(room), load: load, stop: stop, slots: map[string]*slot[M]{}}
 	s.background.Go(func() {
 		for {
 			select {
@@ -95,6 +98,13 @@ func New[M io.Closer](source Source, kind string, room int64, load func(context.
 // Use calls use with a style's model, which stays open until that returns. It returns
 // the model's checkpoint; if the style has none, that is zero and use is not called.
 func (s *Cache[M]) Use(ctx context.Context, style string, use func(M, schemas.Checkpoint) error) (schemas.Checkpoint, error) {
+	if history := s.source.Promoted(style, s.kind); len(history) > 0 {
+		bytes := min(s.room, size(history[len(history)-1]))
+		if err := s.inUse.Acquire(ctx, bytes); err != nil {
+			return schemas.Checkpoint{}, err
+		}
+		defer s.inUse.Release(bytes)
+	}
 	held := s.hold(style)
 	for held == nil { // again only if other styles pushed it out at once
 		if err := s.source.Sync(ctx); err != nil {
@@ -216,10 +226,10 @@ func (s *Cache[M]) swap(into *slot[M], next *loaded[M]) {
 	if into.current, into.evicted = next, false; next == nil {
 		return
 	}
-	room := s.room - next.size()
+	room := s.room - size(next.checkpoint)
 	for _, other := range slices.SortedFunc(maps.Values(s.slots), func(a, b *slot[M]) int { return cmp.Compare(b.used, a.used) }) {
 		if other != into && other.current != nil {
-			if room -= other.current.size(); room < 0 {
+			if room -= size(other.current.checkpoint); room < 0 {
 				s.unload(other)
 				other.evicted = true
 			}
@@ -239,8 +249,8 @@ func (s *Cache[M]) unload(from *slot[M]) {
 }
 
 // size leaves out the files in folders, which only training reads.
-func (l *loaded[M]) size() (bytes int64) {
-	for _, file := range l.checkpoint.Files {
+func size(checkpoint schemas.Checkpoint) (bytes int64) {
+	for _, file := range checkpoint.Files {
 		if !strings.Contains(file.Path, "/") {
 			bytes += file.Size
 		}

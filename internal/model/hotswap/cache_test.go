@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/schemas"
@@ -118,4 +119,27 @@ func TestTheLeastRecentlyUsedModelMakesRoom(t *testing.T) {
 		crowd.Go(func() { use(style) })
 	}
 	crowd.Wait()
+}
+
+func TestStylesThatAreAskedForAtOnceTakeTurnsAtTheRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		topic := source{promoted: []schemas.Checkpoint{{ID: "c", Files: []schemas.File{{Path: "model.onnx", Size: 10}}}}}
+		var loads atomic.Int64
+		cache := New(&topic, "", 25, func(context.Context, schemas.Checkpoint) (*model, error) { loads.Add(1); return new(model), nil })
+		var calls sync.WaitGroup
+		end := make(chan struct{})
+		for style := range 12 {
+			calls.Go(func() {
+				_, _ = cache.Use(t.Context(), fmt.Sprint(style), func(*model, schemas.Checkpoint) error { <-end; return nil })
+			})
+		}
+		if synctest.Wait(); loads.Load() != 2 {
+			t.Errorf("%d models are loaded, with room for two", loads.Load())
+		}
+		close(end)
+		if calls.Wait(); loads.Load() < 12 {
+			t.Errorf("only %d styles had their turn", loads.Load())
+		}
+		testkit.Check(t, cache.Close())
+	})
 }

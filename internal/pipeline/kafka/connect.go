@@ -28,6 +28,8 @@ func Connect(ctx context.Context, c config.Kafka, bindings []config.Binding, hom
 	}
 	if c.OnCluster() {
 		kafka.Replicas = c.KafkaReplicas
+	} else if c.Login() != "oauthbearer" {
+		kafka.Login = streams.Login{Username: c.KafkaUsername, Password: c.KafkaPassword}
 	}
 	if kafka.TLS, err = kafkaTLS(c); err != nil {
 		return nil, err

@@ -22,6 +22,8 @@ const (
 	outageDelay    = 2 * time.Second
 	rateLimitDelay = 500 * time.Millisecond
 	longestDelay   = time.Hour
+
+	rateRemedy = "set llm.requests_per_minute or llm.tokens_per_minute if this lasts"
 )
 
 var (
@@ -94,7 +96,7 @@ func (c *Client) endpointFault(f *failure) error {
 	case status == http.StatusPaymentRequired, aboutQuota.MatchString(f.detail):
 		return fault.Setup(explain("has no quota left", "add credit, or use another endpoint"))
 	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
-		return fault.Outage(cmp.Or(f.retryAfter, rateLimitDelay), explain("is limiting the rate", "set llm.requests_per_minute or llm.tokens_per_minute if this lasts"))
+		return fault.Lacking(cmp.Or(f.retryAfter, rateLimitDelay), explain("is limiting the rate", rateRemedy))
 	case f.crowded:
 		return fault.Outage(rateLimitDelay, explain("has no room for so many requests", "lower llm.concurrency, or give it a larger context"))
 	case status/100 == 4 && aboutTheSentence.MatchString(f.detail):

@@ -52,7 +52,7 @@ func (c *Client) Check(ctx context.Context) (string, error) {
 	switch names, err := c.listModels(ctx); {
 	case err != nil:
 		return "", err
-	case slices.Contains(names, model) || slices.Contains(names, model+":latest"):
+	case slices.Contains(names, model) || slices.Contains(names, model+":latest") || slices.Contains(names, "models/"+model): // as Ollama and Gemini list them
 		return fmt.Sprintf("%s at %s", model, c.address()), nil
 	case len(names) == 0 || c.config.azure(): // Azure lists no deployments
 		return fmt.Sprintf("%s answers, and does not say whether it has %s", c.address(), model), nil

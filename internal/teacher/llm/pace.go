@@ -3,32 +3,47 @@ package llm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/idiolect/idiolect/internal/fault"
 )
 
 const longestRest = 30 * time.Second
 
 // pace keeps requests within the limits per minute, and adapts how many are in flight: a 429
 // halves that, and each answer adds a little, up to the ceiling. Its line decides who goes next.
+// Only the style that was refused rests, since its prompts may be the cause. Otherwise each meets the limit by itself.
 type pace struct {
 	requests, tokens *rate.Limiter
 	ceiling          float64
 
-	mu        sync.Mutex
-	window    float64
-	inFlight  int
-	line      line
-	cutAt     time.Time
-	notBefore time.Time
-	rest      time.Duration // stands in for a Retry-After that is missing
+	mu       sync.Mutex
+	window   float64
+	inFlight int
+	line     line
+	cutAt    time.Time
+	answers  int
+	refusals map[string]refusal // by style
 }
+
+// refusal is a style's latest 429.
+type refusal struct {
+	at, notBefore time.Time
+	rest          time.Duration // stands in for a Retry-After that is missing
+	unanswered    bool          // whether the style has had no answer since
+	answers       int           // all styles', when it was first so
+}
+
+var errResting = errors.New("the teacher is limiting the rate: " + rateRemedy)
 
 // turn is one request's place in flight.
 type turn struct {
 	*pace
+	style    string
 	sent     time.Time
 	reserved int
 }
@@ -42,7 +57,7 @@ func newPace(config Config) *pace {
 		return rate.NewLimiter(rate.Limit(perMinute)/60, max(1, perMinute/60))
 	}
 	ceiling := float64(config.Concurrency)
-	return &pace{requests: limiter(config.RequestsPerMinute), tokens: limiter(config.TokensPerMinute), ceiling: ceiling, window: ceiling}
+	return &pace{requests: limiter(config.RequestsPerMinute), tokens: limiter(config.TokensPerMinute), ceiling: ceiling, window: ceiling, refusals: map[string]refusal{}}
 }
 
 func (p *pace) limit() int {
@@ -60,8 +75,11 @@ func (p *pace) await(ctx context.Context, q Question, tokens int) (turn, error) 
 	case <-ctx.Done():
 	}
 	p.mu.Lock()
-	delay, err := time.Until(p.notBefore), cmp.Or(w.dismissed, ctx.Err())
+	delay, err := time.Until(p.refusals[q.Style].notBefore), cmp.Or(w.dismissed, ctx.Err())
 	p.mu.Unlock()
+	if err == nil && delay > rateLimitDelay { // its place is for another style meanwhile
+		err = fault.Lacking(delay, errResting)
+	}
 	if err == nil && q.allow != nil {
 		err = q.allow(ctx)
 	}
@@ -81,7 +99,7 @@ func (p *pace) await(ctx context.Context, q Question, tokens int) (turn, error) 
 		})
 		return turn{}, err
 	}
-	return turn{p, time.Now(), tokens}, nil
+	return turn{p, q.Style, time.Now(), tokens}, nil
 }
 
 // dismiss fails all who wait, with nothing sent.
@@ -118,7 +136,11 @@ func (t turn) answered(tokens int) (free func()) {
 	return func() {
 		t.change(func() {
 			t.inFlight--
-			t.window, t.rest = min(t.ceiling, t.window+1/t.window), t.rest/2
+			t.window, t.answers = min(t.ceiling, t.window+1/t.window), t.answers+1
+			if r, ok := t.refusals[t.style]; ok {
+				r.rest, r.unanswered = r.rest/2, false
+				t.refusals[t.style] = r
+			}
 		})
 	}
 }
@@ -128,14 +150,24 @@ func (t turn) failed(f *failure) {
 		if t.inFlight--; !f.crowded {
 			return
 		}
-		if t.sent.After(t.cutAt) { // the others that were in flight tell nothing new
-			if t.window < 2 { // so only waiting is left
-				t.rest = min(max(rateLimitDelay, 2*t.rest), longestRest)
+		r := t.refusals[t.style]
+		if !r.unanswered {
+			r.unanswered, r.answers = true, t.answers
+		}
+		alone := t.answers > r.answers // the others are answered
+		if t.sent.After(r.at) {        // those that were in flight with it tell nothing new
+			if r.at = time.Now(); alone || t.window < 2 { // so only waiting is left
+				r.rest = min(max(rateLimitDelay, 2*r.rest), longestRest)
 			}
+		}
+		if !alone && t.sent.After(t.cutAt) {
 			t.window, t.cutAt = max(1, t.window/2), time.Now()
 		}
-		if until := time.Now().Add(cmp.Or(f.retryAfter, t.rest)); until.After(t.notBefore) {
-			t.notBefore = until
+		if until := time.Now().Add(cmp.Or(f.retryAfter, r.rest)); until.After(r.notBefore) {
+			r.notBefore = until
+		}
+		if t.refusals[t.style] = r; t.line.last.style == t.style {
+			t.line.run = longestRun
 		}
 	})
 }

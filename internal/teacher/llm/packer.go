@@ -168,7 +168,7 @@ func (p *Packer) send(members []*seat) {
 	for _, s := range members {
 		if err == nil {
 			delete(p.failures, s.ID)
-		} else if errors.Is(err, fault.ErrBudget) {
+		} else if errors.Is(err, fault.ErrBudget) || errors.Is(err, errResting) { // it was not sent
 			s.err = err
 		} else if p.failures[s.ID]++; !fault.IsPermanent(err) { // otherwise each goes alone, and the culprit shows
 			s.err = err

@@ -31,7 +31,7 @@ func Beside(t testing.TB, a *app.App, settings ...string) *app.App {
 func open(t testing.TB, home, brokers, prefix string, settings []string) *app.App {
 	t.Helper()
 	usual := []string{"kafka.brokers=" + brokers, "kafka.prefix=" + prefix, "gate.nli_model=none", "curate.wait=0s", "train.device=cpu"}
-	c, err := config.Load(nil, nil, append(usual, settings...))
+	c, err := config.Load(config.Files{}, nil, append(usual, settings...))
 	testkit.Check(t, err)
 	a, err := app.Open(t.Context(), home, c, io.Discard)
 	testkit.Check(t, err)

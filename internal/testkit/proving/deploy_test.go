@@ -105,7 +105,7 @@ func testKubernetes(t *testing.T, s *site) {
 		Generators []struct{ Literals []string } `yaml:"configMapGenerator"`
 	}
 	check(t, yaml.Unmarshal(deployed(t, "deploy/kubernetes/kustomization.yaml"), &kustomization))
-	_, err := config.Load(nil, append(kustomization.Generators[0].Literals, "IDIOLECT_HTTP_TOKEN=secret-of-the-console"), nil) // which refuses an unknown one
+	_, err := config.Load(config.Files{}, append(kustomization.Generators[0].Literals, "IDIOLECT_HTTP_TOKEN=secret-of-the-console"), nil) // which refuses an unknown one
 	check(t, err)
 	var flows []string
 	for _, flow := range s.status().Stages {

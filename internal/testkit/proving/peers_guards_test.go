@@ -25,7 +25,7 @@ import (
 
 // BenchmarkPeersAtAdapter trains the default student on the demo's pairs, and restyles with and without the check of meaning.
 func BenchmarkPeersAtAdapter(b *testing.B) {
-	settings, err := config.Load(nil, nil, nil)
+	settings, err := config.Load(config.Files{}, nil, nil)
 	check(b, err)
 	library, err := app.OpenLibrary(b.TempDir(), &settings, io.Discard)
 	check(b, err)

@@ -48,7 +48,7 @@ func (r *reading) table(text io.Reader) error {
 		}
 		cells := scan.Texts(record.Cells)
 		for i, cell := range cells {
-			if t.Header.Separator != '\t' && strings.HasPrefix(cell, "'") && formulaGuard.MatchString(cell) {
+			if strings.HasPrefix(cell, "'") && formulaGuard.MatchString(cell) {
 				cells[i] = cell[1:]
 			}
 		}

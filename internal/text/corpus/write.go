@@ -26,21 +26,23 @@ func writeCSV(out io.Writer, rows [][]string) error {
 			return err
 		}
 	}
-	return separated(out, rows, ',', func(cell string) string {
-		if cell = strings.TrimSpace(cell); formula.MatchString(cell) {
-			return "'" + cell
-		}
-		return cell
-	})
+	return separated(out, rows, ',', strings.TrimSpace)
 }
 
 func writeTSV(out io.Writer, rows [][]string) error { return separated(out, rows, '\t', Cell) }
+
+func defused(cell string) string {
+	if formula.MatchString(cell) {
+		return "'" + cell
+	}
+	return cell
+}
 
 func separated(out io.Writer, rows [][]string, separator rune, prepare func(string) string) error {
 	writer := csv.NewWriter(out)
 	writer.Comma = separator
 	for _, row := range rows {
-		if err := writer.Write(prose.Each(row, prepare)); err != nil {
+		if err := writer.Write(prose.Each(prose.Each(row, prepare), defused)); err != nil {
 			return err
 		}
 	}
