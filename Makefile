@@ -68,6 +68,7 @@ fuzz:
 	go test ./internal/teacher/llm -run '^$$' -fuzz FuzzAnswer -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
 	go test ./internal/text/corpus -run '^$$' -fuzz FuzzStream -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
 	go test ./internal/text/document -run '^$$' -fuzz FuzzCopy -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
+	go test ./cmd/idiolect -run '^$$' -fuzz FuzzModelFolder -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
 	go test ./internal/text/spans -run '^$$' -fuzz FuzzSpans -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
 	go test ./internal/text/segment -run '^$$' -fuzz FuzzEnds -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
 

@@ -86,7 +86,14 @@ func checkAdaptersSwap(u *user, first schemas.Checkpoint, plain string) {
 // checkAdapterInPEFT runs the card's own example, on a sentence that the stand-in knows.
 func checkAdapterInPEFT(u *user, styled string) {
 	folder := filepath.Join(u.t.TempDir(), "peft")
-	u.run("export", "model", "--style", "bard", "--output", folder)
+	u.run("export", "model", "--style", "bard", "--format", "peft", "--output", folder)
+	if base := language.Of(language.English).Teacher; !strings.Contains(u.read(filepath.Join(folder, "adapter_config.json")), base) {
+		u.t.Error("the adapter does not name its base")
+	}
+	u.run("export", "model", "--style", "bard", "--format", "gguf", "--output", folder+"-gguf")
+	if !strings.HasPrefix(u.read(filepath.Join(folder+"-gguf", "model.gguf")), "GGUF") || !strings.Contains(u.read(filepath.Join(folder+"-gguf", "README.md")), "checks do not travel") {
+		u.t.Error("there is no GGUF file, or its card hides that the checks stay behind")
+	}
 	example := regexp.MustCompile("(?s)```python\n(.*?)```").FindStringSubmatch(u.read(filepath.Join(folder, "README.md")))[1]
 	python := exec.Command(testkit.Python(u.t), "-c", "import sys; folder = sys.argv[1]\n"+strings.Replace(example, "Where are you going?", "You have the old horse.", 1), folder)
 	python.Dir, python.Env = u.dir, append(os.Environ(), "HF_HUB_OFFLINE=1")
@@ -97,7 +104,11 @@ func checkAdapterInPEFT(u *user, styled string) {
 
 func checkAdapterAway(u *user, base, plain, styled string) {
 	t, folder := u.t, filepath.Join(u.t.TempDir(), "model")
+	u.run("correct", "--style", "bard", "Write to me at ann@example.com.", "Write thou to me at ann@example.com.")
 	u.run("export", "model", "--style", "bard", "--format", "onnx", "--output", folder)
+	if strings.Contains(u.read(filepath.Join(folder, "serving.json")), "example.com") {
+		t.Error("a correction's contact details have left home")
+	}
 	var manifest struct {
 		Sum string `json:"base_sha256"`
 	}

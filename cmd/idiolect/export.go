@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/idiolect/idiolect/internal/app"
+	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/internal/text/prose"
@@ -32,7 +33,7 @@ var (
 		"prompt-completion": func(p schemas.Pair) any { return map[string]string{"prompt": p.Neutral, "completion": p.Stylized} },
 	}
 	formatsOf = map[string][]string{
-		"pairs": append(slices.Clone(exportFormats), "messages", "prompt-completion"), "demos": exportFormats, "rejected": exportFormats, "model": {"transformers", "onnx"},
+		"pairs": append(slices.Clone(exportFormats), "messages", "prompt-completion"), "demos": exportFormats, "rejected": exportFormats, "model": {model.Transformers, model.PEFT, model.GGUF, "onnx"},
 	}
 )
 
@@ -45,16 +46,16 @@ func (c *cli) export() *cobra.Command {
 			"  idiolect export model --style bard --format onnx --output bard-model",
 		ValidArgs: []string{"pairs", "demos", "rejected", "model"},
 		Args: cobra.MatchAll(kindThen(0), func(_ *cobra.Command, args []string) error {
-			formats, model := formatsOf[args[0]], args[0] == "model"
-			if end := strings.TrimPrefix(filepath.Ext(output), "."); !model && slices.Contains(exportFormats, end) {
+			formats, folder := formatsOf[args[0]], args[0] == "model"
+			if end := strings.TrimPrefix(filepath.Ext(output), "."); !folder && slices.Contains(exportFormats, end) {
 				format = cmp.Or(format, end)
 			}
 			switch format = cmp.Or(format, formats[0]); {
 			case !slices.Contains(formats, format):
 				return fmt.Errorf("there is no format %q for %s: choose from %s", format, args[0], strings.Join(formats, ", "))
-			case model && output == "":
+			case folder && output == "":
 				return errors.New("a model is a folder: name it with --output")
-			case !model && checkpoint != "":
+			case !folder && checkpoint != "":
 				return errors.New("--checkpoint is for export model")
 			case split != "" && (args[0] != "pairs" || split != "train" && split != "valid"):
 				return errors.New("--split is for export pairs, and is train or valid")
@@ -79,7 +80,7 @@ func (c *cli) export() *cobra.Command {
 	}
 	c.styleFlag(command, true)
 	command.Flags().StringVar(&format, "format", "", strings.Join(exportFormats, ", ")+
-		" (default: by the ending of --output, or jsonl); for pairs also messages or prompt-completion; for a model, transformers (the default) or onnx")
+		" (default: by the ending of --output, or jsonl); for pairs also messages or prompt-completion; for a model, transformers (the default), peft, gguf or onnx")
 	command.Flags().StringVarP(&output, "output", "o", "", "the `path` to write to (default: standard output)")
 	command.Flags().StringVar(&checkpoint, "checkpoint", "", "the model's `id` (default: the served one)")
 	command.Flags().StringVar(&split, "split", "", "train or valid, for only the pairs that idiolect trains on or holds out")
@@ -90,7 +91,7 @@ func (c *cli) export() *cobra.Command {
 
 func (c *cli) exportModel(ctx context.Context, a *app.App, format, checkpoint, folder string) error {
 	if format != "onnx" {
-		id, err := a.Catalog.Export(ctx, c.style, checkpoint, folder)
+		id, err := a.Catalog.Export(ctx, c.style, checkpoint, format, folder)
 		if err == nil {
 			say("Wrote %s to %s. Its README.md shows how to load it.", id, folder)
 		}
@@ -103,6 +104,9 @@ func (c *cli) exportModel(ctx context.Context, a *app.App, format, checkpoint, f
 	say("Wrote %s to %s. `idiolect transfer --model %[2]s` serves it anywhere.", p.Generator.ID, folder)
 	if len(p.Corrections) > 0 {
 		say("It holds the text of %d corrections, which it serves.", len(p.Corrections))
+	}
+	if p.Withheld > 0 {
+		say("It lacks %d corrections that have contact details. Those are served only here.", p.Withheld)
 	}
 	return nil
 }

@@ -3,14 +3,19 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/sashabaranov/go-openai"
 
 	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/schemas"
@@ -50,6 +55,47 @@ func checkClients(u *user, base string) {
 	u.run(model...)
 	u.fails(1, "not empty", model...)
 	script(u, "clients.py", base, folder)
+
+	_, want := u.post(base+"/v1/transfer", schemas.TransferRequest{Style: "pirate", Text: upstreamReply})
+	for path, asked := range map[string]string{"/v1": upstreamReply, "/styles/pirate/v1": "Greet me."} {
+		settings := openai.DefaultConfig("unused")
+		settings.BaseURL = base + path
+		client := openai.NewClientWithConfig(settings)
+		request := openai.ChatCompletionRequest{Model: "pirate", Messages: []openai.ChatCompletionMessage{{Role: "user", Content: asked}}}
+		whole, err := client.CreateChatCompletion(u.t.Context(), request)
+		check(u.t, err)
+		stream, err := client.CreateChatCompletionStream(u.t.Context(), request)
+		check(u.t, err)
+		var streamed string
+		for chunk, err := stream.Recv(); !errors.Is(err, io.EOF); chunk, err = stream.Recv() {
+			check(u.t, err)
+			streamed += chunk.Choices[0].Delta.Content
+		}
+		if check(u.t, stream.Close()); whole.Choices[0].Message.Content != want.Text || streamed != want.Text || whole.Usage.TotalTokens == 0 {
+			u.t.Errorf("%s gives go-openai %+v and %q, for %q", path, whole, streamed, want.Text)
+		}
+	}
+}
+
+const upstreamReply = "Hello, my friend. Where is your money?"
+
+// standInUpstream is an LLM that has one reply to every chat, and streams it by words.
+func standInUpstream(t *testing.T) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request struct{ Stream bool }
+		if _ = json.NewDecoder(r.Body).Decode(&request); !request.Stream {
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = fmt.Fprintf(w, `{"id":"a","choices":[{"index":0,"message":{"role":"assistant","content":%q},"finish_reason":"stop"}],"usage":{"total_tokens":77}}`, upstreamReply)
+			return
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		for _, word := range strings.SplitAfter(upstreamReply, " ") {
+			_, _ = fmt.Fprintf(w, `data: {"id":"a","choices":[{"index":0,"delta":{"content":%q}}]}`+"\n\n", word)
+		}
+		_, _ = fmt.Fprint(w, `data: {"id":"a","choices":[{"index":0,"delta":{},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n")
+	}))
+	t.Cleanup(server.Close)
+	return server.URL + "/v1"
 }
 
 // checkResults also breaks the stream off, and finds what came meanwhile.

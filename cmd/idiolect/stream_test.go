@@ -65,7 +65,7 @@ func TestEveryStage(t *testing.T) {
 
 	checkSpans(u)
 
-	up, brokers, base := u.up("--set", "train.threshold=20")
+	up, brokers, base := u.up("--set", "train.threshold=20", "--set", "upstream.base_url="+standInUpstream(t))
 	checkFilter(u)
 	checkSwap(u, brokers, *first.Checkpoint)
 	checkHTTP(u, base)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,8 +14,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/idiolect/idiolect/internal/httpapi/relay"
 	"github.com/idiolect/idiolect/schemas"
@@ -130,7 +129,7 @@ func restyleBody(response *http.Response, reply *relay.Reply) error {
 	body, err := io.ReadAll(original)
 	if err = cmp.Or(err, original.Close()); err != nil {
 		return err
-	} else if !gjson.ValidBytes(body) {
+	} else if !json.Valid(body) {
 		return errors.New("its reply is neither JSON nor an event stream")
 	}
 	text, err := reply.Whole(string(body))

@@ -75,7 +75,7 @@ func LoadAdapter(dir string, m Manifest, base *Base) (_ *Adapter, err error) {
 	if err == nil {
 		err = json.Unmarshal(data, &config)
 	}
-	if err != nil || config.Rank < 1 {
+	if err != nil || config.Rank < 1 || config.Rank > mostWidth {
 		return nil, fmt.Errorf("read the adapter's configuration in %s: %w", dir, cmp.Or(err, errors.New("it has no rank")))
 	}
 	weights, err := safetensors.Open(dir)

@@ -72,6 +72,8 @@ func readArchitecture(dir string) (a architecture, _ error) {
 		unusual = "the activation " + a.Activation
 	case a.Rope.Type != "default" && a.Rope.Type != "llama3":
 		unusual = "positions of the kind " + a.Rope.Type
+	case a.Layers > mostLayers || max(a.Width, a.Heads, a.HeadSize, a.Heads*a.HeadSize, a.Inner/4, a.Vocabulary/32) > mostWidth || a.KeyHeads > a.Heads:
+		unusual = "sizes beyond any real model's"
 	case min(a.Vocabulary, a.Width, a.Inner, a.Layers, a.KeyHeads, a.HeadSize) < 1 || a.HeadSize%16+a.Width%rotated+a.Inner%rotated+a.Heads*a.HeadSize%rotated != 0:
 		unusual = fmt.Sprintf("widths that are no multiples of %d, or heads that are none of 16", rotated)
 	default:

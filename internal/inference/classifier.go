@@ -49,5 +49,11 @@ func (c *Classifier) Score(ctx context.Context, texts []string) ([]float64, erro
 	})
 }
 
+// Warm shows that it runs.
+func (c *Classifier) Warm(ctx context.Context) error {
+	_, err := c.Score(ctx, []string{"It is warm."})
+	return err
+}
+
 // Close frees the model.
 func (c *Classifier) Close() error { return c.session.close() }

@@ -3,15 +3,19 @@ package inference
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/idiolect/idiolect/internal/inference/tokenizer"
 )
 
 // The versions of model.json. The first also fixes the inputs and outputs of the folder's graphs, and the second is an adapter's, which has none.
 const graphsFormat, adapterFormat = 1, 2
+
+const mostLayers, mostWidth = 256, 1 << 15
 
 var sha256Sum = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
@@ -49,6 +53,9 @@ func ReadFolder(dir, kind string) (Manifest, *tokenizer.Tokenizer, error) {
 		return m, nil, err
 	}
 	tok, err := tokenizer.Load(filepath.Join(dir, "tokenizer.json"))
+	if err == nil && !m.fits(tok.Size()) {
+		err = fmt.Errorf("the model.json in %s names tokens that its tokenizer lacks: train or export it again", dir)
+	}
 	return m, tok, err
 }
 
@@ -85,6 +92,20 @@ func ReadManifest(dir, kind string) (Manifest, error) {
 	}
 	if m.MaxSourceTokens < 2 || kind == "generator" && !decodable {
 		return Manifest{}, fmt.Errorf("%s is incomplete: train again", path)
+	} else if !m.bounded() {
+		return Manifest{}, fmt.Errorf("%s has sizes that no model has: train or export it again", path)
 	}
 	return m, nil
+}
+
+// bounded holds for any real model. Memory is set aside by these sizes before a graph could refuse them.
+func (m Manifest) bounded() bool {
+	return m.Layers <= mostLayers && max(m.Heads, m.HeadSize, m.Heads*m.HeadSize) <= mostWidth && len(m.DecoderPrefix) <= 2 &&
+		max(m.MaxSourceTokens, m.MaxOutputTokens) <= mostPositions
+}
+
+// fits reports whether every token that it names is below a vocabulary's size.
+func (m Manifest) fits(vocabulary int) bool {
+	named := slices.Concat(append(slices.Collect(maps.Values(m.Prefixes)), m.DecoderPrefix, m.Opening, m.Closing, []int64{m.EOSID, m.PadID})...)
+	return slices.Min(named) >= 0 && slices.Max(named) < int64(vocabulary)
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed" // for the card
 	"encoding/json"
@@ -13,12 +14,16 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/tidwall/sjson"
+
 	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/schemas"
 )
+
+const adapterConfig = "adapter_config.json"
 
 //go:embed card.md
 var cardText string
@@ -33,13 +38,23 @@ type facts struct {
 	Opening, Closing   string // the ids of the tokens around an adapter's input, as a list
 	End                int64
 	Portable           bool // whether it is for idiolect, and not for transformers
+	GGUF               bool
 }
 
-// Export writes a generator to a folder that transformers loads, with a card that describes it, and returns its id.
-func (c *Catalog) Export(ctx context.Context, style, id, folder string) (string, error) {
+// The formats of other engines. An adapter's folder for transformers is PEFT's.
+const (
+	Transformers = "transformers"
+	PEFT         = "peft"
+	GGUF         = "gguf"
+)
+
+// Export writes a generator to a folder that another engine loads, with a card that describes it, and returns its id.
+func (c *Catalog) Export(ctx context.Context, style, id, format, folder string) (string, error) {
 	checkpoint, err := c.Generator(ctx, style, id)
 	if err != nil {
 		return "", err
+	} else if format != Transformers && !IsAdapter(checkpoint) {
+		return "", refusal("%s is a compact student, and only an adapter has the format %s: use --format transformers or onnx", checkpoint.ID, format)
 	}
 	dir, err := c.Library.Store.Verify(ctx, checkpoint, !IsAdapter(checkpoint))
 	if err != nil {
@@ -50,7 +65,21 @@ func (c *Catalog) Export(ctx context.Context, style, id, folder string) (string,
 		return "", err
 	}
 	f := factsOf(checkpoint, settings.Language)
-	if f.Adapter {
+	if f.GGUF = format == GGUF; f.GGUF {
+		f.StyleNames = []string{style}
+		return checkpoint.ID, export(folder, f, func(partial string) error {
+			base, err := c.Library.BaseOf(ctx, checkpoint, dir)
+			if err != nil {
+				return err
+			}
+			trainer, err := c.Library.Trainer(ctx)
+			if err != nil {
+				return err
+			}
+			return trainer.Merge(ctx, base, dir, style, partial)
+		})
+	} else if f.Adapter {
+		f.StyleNames = []string{style}
 		return checkpoint.ID, exportAdapter(dir, folder, f)
 	}
 	var config struct {
@@ -65,9 +94,9 @@ func (c *Catalog) Export(ctx context.Context, style, id, folder string) (string,
 		return "", err
 	}
 	if len(checkpoint.Styles) > 0 && config.Type == "bart" { // for which a space would change the first word's token
-		f.Example = checkpoint.Styles[0] + " style:" + f.Example
+		f.Example = style + " style:" + f.Example
 	} else if len(checkpoint.Styles) > 0 {
-		f.Example = checkpoint.Styles[0] + " style: " + f.Example
+		f.Example = style + " style: " + f.Example
 	}
 	return checkpoint.ID, export(folder, f, func(partial string) error { return os.CopyFS(partial, os.DirFS(weights)) })
 }
@@ -81,8 +110,14 @@ func exportAdapter(dir, folder string, f facts) error {
 	list := func(ids []int64) string { return strings.ReplaceAll(fmt.Sprint(ids), " ", ", ") }
 	f.Opening, f.Closing, f.End = list(slices.Concat(m.Opening, m.Prefixes[f.StyleNames[0]])), list(m.Closing), m.EOSID
 	return export(folder, f, func(partial string) error {
-		_, err := copyMatching(dir, partial, "adapter_*", "tokenizer.json")
-		return err
+		if _, err := copyMatching(dir, partial, inference.AdapterFile, "tokenizer.json"); err != nil {
+			return err
+		}
+		config, err := os.ReadFile(filepath.Join(dir, adapterConfig))
+		if err == nil {
+			config, err = sjson.SetBytes(config, "base_model_name_or_path", f.Base)
+		}
+		return cmp.Or(err, os.WriteFile(filepath.Join(partial, adapterConfig), config, 0o644))
 	})
 }
 

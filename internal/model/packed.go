@@ -20,7 +20,7 @@ func (l *Library) packPretrained(ctx context.Context, style schemas.Style, gener
 			dir, err = l.BaseOf(ctx, generator, dir)
 		}
 		if err == nil {
-			base, err = copyMatching(dir, filepath.Join(folder, portable.BaseFolder), "*.json", "*.safetensors", "*.jinja")
+			base, err = copyMatching(dir, filepath.Join(folder, portable.BaseFolder), "[^.]*.json", "[^.]*.safetensors", "*.jinja")
 		}
 		if err != nil {
 			return nil, nil, err

@@ -15,11 +15,18 @@ import (
 	"github.com/idiolect/idiolect/internal/model/portable"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/topics"
+	"github.com/idiolect/idiolect/internal/text/spans"
 	"github.com/idiolect/idiolect/schemas"
 )
 
+// Packed is an exported model, with the number of corrections that stayed at home because they have contact details.
+type Packed struct {
+	portable.Packing
+	Withheld int
+}
+
 // Pack writes what it takes to serve a style to a new folder. An empty id is the served generator.
-func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p portable.Packing, _ error) {
+func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p Packed, _ error) {
 	generator, err := c.Generator(ctx, style, id)
 	if err != nil {
 		return p, err
@@ -33,7 +40,7 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p portabl
 		k.Files, k.Data, k.Reason = slices.DeleteFunc(slices.Clone(k.Files), state.Trains), nil, ""
 		return k
 	}
-	p = portable.Packing{
+	p.Packing = portable.Packing{
 		Style: style, Language: settings.Language, ProtectPatterns: c.Protect.ProtectPatterns, ProtectTerms: c.Protect.ProtectTerms,
 		Generator: leaving(generator),
 	}
@@ -49,6 +56,9 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p portabl
 	if p.Corrections, err = c.Corrections.Standing(ctx, style); err != nil {
 		return p, err
 	}
+	all, private := len(p.Corrections), func(text string) bool { return spans.Mask(text).Text != text }
+	p.Corrections = slices.DeleteFunc(p.Corrections, func(c schemas.Correction) bool { return private(c.Input) || private(c.Output) })
+	p.Withheld = all - len(p.Corrections)
 	slices.SortFunc(p.Corrections, func(a, b schemas.Correction) int { return cmp.Compare(a.Input, b.Input) })
 	f := factsOf(generator, settings.Language)
 	f.Portable, f.StyleNames = true, []string{style}
@@ -56,7 +66,7 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p portabl
 		if p.Base, p.Judge, err = c.Library.packPretrained(ctx, settings, generator, partial); err != nil {
 			return err
 		}
-		return c.fill(ctx, p, partial)
+		return c.fill(ctx, p.Packing, partial)
 	})
 }
 
@@ -107,10 +117,10 @@ func (c *Catalog) Unpack(ctx context.Context, p portable.Packing, folder, style 
 			return served, refusal("this model may have learnt from text that was forgotten here: if it comes from elsewhere, import it as a style that has forgotten nothing")
 		}
 	}
-	if err := c.Library.Runtime(ctx); err != nil {
-		return served, err
+	generator, classifier, err := p.Load(ctx, c.Library.Models, folder)
+	if classifier != nil {
+		err = classifier.Close()
 	}
-	generator, err := portable.Generator(ctx, c.Library.Models, folder)
 	if err != nil {
 		return served, err
 	} else if err := errors.Join(generator.Close(), c.Library.importBase(ctx, p, folder)); err != nil {

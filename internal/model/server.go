@@ -16,8 +16,6 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-var warmUp = []string{"It is warm."}
-
 // Server keeps the checkpoints that serve loaded, swaps in new ones, and scores and restyles with them.
 type Server struct {
 	// Fallback, if set, rewrites the sentences that a checkpoint has left as they were. An empty answer is none.
@@ -36,12 +34,10 @@ func NewServer(c *Catalog, megabytes int) *Server {
 	return &Server{
 		catalog: c,
 		classifiers: keepLoaded(c, megabytes, schemas.KindClassifier, classifier, func(ctx context.Context, m *inference.Classifier, _ schemas.Checkpoint) error {
-			_, err := m.Score(ctx, warmUp)
-			return err
+			return m.Warm(ctx)
 		}),
 		generators: keepLoaded(c, megabytes, schemas.KindGenerator, c.Library.Generator, func(ctx context.Context, m *restyle.Generator, k schemas.Checkpoint) error {
-			_, err := m.Restyle(ctx, warmUp, restyle.Options{Style: groups.Of(k)[0]})
-			return err
+			return m.Warm(ctx, groups.Of(k)[0])
 		}),
 	}
 }

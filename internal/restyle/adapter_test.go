@@ -10,6 +10,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
+	"github.com/idiolect/idiolect/internal/testkit"
 	"github.com/idiolect/idiolect/internal/testkit/trainertest"
 )
 
@@ -41,7 +42,7 @@ func TestAdapter(t *testing.T) {
 	var calls []trainertest.Call
 	for i, name := range names {
 		base := filepath.Join(bases, name)
-		dirs[name] = trainertest.Train(t, pytorch.Job{Kind: pytorch.Generator, Base: base, New: pairs, Epochs: []int{20, 2, 2}[i], LearningRate: 0.005})
+		dirs[name] = trainertest.Train(t, pytorch.Job{Kind: pytorch.Generator, Base: base, New: pairs, Epochs: []int{20, 8, 8}[i], LearningRate: 0.005})
 		generators[name], exact[name] = load(t, dirs[name], converted(t, base)), new([][]float64)
 		a := generators[name].student.(adapter)
 		_, err := a.model.Generate(t.Context(), adapterSources(a), inference.Decoding{Beams: 3, Bias: func(source, output, tokens []int64, scores []float32) {
@@ -68,6 +69,22 @@ func TestAdapter(t *testing.T) {
 			}
 		})
 	}
+	t.Run("merged as GGUF, each gives Ollama our prompt and the text of greedy decoding", func(t *testing.T) {
+		ollama := testkit.StartOllama(t)
+		for _, name := range names {
+			out, a := t.TempDir(), generators[name].student.(adapter)
+			check(t, pytorch.Trainer{Python: testkit.Python(t), Dir: t.TempDir()}.Merge(t.Context(), filepath.Join(bases, name), dirs[name], "bard", out))
+			ollama.Create(name, out)
+			for _, pair := range pairs[:5] {
+				source := a.source("", pair.Neutral)
+				greedy, err := a.model.Generate(t.Context(), [][]int64{source}, inference.Decoding{})
+				check(t, err)
+				if got, read := ollama.Chat(name, pair.Neutral); got != a.tokenizer.Decode(greedy[0][0].Tokens) || read != len(source) {
+					t.Errorf("%s reads %d tokens for %d, and writes %q for %q", name, read, len(source), got, a.text(greedy[0][0]))
+				}
+			}
+		}
+	})
 	t.Run("a packed batch has the loss of its examples apart", func(t *testing.T) {
 		if !(math.Abs(losses[0]-losses[1]) < 1e-4) {
 			t.Error(losses)

@@ -23,15 +23,24 @@ const (
 // familiar holds the common words of a generator's pairs, by which it tells text in a language that it has not learnt. It is nil if they are not known.
 type familiar map[string]bool
 
-// WriteFamiliar adds to a generator's folder the words that more than one of its pairs have.
+// WriteFamiliar adds to a generator's folder the words that more than one of its pairs have, but for names.
 func WriteFamiliar(dir string, pairs []string) error {
-	counts := map[string]int{}
+	counts, capitalised, lower := map[string]int{}, map[string]bool{}, map[string]bool{}
 	for _, text := range pairs {
 		for _, word := range prose.Gained("", text) {
 			counts[word]++
 		}
+		for i, field := range strings.Fields(text) {
+			for _, word := range prose.Words(field) {
+				stem, _, _ := strings.Cut(word, "'")
+				small := strings.Contains(field, stem)
+				lower[word], capitalised[word] = lower[word] || small, capitalised[word] || !small && i > 0 && len(stem) > 1
+			}
+		}
 	}
-	maps.DeleteFunc(counts, func(word string, n int) bool { return n < 2 || strings.ContainsFunc(word, unicode.IsDigit) })
+	maps.DeleteFunc(counts, func(word string, n int) bool {
+		return n < 2 || strings.ContainsFunc(word, unicode.IsDigit) || capitalised[word] && !lower[word]
+	})
 	if len(counts) < fewestFamiliar {
 		return nil
 	}

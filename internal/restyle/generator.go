@@ -2,8 +2,10 @@ package restyle
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/inference/tokenizer"
 )
@@ -66,6 +68,23 @@ func Load(dir string, bases Bases) (*Generator, error) {
 		return nil, err
 	}
 	return g, nil
+}
+
+// Warm shows that it runs, which a folder that merely loads may not.
+func (g *Generator) Warm(ctx context.Context, style string) (err error) {
+	defer fault.Recover(&err)
+	if err := g.knows(style); err != nil {
+		return err
+	}
+	_, err = g.student.Propose(ctx, []string{"Yes."}, Search{Style: style, Guarded: true})
+	return err
+}
+
+func (g *Generator) knows(style string) error {
+	if _, known := g.prefixes[style]; !known && len(g.prefixes) > 0 {
+		return fmt.Errorf("the generator has not learnt the style %q", style)
+	}
+	return nil
 }
 
 // Close frees the model.

@@ -77,8 +77,8 @@ func Best(results []Result) (texts []string) {
 func (g *Generator) Restyle(ctx context.Context, texts []string, o Options) ([]Result, error) {
 	if o.Width() > MaxBeams {
 		return nil, fmt.Errorf("%d beams is too many: the most is %d", o.Width(), MaxBeams)
-	} else if _, known := g.prefixes[o.Style]; !known && len(g.prefixes) > 0 {
-		return nil, fmt.Errorf("the generator has not learnt the style %q", o.Style)
+	} else if err := g.knows(o.Style); err != nil {
+		return nil, err
 	}
 	sentences := make([][]*sentence, len(texts))
 	var pending, wanted []*sentence

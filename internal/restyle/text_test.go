@@ -57,10 +57,13 @@ func TestAnotherLanguageIsToldByThePairsWords(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
-	if err := WriteFamiliar(dir, pairs); err != nil {
+	if err := WriteFamiliar(dir, append(pairs, "Tell Okonkwo that I'm here.", "Okonkwo's ship is late, and I'm cold.", "It is Okonkwo's, said Okonkwo.")); err != nil {
 		t.Fatal(err)
 	}
 	f, err := readFamiliar(dir)
+	if f["okonkwo"] || f["okonkwo's"] || !f["i'm"] || !f["i"] {
+		t.Error("it lists a name, or takes I for one")
+	}
 	for _, text := range []string{
 		"Où est votre argent, mon ami ?", "Ich habe keine Zeit für solche Spiele.", "No tengo tiempo para estos juegos.", "Waar is je geld, mijn vriend?", "你要去哪里？",
 	} {

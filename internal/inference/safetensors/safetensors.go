@@ -34,7 +34,7 @@ type entry struct {
 
 // Open reads only the headers.
 func Open(dir string) (*Folder, error) {
-	names, _ := fs.Glob(os.DirFS(dir), "*.safetensors")
+	names, _ := fs.Glob(os.DirFS(dir), "[^.]*.safetensors") // macOS puts hidden namesakes beside copied files
 	if len(names) == 0 {
 		return nil, fmt.Errorf("%s has no safetensors weights", dir)
 	}
@@ -60,7 +60,14 @@ func (f *Folder) add(path string) error {
 	} else if err := json.NewDecoder(io.LimitReader(file, min(size, mostHeaderBytes))).Decode(&header); err != nil {
 		return err
 	}
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
 	for name, e := range header {
+		if e.Offsets[0] < 0 || e.Offsets[1] < e.Offsets[0] || e.Offsets[1] > info.Size()-8-size {
+			return fmt.Errorf("%s lies outside the file, which may have been cut short", name)
+		}
 		e.data = io.NewSectionReader(file, 8+size+e.Offsets[0], e.Offsets[1]-e.Offsets[0])
 		f.tensors[name] = e
 	}

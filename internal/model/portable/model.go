@@ -3,7 +3,6 @@ package portable
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -47,10 +46,8 @@ func Open(ctx context.Context, folder string, settings config.Models, protect co
 	if models.Cache.Dir, err = assets.DefaultDir(); err != nil {
 		return nil, err
 	}
-	if err := models.Runtime(ctx); err != nil {
-		return nil, err
-	}
-	if m.generator, err = Generator(ctx, models, folder); err != nil {
+	var classifier *inference.Classifier
+	if m.generator, classifier, err = m.Load(ctx, models, folder); err != nil {
 		return nil, err
 	}
 	models.Own(m.generator.Close)
@@ -66,11 +63,7 @@ func Open(ctx context.Context, folder string, settings config.Models, protect co
 		Classify:   func(context.Context, []string) ([]float64, error) { return nil, nil },
 		Correction: func(input string) string { return corrections[dataset.InputID(m.Style, input)] },
 	}
-	if m.Classifier.ID != "" {
-		classifier, err := inference.LoadClassifier(filepath.Join(folder, schemas.KindClassifier))
-		if err != nil {
-			return nil, errors.Join(err, models.Close())
-		}
+	if classifier != nil {
 		models.Own(classifier.Close)
 		m.style.Classify = classifier.Score
 	}

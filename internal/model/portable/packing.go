@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/pretrained"
 	"github.com/idiolect/idiolect/internal/model/sums"
 	"github.com/idiolect/idiolect/internal/restyle"
@@ -66,18 +68,41 @@ func ReadPacking(folder string) (p Packing, _ error) {
 		return p, fmt.Errorf("%s has format %d, and this build reads format %d: upgrade idiolect", folder, p.Format, packingFormat)
 	}
 	p.Generator.Kind, p.Classifier.Kind = schemas.KindGenerator, schemas.KindClassifier
-	// A base's weights are checked against the adapter when they are converted, which spares reading gigabytes at every start.
-	config := slices.DeleteFunc(slices.Clone(p.Base), func(file schemas.File) bool { return filepath.Ext(file.Path) == ".safetensors" })
 	for part, files := range map[string][]schemas.File{
-		schemas.KindGenerator: p.Generator.Files, schemas.KindClassifier: p.Classifier.Files, JudgeFolder: p.Judge, BaseFolder: config,
+		schemas.KindGenerator: p.Generator.Files, schemas.KindClassifier: p.Classifier.Files, JudgeFolder: p.Judge, BaseFolder: p.Base,
 	} {
+		if err := onlyListed(folder, part, files); err != nil {
+			return p, err
+		}
 		for _, want := range files {
-			if got, _ := sums.File(filepath.Join(folder, part), ".", want.Path); got != want || !filepath.IsLocal(want.Path) {
+			// A base's weights are checked against the adapter when they are converted, which spares reading gigabytes at every start.
+			if part == BaseFolder && filepath.Ext(want.Path) == ".safetensors" && filepath.Base(want.Path) == want.Path {
+				continue
+			} else if got, _ := sums.File(folder, part, want.Path); got != want || !filepath.IsLocal(want.Path) {
 				return p, damaged(part + "/" + want.Path)
 			}
 		}
 	}
 	return p, schemas.CheckStyle(p.Style)
+}
+
+// onlyListed refuses a part of a folder that has a link, or a file which its description does not name. Hidden files are a desktop's, and are never read.
+func onlyListed(folder, part string, listed []schemas.File) error {
+	root := filepath.Join(folder, part)
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		named := func(file schemas.File) bool { return filepath.Join(root, file.Path) == path }
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil || entry.IsDir():
+			return err
+		case !entry.Type().IsRegular():
+			return fmt.Errorf("%s is a link or a device: copy the folder again, with the files themselves (cp -rL)", path)
+		case !slices.ContainsFunc(listed, named) && !strings.HasPrefix(entry.Name(), "."):
+			return fmt.Errorf("%s is no part of the exported model: remove it, or copy the folder again", path)
+		}
+		return nil
+	})
 }
 
 // Write adds the description and the sums to a folder that has all the rest.
@@ -98,11 +123,29 @@ func (p Packing) Write(folder string) error {
 	return errors.Join(err, os.WriteFile(filepath.Join(folder, sumsFile), list, 0o644))
 }
 
-// Generator opens the generator of an exported folder.
-func Generator(ctx context.Context, models *pretrained.Models, folder string) (*restyle.Generator, error) {
+// Load opens the models of a folder, and returns once each has answered. The classifier is nil if there is none. The caller closes them.
+func (p Packing) Load(ctx context.Context, models *pretrained.Models, folder string) (*restyle.Generator, *inference.Classifier, error) {
 	base, err := filepath.Abs(filepath.Join(folder, BaseFolder))
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = models.Runtime(ctx)
 	}
-	return restyle.Load(filepath.Join(folder, schemas.KindGenerator), models.Bases(ctx, base))
+	if err != nil {
+		return nil, nil, err
+	}
+	generator, err := restyle.Load(filepath.Join(folder, schemas.KindGenerator), models.Bases(ctx, base))
+	if err != nil {
+		return nil, nil, err
+	}
+	var classifier *inference.Classifier
+	if err = generator.Warm(ctx, p.Style); err == nil && p.Classifier.ID != "" {
+		if classifier, err = inference.LoadClassifier(filepath.Join(folder, schemas.KindClassifier)); err == nil {
+			if err = classifier.Warm(ctx); err != nil {
+				err = errors.Join(err, classifier.Close())
+			}
+		}
+	}
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("the model in %s does not run (%w): export it again", folder, err), generator.Close())
+	}
+	return generator, classifier, nil
 }

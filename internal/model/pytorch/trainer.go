@@ -184,6 +184,11 @@ func (t Trainer) Convert(ctx context.Context, base, out string, how Conversion) 
 	return t.call(ctx, "converted", new(struct{}), nil, "--convert", base, out, how.Head, strconv.Itoa(how.Layers), how.Precision)
 }
 
+// Merge writes model.gguf and its Modelfile to out: a base with an adapter merged into it, and the prompt of one style.
+func (t Trainer) Merge(ctx context.Context, base, adapter, style, out string) error {
+	return t.call(ctx, "merged", new(struct{}), nil, "--merge", base, adapter, style, out)
+}
+
 func writeJob(job Job) (string, error) {
 	if job.WorkDir == "" {
 		return "", errors.New("it names no work folder")

@@ -133,6 +133,9 @@ func TestACopyIsTheSameByteForByte(t *testing.T) {
 func FuzzCopy(f *testing.F) {
 	for i, sample := range samples {
 		f.Add(uint8(i), inputOf(sample.want))
+		if sample.Format == "json" {
+			f.Add(uint8(i), strings.Repeat(`{"a":[`, 20_000))
+		}
 	}
 	f.Fuzz(func(t *testing.T, which uint8, text string) {
 		o := samples[int(which)%len(samples)].Options

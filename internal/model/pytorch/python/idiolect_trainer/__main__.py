@@ -32,6 +32,12 @@ def main() -> int:
         metavar=("BASE", "OUT", "logits|states", "LAYERS", "int8|fp32"),
         help="only export a pretrained encoder; 0 layers is all",
     )
+    action.add_argument(
+        "--merge",
+        nargs=4,
+        metavar=("BASE", "ADAPTER", "STYLE", "OUT"),
+        help="only write a base with an adapter as GGUF",
+    )
     parser.add_argument(
         "--supervised",
         action="store_true",
@@ -53,6 +59,8 @@ def main() -> int:
         require_libraries(LIBRARIES)
         if args.convert:
             convert(*args.convert)
+        elif args.merge:
+            merge(*args.merge)
         elif args.check:
             check(*args.check)
         elif args.job is None:
@@ -103,6 +111,14 @@ def convert(base: str, out: str, head: str, layers: str, precision: str) -> None
 
     convert(Path(base), Path(out), head, int(layers), precision)
     events.emit("converted")
+
+
+def merge(base: str, adapter: str, style: str, out: str) -> None:
+    require_libraries(("gguf",))
+    from .merge import merge
+
+    merge(Path(base), Path(adapter), style, Path(out))
+    events.emit("merged")
 
 
 def run(task: job.Job) -> None:

@@ -31,7 +31,7 @@ def architecture(base: Path) -> str:
 def digest(folder: Path) -> str:
     """The SHA-256 sum of a folder's weights, one file after another."""
     total = hashlib.sha256()
-    for path in sorted(folder.glob("*.safetensors")):
+    for path in sorted(folder.glob("[!.]*.safetensors")):
         with path.open("rb") as file:
             while block := file.read(1 << 20):
                 total.update(block)
