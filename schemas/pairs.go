@@ -11,6 +11,7 @@ const (
 	OriginRoundTrip  = "round_trip" // the author's sentence, with its translation there and back
 	OriginTranslated = "translated" // a neutral sentence, with its translation there and back as the stylized side
 	OriginCorrection = "correction" // an imported sentence with its grammar corrected
+	OriginDistilled  = "distilled"  // a plain sentence, with an adapter's rewrite, for a compact student
 	OriginForward    = "forward"    // a plain sentence, with a teacher's rewrite in the voice
 	OriginEdited     = "edited"     // a request's text, with a user's Correction of its result
 )

@@ -58,6 +58,7 @@ func TestTheDefaultJobServesAnAdapterAtHomeAndAway(t *testing.T) {
 	}
 	checkAdaptersSwap(u, first, plain)
 	checkAdapterInPEFT(u, styled)
+	checkDistilling(u, rows, first)
 	checkAdapterAway(u, base, plain, styled)
 }
 
@@ -81,6 +82,31 @@ func checkAdaptersSwap(u *user, first schemas.Checkpoint, plain string) {
 	serving(first.ID)
 	check(u.t, process.Process.Signal(os.Interrupt))
 	_ = process.Wait()
+}
+
+// checkDistilling leaves the adapter serving again.
+func checkDistilling(u *user, rows []corpus.Row, adapter schemas.Checkpoint) {
+	var own []string
+	for _, row := range rows[:40] {
+		own = append(own, row.Neutral)
+	}
+	small := trainertest.SmallBase(u.t, trainertest.Pairs(399))
+	distill := []string{"distill", "--style", "bard", "--base", small, "--plain", u.file(own...), "--set", "train.epochs=2", "--set", "gate.nli_model=none"}
+	u.fails(1, "takes an adapter", "distill", "--style", "bard", "--base", adapter.Base)
+	u.run(distill...)
+	compact := u.lastCheckpoint()
+	if compact.Base != small || compact.Status != schemas.StatusPromoted || !strings.Contains(compact.Reason, "times the adapter's pace") || compact.Settings["distilled_pairs"] == "" {
+		u.t.Errorf("distilling gave %+v", compact)
+	}
+	if !slices.ContainsFunc(events[schemas.Pair](u, "export", "pairs", "--style", "bard"), func(p schemas.Pair) bool {
+		return p.Origin == schemas.OriginDistilled && p.Teacher == adapter.ID && p.Neutral == rows[0].Neutral && p.Stylized == rows[0].Stylized
+	}) {
+		u.t.Error("the user's sentence has no distilled pair")
+	}
+	if id, log, _ := u.try("", distill...); id != compact.ID+"\n" || !strings.Contains(log, "of 0 new sentences") {
+		u.t.Errorf("a second run gave %s%s", id, log)
+	}
+	u.run("checkpoints", "rollback", "--style", "bard")
 }
 
 // checkAdapterInPEFT runs the card's own example, on a sentence that the stand-in knows.

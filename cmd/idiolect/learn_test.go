@@ -101,7 +101,7 @@ func TestLearnSaysWhatItWillFetchFirstAndKeepsWhatWasPipedIn(t *testing.T) {
 func TestTheTrainingPathChecksItself(t *testing.T) {
 	t.Parallel()
 	printed := newUser(t).run("doctor", "--training")
-	if !regexp.MustCompile(`^ok +training .*Seq2SeqTrainer.*\nok +resuming .*\nok +adapter .*\nok +fp32 export .*\nok +int8 export .*\n$`).MatchString(printed) {
+	if !regexp.MustCompile(`^ok +training .*Seq2SeqTrainer.*\nok +resuming .*\nok +adapter .*\nok +adapter export .*\nok +fp32 export .*\nok +int8 export .*\nok +teacher .*\n$`).MatchString(printed) {
 		t.Errorf("it printed:\n%s", printed)
 	}
 	t.Log(printed)

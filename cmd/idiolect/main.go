@@ -75,7 +75,7 @@ func (c *cli) root() *cobra.Command {
 	root.PersistentFlags().StringVar(&c.home, "home", "", "the folder for your data (default $IDIOLECT_HOME, else ~/.idiolect)")
 	root.PersistentFlags().StringVar(&c.config, "config", "", "a settings `file` that you trust, read after the home's (default $IDIOLECT_CONFIG)")
 	root.PersistentFlags().StringArrayVar(&c.overrides, "set", nil, "change a setting, as `key=value`; may be repeated")
-	root.AddCommand(c.learn(), c.up(), c.ingest(), c.importCommand(), c.export(), c.train(), c.transfer(), c.correct(),
+	root.AddCommand(c.learn(), c.up(), c.ingest(), c.importCommand(), c.export(), c.train(), c.distill(), c.transfer(), c.correct(),
 		c.eval(), c.mine(), c.roundTrip(), c.synthesize(), c.forget(), c.redo(), c.status(), c.budget(), c.tail(), c.checkpoints(), c.dlq(), c.setup(), c.doctor(), c.listSettings())
 	_ = root.RegisterFlagCompletionFunc("set", completeSettings)
 	return root

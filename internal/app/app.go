@@ -16,6 +16,7 @@ import (
 	"github.com/idiolect/idiolect/internal/eval"
 	"github.com/idiolect/idiolect/internal/forget"
 	"github.com/idiolect/idiolect/internal/httpapi"
+	"github.com/idiolect/idiolect/internal/inference/vllm"
 	"github.com/idiolect/idiolect/internal/learn"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
@@ -130,7 +131,8 @@ func OpenLibrary(home string, settings *config.Config, progress io.Writer) (*mod
 	if err != nil {
 		return nil, err
 	}
-	return &model.Library{Models: &pretrained.Models{Settings: settings.Models, Cache: assets.Cache{Dir: cacheDir, Progress: progress}}, Store: store}, nil
+	models := &pretrained.Models{Settings: settings.Models, Cache: assets.Cache{Dir: cacheDir, Progress: progress}}
+	return &model.Library{Models: models, Store: store, Remote: vllm.Server{URL: settings.ServeBaseURL, Key: settings.ServeAPIKey}}, nil
 }
 
 // Up runs the stages, and beside them alongside, until ctx ends.

@@ -10,11 +10,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/telemetry/progress"
 )
 
 //go:embed requirements.txt
@@ -52,18 +54,20 @@ func (c Cache) install(ctx context.Context, dir string, b build) error {
 	if err := newEnvironment(ctx, dir); err != nil {
 		return err
 	}
+	shown := &downloads{bar: progress.Bytes(c.Progress, "Python's packages", b.megabytes*1e6), total: b.megabytes * 1e6}
+	defer shown.bar.Close()
 	if b.variant != "" {
 		index := torchIndex + b.variant
-		err := c.pip(ctx, dir, io.Discard, "install", "--no-compile", "--no-deps", "--retries=1", "--index-url="+index, b.requirement())
+		err := pip(ctx, dir, shown, "install", "--no-compile", "--no-deps", "--retries=1", "--index-url="+index, b.requirement())
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
 			c.say("pip cannot get %s from %s, so it takes the build for %s: %s to download. It runs on any CPU, and on no older card. "+
 				"To try again, delete %s.", b.requirement(), index, usualBuild.purpose, humanize.Bytes(uint64(usualBuild.megabytes*1e6)), dir)
-			b = usualBuild
+			b, shown.total = usualBuild, usualBuild.megabytes*1e6
 		}
 	}
-	return c.pip(ctx, dir, c.Progress, append([]string{"install", "--no-compile"}, packages(b)...)...)
+	return pip(ctx, dir, shown, append([]string{"install", "--no-compile"}, packages(b)...)...)
 }
 
 func newEnvironment(ctx context.Context, dir string) error {
@@ -79,14 +83,32 @@ func newEnvironment(ctx context.Context, dir string) error {
 }
 
 // pip runs an environment's pip, which follows the user's pip configuration.
-func (c Cache) pip(ctx context.Context, dir string, complaints io.Writer, args ...string) error {
-	pip := exec.CommandContext(ctx, filepath.Join(dir, "bin", "python"), append([]string{"-m", "pip"}, args...)...)
-	pip.Env = append(os.Environ(), "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_NO_INPUT=1", "PIP_NO_CACHE_DIR=1")
-	pip.Stdout, pip.Stderr = c.Progress, complaints
-	if err := pip.Run(); err != nil {
-		return fault.Setup(fmt.Errorf("pip failed (%w): see its output above, check the network and disk space, and try again", err))
+func pip(ctx context.Context, dir string, out io.Writer, args ...string) error {
+	var complaints strings.Builder
+	command := exec.CommandContext(ctx, filepath.Join(dir, "bin", "python"), append([]string{"-m", "pip"}, args...)...)
+	command.Env = append(os.Environ(), "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_NO_INPUT=1", "PIP_NO_CACHE_DIR=1", "PIP_PROGRESS_BAR=off")
+	command.Stdout, command.Stderr = out, &complaints
+	if err := command.Run(); err != nil {
+		return fault.Setup(fmt.Errorf("pip failed (%w):\n%scheck the network and disk space, and try again", err, &complaints))
 	}
 	return nil
+}
+
+var downloading = regexp.MustCompile(`Downloading \S+ \(([\d.]+ [kMG]B)\)`)
+
+// downloads turns pip's output into one bar. A file counts from when it is begun.
+type downloads struct {
+	bar         *progress.Bar
+	done, total int64
+}
+
+func (d *downloads) Write(lines []byte) (int, error) {
+	for _, match := range downloading.FindAllSubmatch(lines, -1) {
+		size, _ := humanize.ParseBytes(string(match[1]))
+		d.done += int64(size)
+		d.bar.Set(d.done, max(d.done, d.total))
+	}
+	return len(lines), nil
 }
 
 func systemPython(ctx context.Context) (string, error) {

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,7 +30,7 @@ func (c Cache) Runtime(ctx context.Context) (string, error) {
 		if err := newEnvironment(ctx, work); err != nil {
 			return err
 		}
-		if err := c.pip(ctx, work, c.Progress, "download", "--no-deps", "--only-binary=:all:", "--dest", work, "onnxruntime=="+runtimeVersion); err != nil {
+		if err := pip(ctx, work, io.Discard, "download", "--no-deps", "--only-binary=:all:", "--dest", work, "onnxruntime=="+runtimeVersion); err != nil {
 			if runtime.GOOS == "darwin" {
 				return fmt.Errorf("%w. Its makers build it only for Apple's own processors, from macOS 14 on: on another Mac, install it from Homebrew or conda-forge", err)
 			}

@@ -24,10 +24,14 @@ var (
 	cpuBuild   = build{"the CPU", "2.16.0", "cpu", 300}
 	// CUDA 13 dropped the cards before Turing, and this is the last PyTorch that is built for an earlier one.
 	olderBuild = build{"CUDA 12.6", "2.14.1", "cu126", 3200}
+	// That has no code for Blackwell cards, whose first drivers run no CUDA 13.
+	blackwellBuild = build{"CUDA 12.8", "2.11.0", "cu128", 3900}
 )
 
 // What CUDA 13 needs of a machine.
 const leastDriver, leastCapability = 580, 7.5
+
+const blackwell = 10 // its first compute capability
 
 func (b build) requirement() string { return "torch==" + b.version }
 
@@ -45,7 +49,9 @@ func fittingBuild(ctx context.Context) build {
 	if _, err := fmt.Fscanf(strings.NewReader(string(listed)), "%g, %d", &capability, &driver); err != nil {
 		return cpuBuild
 	}
-	if driver < leastDriver || capability < leastCapability {
+	if driver < leastDriver && capability >= blackwell {
+		return blackwellBuild
+	} else if driver < leastDriver || capability < leastCapability {
 		return olderBuild
 	}
 	return usualBuild

@@ -43,6 +43,8 @@ type Config struct {
 
 	Protect
 
+	ServeBaseURL  string `key:"serve.base_url" match:"(https?://[^@/?#]+(/[^?#]*)?)?" doc:"A vLLM server, with /v1 at the end, which runs a home's adapters. It must see their folders under the same paths. Empty runs them in this process."`
+	ServeAPIKey   string `key:"serve.api_key" secret:"yes" match:"[!-~]*" doc:"That server's key."`
 	ServeFallback string `key:"serve.fallback" default:"none" match:"none|teacher" doc:"teacher sends each sentence that the student leaves as it is to the endpoint, within the style's budget, and keeps the answer as a pair."`
 	ServeMemory   int    `key:"serve.memory_mb" default:"2048" min:"1" doc:"The megabytes of generators that stay loaded, and as many of classifiers, by their files. Adapters share their base, which is not counted. The least recently used go first."`
 

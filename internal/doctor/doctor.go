@@ -21,6 +21,7 @@ import (
 	"github.com/idiolect/idiolect/internal/pipeline/status"
 	"github.com/idiolect/idiolect/internal/teacher"
 	"github.com/idiolect/idiolect/internal/teacher/llm"
+	"github.com/idiolect/idiolect/internal/teacher/local"
 	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/internal/vectors"
 	"github.com/idiolect/idiolect/vectorstore"
@@ -88,7 +89,7 @@ func CheckTraining(ctx context.Context, home string, settings config.Config, pro
 		return err
 	}
 	d.Library.Cache.Offline = true
-	findings, err := d.trainer.Rehearse(ctx, func(p pytorch.Progress) { _, _ = fmt.Fprintln(progress, p.Message) })
+	findings, err := d.rehearse(ctx, func(p pytorch.Progress) { _, _ = fmt.Fprintln(progress, p.Message) })
 	for _, f := range findings {
 		finding := Finding{Part: f.Part, State: f.State}
 		if !f.OK {
@@ -97,6 +98,29 @@ func CheckTraining(ctx context.Context, home string, settings config.Config, pro
 		found(finding)
 	}
 	return cmp.Or(err, d.Library.Close())
+}
+
+// rehearse takes models with random weights through training, and has the local teacher run one.
+func (d *examiner) rehearse(ctx context.Context, report func(pytorch.Progress)) (_ []pytorch.Finding, err error) {
+	trainer, err := d.Library.Trainer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "idiolect-check-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	findings, err := trainer.Check(ctx, d.Config.TrainDevice, dir, report)
+	if err != nil {
+		return findings, err
+	}
+	report(pytorch.Progress{Message: "starting the local teacher"})
+	teacher := pytorch.Finding{Part: "teacher"}
+	if teacher.State, teacher.OK, err = local.Check(ctx, trainer.Python, filepath.Join(d.Library.Cache.Dir, "teacher"), filepath.Join(dir, "causal")); err != nil {
+		return findings, err
+	}
+	return append(findings, teacher), nil
 }
 
 func (d *examiner) checkHome(context.Context) (string, error) {

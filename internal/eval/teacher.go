@@ -42,7 +42,9 @@ func (r *run) judge(ctx context.Context, s *System) (metrics.Measure, error) {
 // judgeInverse marks the rewrites that the style's teacher made: as many as there are inputs, those with the highest ids, which are hashes.
 func (r *run) judgeInverse(ctx context.Context, _ *System) (metrics.Measure, error) {
 	pairs, err := r.models.Pairs(ctx)
-	if pairs = slices.DeleteFunc(pairs, func(p schemas.Pair) bool { return p.Teacher == "" || p.Origin == schemas.OriginForward }); len(pairs) == 0 {
+	if pairs = slices.DeleteFunc(pairs, func(p schemas.Pair) bool {
+		return p.Teacher == "" || p.Origin == schemas.OriginForward || p.Origin == schemas.OriginDistilled
+	}); len(pairs) == 0 {
 		return metrics.Measure{}, cmp.Or(err, fmt.Errorf("style %s has no pairs that a teacher made", r.Style))
 	}
 	slices.SortFunc(pairs, func(a, b schemas.Pair) int { return cmp.Compare(b.SentenceID, a.SentenceID) })

@@ -24,8 +24,9 @@ type plan struct {
 	Texts  []string        // the sentences and rewrites that are to be nowhere
 	Shared int             // the others, which stand in what stays too
 
-	Shown   map[string]bool // the ids of the source's pairs, which the teacher of a forward pair may have seen
-	Orphans map[string]int  // by id, the revision below which a forward pair is to go for that
+	Shown     map[string]bool // the ids of the source's pairs, which the teacher of a forward pair may have seen
+	Orphans   map[string]int  // by id, the revision below which a forward pair is to go for that
+	Distilled map[string]int  // the same for a distilled pair, which goes with any forgetting
 
 	Jobs, Checkpoints []string // that have learnt from it
 	Kept              []string // the other checkpoints. A group's job also makes other styles' classifiers
@@ -48,7 +49,7 @@ func (p *plan) saw(shown []string) bool {
 // plan comes after forgetting. It goes by the topics, and so also finds what was forgotten long ago.
 func (svc *Service) plan(ctx context.Context, rewrite *streams.Rewrite, style, source string) (*plan, error) {
 	p := &plan{Style: style, Source: source, At: time.Now().UnixMilli(), Gone: map[string]bool{}, Paired: map[string]bool{}}
-	p.Shown, p.Orphans = map[string]bool{}, map[string]int{}
+	p.Shown, p.Orphans, p.Distilled = map[string]bool{}, map[string]int{}, map[string]int{}
 	for _, b := range svc.Bindings {
 		if b.Style == style {
 			p.Bindings = append(p.Bindings, b.Name)
@@ -81,6 +82,8 @@ func (svc *Service) findSentences(ctx context.Context, p *plan) error {
 			}
 			if pair.Origin == schemas.OriginForward && p.saw(pair.Demonstrations) { // which came earlier in the style's partition
 				p.Orphans[pair.SentenceID] = max(p.Orphans[pair.SentenceID], pair.Revision+1)
+			} else if pair.Origin == schemas.OriginDistilled && pair.Retracted == schemas.RetractedForgotten {
+				p.Distilled[pair.SentenceID] = max(p.Distilled[pair.SentenceID], pair.Revision)
 			}
 		}
 		return nil

@@ -122,7 +122,8 @@ func (r rules) sentence(s schemas.Sentence, event any) (_ any, owned bool) {
 
 // pairLost spares a pair that another source has for the same sentence, and the retractions that order it.
 func (r rules) pairLost(pair schemas.Pair) bool {
-	orphan := pair.Origin == schemas.OriginForward && pair.Revision < r.Orphans[pair.SentenceID]
+	orphan := pair.Origin == schemas.OriginForward && pair.Revision < r.Orphans[pair.SentenceID] ||
+		pair.Origin == schemas.OriginDistilled && pair.Revision < r.Distilled[pair.SentenceID]
 	return r.whole() || pair.Retracted == "" && (orphan || pairs.From(r.Source, pair.Source)) || r.Gone[pair.SentenceID] && !r.Paired[pair.SentenceID]
 }
 

@@ -128,9 +128,11 @@ func (a *Adapter) Generate(ctx context.Context, sources [][]int64, how Decoding)
 
 func (a *Adapter) end() int64 { return a.manifest.EOSID }
 
-// outputLimit is tighter than a compact model's, because every row's cache is set aside for it.
-func (a *Adapter) outputLimit(source []int64) int {
-	return min(a.manifest.MaxOutputTokens, 3*len(source)/2+12, mostPositions-len(source))
+func (a *Adapter) outputLimit(source []int64) int { return a.manifest.adapterLimit(source) }
+
+// adapterLimit is tighter than a compact model's, because every row's cache is set aside for it.
+func (m Manifest) adapterLimit(source []int64) int {
+	return min(m.MaxOutputTokens, 3*len(source)/2+12, mostPositions-len(source))
 }
 
 // span is the most tokens that a source and its output have.

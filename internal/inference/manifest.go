@@ -105,7 +105,7 @@ func (m Manifest) bounded() bool {
 }
 
 // fits reports whether every token that it names is below a vocabulary's size.
-func (m Manifest) fits(vocabulary int) bool {
+func (m Manifest) fits(vocabulary int64) bool {
 	named := slices.Concat(append(slices.Collect(maps.Values(m.Prefixes)), m.DecoderPrefix, m.Opening, m.Closing, []int64{m.EOSID, m.PadID})...)
-	return slices.Min(named) >= 0 && slices.Max(named) < int64(vocabulary)
+	return slices.Min(named) >= 0 && slices.Max(named) < vocabulary
 }

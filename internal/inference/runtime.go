@@ -84,11 +84,11 @@ func openSession(path string, inputs, outputs []string, further ...func(*ort.Ses
 	return &session{graph: graph}, nil
 }
 
-// onCUDA puts a graph on the first GPU.
+// onCUDA puts a graph on the first GPU, in true fp32.
 func onCUDA(options *ort.SessionOptions) error {
 	cuda, err := ort.NewCUDAProviderOptions()
 	if err == nil {
-		err = errors.Join(options.AppendExecutionProviderCUDA(cuda), cuda.Destroy())
+		err = errors.Join(cuda.Update(map[string]string{"use_tf32": "0"}), options.AppendExecutionProviderCUDA(cuda), cuda.Destroy())
 	}
 	if err != nil {
 		return fmt.Errorf("ONNX Runtime cannot use CUDA (%w): check the driver with nvidia-smi, or unset onnx.library to serve on the CPU", err)

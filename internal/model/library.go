@@ -5,9 +5,11 @@ package model
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/inference"
+	"github.com/idiolect/idiolect/internal/inference/vllm"
 	"github.com/idiolect/idiolect/internal/model/checkpoints"
 	"github.com/idiolect/idiolect/internal/model/pretrained"
 	"github.com/idiolect/idiolect/internal/restyle"
@@ -17,7 +19,8 @@ import (
 // Library opens pretrained models, and the checkpoints of a store.
 type Library struct {
 	*pretrained.Models
-	Store checkpoints.Store
+	Store  checkpoints.Store
+	Remote vllm.Server // which runs the adapters, unless it is zero
 }
 
 // Load verifies a checkpoint and opens it.
@@ -37,7 +40,24 @@ func Load[M any](ctx context.Context, l *Library, checkpoint schemas.Checkpoint,
 
 // Generator verifies a checkpoint and opens it. The caller closes it.
 func (l *Library) Generator(ctx context.Context, k schemas.Checkpoint) (*restyle.Generator, error) {
-	return Load(ctx, l, k, func(dir string) (*restyle.Generator, error) { return restyle.Load(dir, l.Bases(ctx, k.Base)) })
+	return Load(ctx, l, k, func(dir string) (*restyle.Generator, error) { return restyle.Load(dir, l.engines(ctx, k.Base)) })
+}
+
+func (l *Library) engines(ctx context.Context, base string) restyle.Engines {
+	if l.Remote.URL == "" {
+		return l.Bases(ctx, base).Engine
+	}
+	return func(dir string, m inference.Manifest) (restyle.Engine, func() error, error) {
+		dir, err := filepath.Abs(dir)
+		if err != nil {
+			return nil, nil, err
+		}
+		adapter, err := l.Remote.Load(ctx, base, dir, m)
+		if err != nil {
+			return nil, nil, err
+		}
+		return adapter, adapter.Close, nil
+	}
 }
 
 // IsAdapter reports whether a generator is an adapter. Its files are then all that serving and further training need, beside its base.

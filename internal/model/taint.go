@@ -130,6 +130,9 @@ func (t Taint) Has(k schemas.Checkpoint) bool {
 	return false
 }
 
+// HasID is Has for a checkpoint of this home.
+func (t Taint) HasID(id string) bool { return t.named[id] || t.Has(t.known[id]) }
+
 // HasJob is Has for whatever a job has trained so far.
 func (t Taint) HasJob(job schemas.Job) bool {
 	return t.Has(schemas.Checkpoint{Model: job.Model, Styles: job.Styles, Data: job.Data, Settings: map[string]string{"started_from": job.Parent}})

@@ -1,6 +1,7 @@
 package pairs
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -52,10 +53,28 @@ func (svc *Service) ForgetOrphans(ctx context.Context, style string) (int, error
 	var retractions []schemas.Pair
 	for _, pair := range current {
 		if pair.Origin == schemas.OriginForward && gone.Any(pair.Demonstrations) {
-			retractions = append(retractions, schemas.Pair{
-				SentenceID: pair.SentenceID, Style: style, Origin: pair.Origin, Revision: pair.Revision + 1, Retracted: schemas.RetractedForgotten,
-			})
+			retractions = append(retractions, forgotten(pair))
 		}
 	}
 	return len(retractions), topics.Pairs.Publish(ctx, svc.Kafka, retractions...)
+}
+
+// ForgetDistilled is ForgetOrphans for the pairs of an adapter that has learnt forgotten text.
+func (svc *Service) ForgetDistilled(ctx context.Context, style string) error {
+	taint, err := svc.Catalog.Taint(ctx, "", nil)
+	if err != nil {
+		return err
+	}
+	current, err := svc.Pairs.Current(ctx, style)
+	var retractions []schemas.Pair
+	for _, pair := range current {
+		if pair.Origin == schemas.OriginDistilled && taint.HasID(pair.Teacher) {
+			retractions = append(retractions, forgotten(pair))
+		}
+	}
+	return cmp.Or(err, topics.Pairs.Publish(ctx, svc.Kafka, retractions...))
+}
+
+func forgotten(pair schemas.Pair) schemas.Pair {
+	return schemas.Pair{SentenceID: pair.SentenceID, Style: pair.Style, Origin: pair.Origin, Revision: pair.Revision + 1, Retracted: schemas.RetractedForgotten}
 }

@@ -63,6 +63,12 @@ func (svc *Service) Retraction(ctx context.Context, style, source string) (*Retr
 			plan.Pairs++
 		}
 	}
+	for _, pair := range r.pairs { // an adapter's rewrites may carry anything that it has learnt
+		if pair.Origin == schemas.OriginDistilled && plan.Pairs > 0 && !From(source, pair.Source) {
+			r.forgetPair(pair)
+			plan.Pairs++
+		}
+	}
 	for _, pair := range r.pairRetractions {
 		plan.ids[[2]string{pair.SentenceID, pair.Origin}] = true
 	}
@@ -98,6 +104,8 @@ func (svc *Service) Retract(ctx context.Context, r *Retraction) error {
 		return err
 	}
 	if _, err := svc.ForgetOrphans(ctx, style); err != nil {
+		return err
+	} else if err := svc.ForgetDistilled(ctx, style); err != nil {
 		return err
 	}
 	if r.source == "" || r.source == state.CorrectionsSource {

@@ -53,10 +53,10 @@ func rejectedInReview(s schemas.Sentence, neutral, teacher string) schemas.Rejec
 	return schemas.Rejection{Sentence: s, Stage: "review", Reason: "rejected_in_review", Neutral: neutral, Model: teacher}
 }
 
-// Struck returns the retractions of a style's forward pairs that a person has turned down, which are not to be made again.
+// Struck returns the retractions of a style's forward and distilled pairs that a person has turned down, which are not to be made again.
 func (svc *Service) Struck(ctx context.Context, style string) (struck []schemas.Pair, _ error) {
 	err := topics.Pairs.Scan(ctx, svc.Kafka, func(p schemas.Pair, _ streams.Record) error {
-		if p.Style == style && p.Origin == schemas.OriginForward && p.Retracted == schemas.RetractedStruck {
+		if p.Style == style && (p.Origin == schemas.OriginForward || p.Origin == schemas.OriginDistilled) && p.Retracted == schemas.RetractedStruck {
 			struck = append(struck, p)
 		}
 		return nil

@@ -18,20 +18,37 @@ const (
 // adapter is a student that is a LoRA adapter on a language model.
 type adapter struct {
 	codec
-	model   *inference.Adapter
+	model   Engine
 	release func() error
 }
 
-func loadAdapter(dir string, c codec, bases Bases) (adapter, error) {
-	base, release, err := bases(c.BaseSHA256)
+// Engine runs one adapter, in this process or in another.
+type Engine interface {
+	Generate(ctx context.Context, sources [][]int64, how inference.Decoding) ([][]inference.Hypothesis, error)
+}
+
+// Engines lends one for an adapter's folder, until release is called.
+type Engines func(dir string, m inference.Manifest) (_ Engine, release func() error, _ error)
+
+// Bases lends the base whose weights have a SHA-256 sum, until release is called.
+type Bases func(sum string) (base *inference.Base, release func() error, err error)
+
+// Engine runs an adapter in this process.
+func (b Bases) Engine(dir string, m inference.Manifest) (Engine, func() error, error) {
+	base, release, err := b(m.BaseSHA256)
 	if err != nil {
-		return adapter{}, err
+		return nil, nil, err
 	}
-	model, err := inference.LoadAdapter(dir, c.Manifest, base)
+	model, err := inference.LoadAdapter(dir, m, base)
 	if err != nil {
-		return adapter{}, errors.Join(err, release())
+		return nil, nil, errors.Join(err, release())
 	}
-	return adapter{c, model, release}, nil
+	return model, release, nil
+}
+
+func loadAdapter(dir string, c codec, engines Engines) (adapter, error) {
+	model, release, err := engines(dir, c.Manifest)
+	return adapter{c, model, release}, err
 }
 
 // source is laid out as adapter.py does it.

@@ -15,15 +15,15 @@ import (
 )
 
 // converted lends the base in a folder.
-func converted(t *testing.T, weights string) Bases {
-	return func(sum string) (*inference.Base, func() error, error) {
+func converted(t *testing.T, weights string) Engines {
+	return Bases(func(sum string) (*inference.Base, func() error, error) {
 		dir := t.TempDir()
 		if err := inference.ConvertBase(t.Context(), weights, sum, dir); err != nil {
 			return nil, nil, err
 		}
 		base, err := inference.LoadBase(dir)
 		return base, base.Close, err
-	}
+	}).Engine
 }
 
 // step is some tokens, and what the engine finds likeliest after them.
@@ -146,6 +146,7 @@ func TestAdapter(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	})
+	t.Run("on a stand-in for vLLM, it writes the same", func(t *testing.T) { testRemote(t, g, dirs["llama"]) })
 	t.Run("is safe for concurrent use", func(t *testing.T) { testConcurrency(t, g) })
 	t.Run("keeps foreign text", func(t *testing.T) { testForeignText(t, g) })
 	t.Run("refuses another base", func(t *testing.T) {

@@ -46,11 +46,8 @@ type Generator struct {
 	familiar   familiar
 }
 
-// Bases lends the base whose weights have a SHA-256 sum, until release is called.
-type Bases func(sum string) (base *inference.Base, release func() error, err error)
-
-// Load opens the folder that a generator job wrote. Only an adapter calls for a base.
-func Load(dir string, bases Bases) (*Generator, error) {
+// Load opens the folder that a generator job wrote. Only an adapter calls for an engine.
+func Load(dir string, engines Engines) (*Generator, error) {
 	m, tok, err := inference.ReadFolder(dir, "generator")
 	if err != nil {
 		return nil, err
@@ -62,7 +59,7 @@ func Load(dir string, bases Bases) (*Generator, error) {
 	if c := (codec{m, tok}); m.BaseSHA256 == "" {
 		g.student, err = loadCompact(dir, c)
 	} else {
-		g.student, err = loadAdapter(dir, c, bases)
+		g.student, err = loadAdapter(dir, c, engines)
 	}
 	if err != nil {
 		return nil, err

@@ -10,10 +10,10 @@ import (
 
 var check = testkit.Check
 
-func load(t *testing.T, dir string, bases Bases) *Generator {
+func load(t *testing.T, dir string, engines Engines) *Generator {
 	t.Helper()
 	check(t, inference.Init(testkit.Runtime(t)))
-	g, err := Load(dir, bases)
+	g, err := Load(dir, engines)
 	check(t, err)
 	t.Cleanup(func() { check(t, g.Close()) })
 	return g

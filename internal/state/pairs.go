@@ -49,7 +49,9 @@ func addPair(c *change, pair schemas.Pair, record streams.Record) {
 		}
 	}
 	if partition != nowhere {
-		c.exec("INSERT INTO places VALUES (?, ?, ?)", pair.Style, partition, record.Offset)
+		if pair.Origin != schemas.OriginDistilled { // which brings no job nearer
+			c.exec("INSERT INTO places VALUES (?, ?, ?)", pair.Style, partition, record.Offset)
+		}
 		c.count(pair.Style, "pairs", +1)
 		sum.toggle(pair, pair.Revision)
 	}

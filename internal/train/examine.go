@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/idiolect/idiolect/internal/eval"
 	"github.com/idiolect/idiolect/internal/eval/metrics"
@@ -45,7 +46,9 @@ func (r *runner) examine(ctx context.Context, generator, classifier schemas.Chec
 		e := example(pair, prose.Tidy, r.Protect.Mask)
 		inputs, references = append(inputs, e.Neutral), append(references, e.Stylized)
 	}
+	began := time.Now()
 	results, err := loaded.Restyle(ctx, inputs, options)
+	took := time.Since(began)
 	if err != nil || len(inputs) == 0 {
 		return m, err
 	}
@@ -54,7 +57,7 @@ func (r *runner) examine(ctx context.Context, generator, classifier schemas.Chec
 	if err != nil {
 		return m, err
 	}
-	m = marks{joint: metrics.Joint(inputs, outputs, references, styled), scores: map[string]float64{}}
+	m = marks{joint: metrics.Joint(inputs, outputs, references, styled), scores: map[string]float64{}, seconds: took.Seconds()}
 	for name, measure := range map[string]metrics.Measure{
 		"joint": m.joint, "bleu": metrics.BLEU(outputs, references, metrics.SplittingOf(references)), "chrf": metrics.ChrF(outputs, references),
 		"copy_bleu": metrics.BLEU(inputs, references, metrics.SplittingOf(references)), "copy_chrf": metrics.ChrF(inputs, references),

@@ -19,7 +19,7 @@ var withoutQuotes = strings.NewReplacer(`"`, "", "“", "", "”", "")
 func example(pair schemas.Pair, normalise, mask func(string) string) pytorch.Pair {
 	e, edited := pytorch.Pair{Neutral: mask(normalise(pair.Neutral)), Stylized: mask(normalise(pair.Stylized))}, pair.Origin == schemas.OriginEdited
 	switch _, judged := pair.Scores[origins.EntailsBack]; {
-	case edited, pair.Origin == schemas.OriginForward: // which has met the judge of what is served
+	case edited, pair.Origin == schemas.OriginForward, pair.Origin == schemas.OriginDistilled: // which have met the judge of what is served
 		e.Fit = pytorch.Close
 	case judged && (origins.Loose(pair) || prose.Same(e.Neutral, e.Stylized)):
 		e.Fit = pytorch.Loose

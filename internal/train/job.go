@@ -10,6 +10,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -95,6 +96,9 @@ func run(ctx context.Context, job schemas.Job, recipe config.Train, do steps) (e
 	rule := rule{recipe.PromoteMinPairs, 1 - (1-recipe.PromoteConfidence)/float64(max(1, len(groups.Of(rival))))}
 	var verdicts []verdict
 	for _, own := range pairs.stocks {
+		if own.distilled > 0 {
+			generator.Settings[groups.Distilled] = fmt.Sprint(own.distilled)
+		}
 		now, err := do.examine(ctx, generator, classifiers[own.style], own)
 		if err != nil {
 			return end(fmt.Errorf("the exported generator does not work: %w", err))
@@ -105,6 +109,8 @@ func run(ctx context.Context, job schemas.Job, recipe config.Train, do steps) (e
 				return nil, err
 			} else if err != nil {
 				v.reason = "the served checkpoint does not work: " + err.Error()
+			} else if own.distilled > 0 && model.IsAdapter(rival) {
+				rule.trade(&v, now, before)
 			} else {
 				rule.compare(&v, now, before, rival)
 			}

@@ -64,7 +64,7 @@ func (w working) survey(context.Context, []schemas.Span) (survey, error) {
 			}
 		}
 		return nil
-	}, retractions, groups.OfJob(w.job), origins.Mix{})
+	}, retractions, groups.OfJob(w.job), origins.Mix{}, false)
 }
 
 func (w *world) inUse(_ context.Context, _, kind string) (schemas.Checkpoint, bool, error) {

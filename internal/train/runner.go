@@ -9,7 +9,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/state/dataset"
@@ -36,7 +38,18 @@ func (r *runner) survey(ctx context.Context, seen []schemas.Span) (survey, error
 	if err = cmp.Or(err, r.Styles.Sync(ctx)); err != nil {
 		return survey{}, err
 	}
-	return newSurvey(walk, retractions, groups.OfJob(r.job), r.Settings.Mix())
+	compact := false
+	if err := walk(func(pair schemas.Pair, _ bool) { compact = compact || pair.Origin == schemas.OriginDistilled }); err != nil {
+		return survey{}, err
+	} else if compact { // or it makes no difference
+		dir, err := r.Library.Cache.Model(ctx, r.job.Base, assets.Safetensors)
+		if err != nil {
+			return survey{}, err
+		}
+		large, _ := inference.TakesAdapter(dir)
+		compact = !large
+	}
+	return newSurvey(walk, retractions, groups.OfJob(r.job), r.Settings.Mix(), compact)
 }
 
 func (r *runner) inUse(ctx context.Context, model, kind string) (schemas.Checkpoint, bool, error) {

@@ -26,6 +26,7 @@ type stock struct {
 	pairs, fresh int
 	lessons      int  // the fresh ones that a generator trains on
 	given        int  // the author's, whose neutral side is the user's own and no teacher's
+	distilled    int  // an adapter's rewrites that are no copies
 	retracted    bool // whether one that the served checkpoint has seen is gone
 	// The author's, those of them that are never trained on, and those whose sides differ.
 	authored, heldOut, differ dataset.Sample[schemas.Pair]
@@ -37,10 +38,18 @@ type lessons struct {
 	heldOut []schemas.Pair
 }
 
-func newSurvey(walk dataset.Walk, retractions []schemas.Pair, styles []string, mix origins.Mix) (s survey, err error) {
+// newSurvey gives distilled pairs only to a compact student.
+func newSurvey(walk dataset.Walk, retractions []schemas.Pair, styles []string, mix origins.Mix, compact bool) (s survey, err error) {
 	s.walk = walk
-	if s.copies, err = mix.Copies(walk); err != nil {
+	copies, err := mix.Copies(walk)
+	if err != nil {
 		return s, err
+	}
+	s.copies = func(pair schemas.Pair) int {
+		if pair.Origin == schemas.OriginDistilled && (!compact || prose.Same(pair.Neutral, pair.Stylized)) {
+			return 0
+		}
+		return copies(pair)
 	}
 	of, all := map[string]*stock{}, 0
 	for _, style := range styles {
@@ -62,6 +71,9 @@ func newSurvey(walk dataset.Walk, retractions []schemas.Pair, styles []string, m
 func (s *stock) add(pair schemas.Pair, earlier, used bool) {
 	if s.pairs++; !earlier {
 		s.fresh++
+	}
+	if pair.Origin == schemas.OriginDistilled && used {
+		s.distilled++
 	}
 	if heldOut(pair) {
 		s.heldOut.Add(pair)

@@ -48,20 +48,6 @@ func (t Trainer) Device(ctx context.Context) (pytorch.Device, error) {
 	return device, err
 }
 
-// Rehearse takes a model with random weights through training on that device.
-func (t Trainer) Rehearse(ctx context.Context, report func(pytorch.Progress)) (_ []pytorch.Finding, err error) {
-	python, err := t.Library.Trainer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp("", "idiolect-check-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	return python.Check(ctx, t.Settings.TrainDevice, dir, report)
-}
-
 // start gives a run the folders of the weights that it begins with.
 func (t Trainer) start(ctx context.Context, run *pytorch.Job, base string, from schemas.Checkpoint) (err error) {
 	switch run.Parent = ""; {

@@ -27,6 +27,7 @@ const (
 type marks struct {
 	joint, success metrics.Measure // the latter may be zero
 	scores         map[string]float64
+	seconds        float64 // that its rewrites took, with their check
 }
 
 // deciding returns the measure that promotion goes by, and its name.
@@ -91,6 +92,22 @@ func (r rule) compare(v *verdict, own, rivals marks, rival schemas.Checkpoint) {
 	}
 	if v.reason = fmt.Sprintf("%s: %s score %.3f against %.3f on %d held-out sentences", word, name, now, before, pairs); behind > 0 {
 		v.reason += fmt.Sprintf(", and an earlier checkpoint was %.3f above that", behind)
+	}
+}
+
+// trade judges a distilled student, which is expected to be worse than its adapter, and says what its pace costs.
+func (r rule) trade(v *verdict, own, adapters marks) {
+	measure, name := own.deciding()
+	earlier, _ := adapters.deciding()
+	now, before := measure.Value(), earlier.Value()
+	if math.IsNaN(now + before) {
+		v.reason = "distilled: there are no held-out pairs to compare on"
+		return
+	}
+	v.scores["served_"+name], v.scores["pace_ratio"] = before, adapters.seconds/own.seconds
+	v.reason = fmt.Sprintf("distilled: %.1f times the adapter's pace, for a %s score of %.3f against %.3f", v.scores["pace_ratio"], name, now, before)
+	if v.declined = now < collapse*before && r.confidence < 1; v.declined {
+		v.reason += ", which is under half: give it more plain sentences, or a larger base"
 	}
 }
 

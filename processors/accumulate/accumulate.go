@@ -49,7 +49,7 @@ func (p Processor) Count(ctx context.Context, pairs []schemas.Pair) ([]schemas.T
 	var requests []schemas.TrainingRequest
 	seen := map[string]bool{}
 	for _, pair := range pairs {
-		if seen[pair.Style] {
+		if seen[pair.Style] || pair.Origin == schemas.OriginDistilled { // whose command asks for its own job
 			continue
 		}
 		seen[pair.Style] = true

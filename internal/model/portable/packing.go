@@ -132,7 +132,7 @@ func (p Packing) Load(ctx context.Context, models *pretrained.Models, folder str
 	if err != nil {
 		return nil, nil, err
 	}
-	generator, err := restyle.Load(filepath.Join(folder, schemas.KindGenerator), models.Bases(ctx, base))
+	generator, err := restyle.Load(filepath.Join(folder, schemas.KindGenerator), models.Bases(ctx, base).Engine)
 	if err != nil {
 		return nil, nil, err
 	}

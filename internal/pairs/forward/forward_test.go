@@ -352,3 +352,28 @@ func TestOneThatIsStruckOutIsNotMadeAgain(t *testing.T) {
 		t.Errorf("of %d pairs %d are left, after %d more requests", made.Passed, len(left), teacher.requests()-asked)
 	}
 }
+
+func TestDistilledPairsBringNoJobNearerAndGoWithAnyForgetting(t *testing.T) {
+	ctx, a := t.Context(), withPairs(t, 10)
+	apptest.Must(a.Pairs.Import(ctx, "s", schemas.OriginImported, apptest.Rows("diary.tsv", 10, 11)))(t)
+	seen, _, _, err := a.Train.Pairs.Snapshot(ctx, "s")
+	check(t, err)
+	check(t, topics.Pairs.Publish(ctx, a.Kafka, schemas.Pair{
+		SentenceID: schemas.SentenceID("s", "It rains."), Style: "s", Origin: schemas.OriginDistilled, Source: "everyday:1", Neutral: "It rains.", Stylized: "Lo, it raineth.", Teacher: "s-0001",
+	}))
+	if fresh := apptest.Must(a.Train.Pairs.Since(ctx, "s", seen))(t); fresh != 0 {
+		t.Errorf("%d count towards the threshold", fresh)
+	}
+	check(t, a.Close())
+	check(t, app.Erase(ctx, a.Pipeline.Home, a.Settings, io.Discard, "s", "diary.tsv", func(forget.Outcome) {}, func(forget.Report) {}))
+	a = apptest.Beside(t, a)
+	check(t, topics.Pairs.Scan(ctx, a.Kafka, func(pair schemas.Pair, _ streams.Record) error {
+		if strings.Contains(pair.Stylized, "raineth") {
+			t.Errorf("%+v is left", pair)
+		}
+		return nil
+	}))
+	if left := apptest.Must(a.Pairs.List(ctx, "s"))(t); len(left) != 10 {
+		t.Errorf("%d pairs are left", len(left))
+	}
+}

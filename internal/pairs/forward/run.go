@@ -72,7 +72,7 @@ func (r *run) publish(ctx context.Context, passed []schemas.Pair) error {
 		return err
 	}
 	passed = slices.DeleteFunc(passed, func(pair schemas.Pair) bool {
-		return gone.Any(pair.Demonstrations) || slices.ContainsFunc(struck, func(p schemas.Pair) bool { return p.SentenceID == pair.SentenceID })
+		return gone.Any(pair.Demonstrations) || slices.ContainsFunc(struck, func(p schemas.Pair) bool { return p.SentenceID == pair.SentenceID && p.Origin == pair.Origin })
 	})
 	if err := topics.Pairs.Publish(ctx, r.Kafka, passed...); err != nil {
 		return err

@@ -8,6 +8,9 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
+// Distilled names the setting of a compact checkpoint that says how many of an adapter's rewrites it has learnt.
+const Distilled = "distilled_pairs"
+
 // formerDefaults are the bases that earlier releases chose for a style that named none.
 var formerDefaults = []string{"google-t5/t5-small", "facebook/bart-base", "fnlp/bart-base-chinese"}
 
@@ -18,7 +21,7 @@ func NextBase(served schemas.Checkpoint, styles ...schemas.Style) string {
 	for _, style := range styles {
 		chosen, tag = cmp.Or(chosen, style.Base), cmp.Or(tag, style.Language)
 	}
-	if chosen == "" && slices.Contains(formerDefaults, served.Base) {
+	if chosen == "" && served.Settings[Distilled] == "" && slices.Contains(formerDefaults, served.Base) {
 		served.Base = ""
 	}
 	return cmp.Or(served.Base, chosen, language.Of(cmp.Or(tag, language.English)).Teacher)

@@ -41,6 +41,7 @@ var uses = map[string]Use{
 	schemas.OriginCorrection: {Apart: true, Direct: true, Augments: true},
 	schemas.OriginSynthetic:  {Taught: true},
 	schemas.OriginForward:    {Apart: true, Direct: true},
+	schemas.OriginDistilled:  {Apart: true, Direct: true},
 	schemas.OriginEdited:     {Apart: true, Direct: true, Stressed: true},
 	schemas.OriginRefined:    {Apart: true, Direct: true, Mined: true, Found: true},
 }

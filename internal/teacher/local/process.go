@@ -2,6 +2,7 @@ package local
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -47,7 +48,7 @@ func launch(ctx context.Context, python, dir, model string) (*process, error) {
 		return nil, err
 	}
 	command := exec.Command(python, append(start, model)...)
-	command.Env = slices.Concat(tuning, os.Environ(), []string{"HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_PROGRESS_BARS=1"})
+	command.Env = environment()
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C must let the requests under way finish
 	stdout, err := command.StdoutPipe()
 	if err != nil {
@@ -72,6 +73,30 @@ func launch(ctx context.Context, python, dir, model string) (*process, error) {
 		return nil, p.ending()
 	}
 	return p, nil
+}
+
+// Check compares the engine with the plain model in a folder, and returns what it found and whether that is right.
+func Check(ctx context.Context, python, dir, model string) (state string, ok bool, _ error) {
+	start, err := assets.PythonArguments(embedded, "idiolect_teacher", dir)
+	if err != nil {
+		return "", false, err
+	}
+	var log strings.Builder
+	command := exec.CommandContext(ctx, python, append(start, "--check", model)...)
+	command.Env, command.Stderr = environment(), &log
+	var finding struct {
+		State string
+		OK    bool
+	}
+	printed, err := command.Output()
+	if err = cmp.Or(err, json.Unmarshal(printed, &finding)); err != nil {
+		return "", false, fmt.Errorf("the local teacher fails (%w):\n%s", err, log.String())
+	}
+	return finding.State, finding.OK, nil
+}
+
+func environment() []string {
+	return slices.Concat(tuning, os.Environ(), []string{"HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_PROGRESS_BARS=1"})
 }
 
 // watch passes the server's warnings on, and returns when it has exited.

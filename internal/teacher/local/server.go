@@ -27,6 +27,8 @@ const (
 
 	// idleLimit gives the model's several gigabytes back between bursts of sentences.
 	idleLimit = 5 * time.Minute
+	// gpuIdleLimit is shorter, because a job needs the card.
+	gpuIdleLimit = 20 * time.Second
 )
 
 // Server is safe for concurrent use. Do not copy it after first use.
@@ -88,7 +90,9 @@ func (s *Server) leave() {
 	if s.asking--; s.idle == nil {
 		s.idle = time.AfterFunc(idleLimit, s.Close)
 	}
-	s.idle.Reset(idleLimit)
+	if s.idle.Reset(idleLimit); s.process != nil && s.process.Device != "cpu" {
+		s.idle.Reset(gpuIdleLimit)
+	}
 }
 
 // Close stops the server, unless a request is under way. A later Ask starts it again.

@@ -20,6 +20,7 @@ type Defaults struct {
 	Classifier string
 	Entailment string // empty if no model has been measured
 	Teacher    string // the local one, which is also the base of the default student
+	Compact    string // the base of a distilled student
 	MaskModel  string // it fills the contrastive loss's masked negatives
 
 	MeaningJudge string // a second NLI model, for evaluation alone; empty if there is none
@@ -43,15 +44,15 @@ func Of(tag string) Defaults {
 			Embedder: "Xenova/all-MiniLM-L6-v2", Classifier: "sentence-transformers/all-MiniLM-L6-v2",
 			Entailment: "cross-encoder/nli-deberta-v3-base", Teacher: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 			BERTScore: "FacebookAI/roberta-base", BERTScoreLayer: 10, MinSimilarity: 0.25, MaxLengthRatio: 2,
-			MaskModel: "distilbert/distilbert-base-uncased", MeaningJudge: "cross-encoder/nli-deberta-v3-xsmall",
+			MaskModel: "distilbert/distilbert-base-uncased", MeaningJudge: "cross-encoder/nli-deberta-v3-xsmall", Compact: "google-t5/t5-small",
 		}
 	}
 	defaults := Defaults{
-		Embedder: multilingualEncoder, Classifier: multilingualEncoder, Teacher: "Qwen/Qwen2.5-1.5B-Instruct",
+		Embedder: multilingualEncoder, Classifier: multilingualEncoder, Teacher: "Qwen/Qwen2.5-1.5B-Instruct", Compact: "google/mt5-small",
 		BERTScore: multilingualBERT, BERTScoreLayer: 9, MinSimilarity: 0.5, MaxLengthRatio: 2, MaskModel: multilingualBERT,
 	}
 	if Primary(tag) == Chinese { // modern Chinese takes up to 2.6 times the characters of classical
-		defaults.MaxLengthRatio = 2.5
+		defaults.MaxLengthRatio, defaults.Compact = 2.5, "fnlp/bart-base-chinese"
 	}
 	return defaults
 }

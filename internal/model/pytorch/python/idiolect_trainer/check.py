@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
+import peft
 import torch
 import transformers
 
@@ -74,12 +75,12 @@ def check(device: Device, folder: Path) -> list[Finding]:
     return [
         _learning(whole, _pace(whole, base, training, device)),
         _resuming(whole, stopped, resumed),
-        adapter,
+        *adapter,
         *(_exporting(folder / precision / "out", precision, validation[:8]) for precision in EXPORT_GAP),
     ]
 
 
-def _adapter(job: dict[str, Any], folder: Path, full_size: bool) -> Finding:
+def _adapter(job: dict[str, Any], folder: Path, full_size: bool) -> tuple[Finding, Finding]:
     standin.write_causal_base(folder / "causal", Path(job["base"]), full_size)
     job = job | {"base": str(folder / "causal"), "learning_rate": 5e-4 if full_size else 5e-3}
     stopped = _run(job, folder / "adapter", stop_at=ADAPTER_STOP)
@@ -90,7 +91,27 @@ def _adapter(job: dict[str, Any], folder: Path, full_size: bool) -> Finding:
         f"stopped at step {len(stopped.losses)} and resumed at {at}, "
         f"its loss goes from {first:.2f} to {last:.2f}, at {pace:.0f} examples a second"
     )
-    return Finding("adapter", state, at == len(stopped.losses) and last < first - LEAST_FALL)
+    learning = Finding("adapter", state, at == len(stopped.losses) and last < first - LEAST_FALL)
+    return learning, _adapter_export(job, folder / "adapter" / "out", last)
+
+
+@torch.no_grad()
+def _adapter_export(job: dict[str, Any], checkpoint: Path, trained: float) -> Finding:
+    """Loads the checkpoint afresh, and lays out each pair as its model.json tells serving to."""
+    manifest = json.loads((checkpoint / "model.json").read_text("utf-8"))
+    base = folders.load_model(transformers.AutoModelForCausalLM, Path(job["base"]))
+    model = peft.PeftModel.from_pretrained(base, checkpoint).to(job["device"])
+    tokenizer, losses = folders.load_tokenizer(checkpoint), []
+    for pair in job["validation"]:
+        sides = (" " + pair["neutral"], " " + pair["stylized"])
+        source, target = (tokenizer.encode(side, add_special_tokens=False).ids for side in sides)
+        prompt = manifest["opening"] + source + manifest["closing"]
+        tokens = torch.tensor([*prompt, *target, manifest["eos_id"]], device=job["device"])
+        logits = model(tokens[None]).logits[0, len(prompt) - 1 : -1]
+        losses.append(torch.nn.functional.cross_entropy(logits, tokens[len(prompt) :], reduction="none"))
+    loss = torch.cat(losses).mean().item()
+    state = f"loaded afresh, it has a loss of {loss:.3f}, against {trained:.3f} in training"
+    return Finding("adapter export", state, math.isclose(loss, trained, abs_tol=RESUMED_LOSS_GAP))
 
 
 def _run(job: dict[str, Any], folder: Path, stop_at: int = 0) -> Run:

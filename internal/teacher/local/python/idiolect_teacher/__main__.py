@@ -1,6 +1,7 @@
 """Serves a model's folder on a free loopback port until standard input closes.
 
 Once it is ready, it writes one line of JSON with the port, the device and whether it takes batches.
+With --check before the folder, it only checks the engine, and writes its finding.
 """
 
 import json
@@ -16,6 +17,7 @@ from typing import Any
 import transformers
 
 from . import engine
+from .check import check
 from .copying import Penalty
 
 
@@ -83,6 +85,9 @@ def exit_with_parent() -> None:
 
 
 if __name__ == "__main__":
+    if sys.argv[1] == "--check":
+        print(json.dumps(check(Path(sys.argv[2]))), flush=True)
+        os._exit(0)  # the engine's thread would keep the process
     threading.Thread(target=exit_with_parent, daemon=True).start()
     server = Server(Path(sys.argv[1]))
     batches = isinstance(server.generate, engine.Batching)

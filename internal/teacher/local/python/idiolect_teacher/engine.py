@@ -23,6 +23,8 @@ CACHE_BYTES = 1_620_000_000
 CACHE_TOKENS = (4096, 16384)
 PAGE_TOKENS = 4  # only whole pages are shared, so the rest of a prefix is read again for each sentence
 STEP_TOKENS = 256
+# A card gives the cache half of its free memory, up to what a full batch of long prompts takes.
+GPU_CACHE_TOKENS, GPU_STEP_TOKENS = 49152, 1024
 
 GREEDY = 1e-5  # a batch mixes temperatures, and the engine divides by each
 
@@ -36,7 +38,8 @@ def load(folder: Path) -> Any:
             return _on_gpu(model, gpu)
         except RuntimeError as error:
             say(f"the GPU cannot run the teacher, so the CPU does: {str(error).splitlines()[0]}")
-            model.to("cpu")
+        model.to("cpu")  # once the error has let go of its tensors
+        torch.accelerator.empty_cache()
     if torch.cpu.get_capabilities().get("avx2"):
         int8.quantize(model)
         return model
@@ -50,9 +53,9 @@ def _on_gpu(model: Any, gpu: torch.device) -> Any:
         if not torch.cuda.is_bf16_supported(including_emulation=False):
             model.half()
     model.to(gpu)
-    torch.ones(
-        CACHE_BYTES, dtype=torch.uint8, device=gpu
-    )  # fails if there is no room, or no code for the card
+    # This fails if there is no room, or no code for the card.
+    torch.ones(CACHE_BYTES, dtype=torch.uint8, device=gpu)
+    torch.accelerator.empty_cache()
     return model
 
 
@@ -99,6 +102,7 @@ class Batching:
 
     def __init__(self, model: Any, ends: list[int]) -> None:
         tokens, cores, lanes = _cache_tokens(model), torch.get_num_threads(), 1
+        sharing.raise_read_limit()
         if model.device.type == "cpu":
             sharing.install(model)
             lanes = min(2, cores, tokens // CACHE_TOKENS[0])
@@ -120,7 +124,7 @@ class Lane:
         batching = transformers.ContinuousBatchingConfig(
             page_size=PAGE_TOKENS,
             num_blocks=capacity // PAGE_TOKENS,
-            max_batch_tokens=STEP_TOKENS,
+            max_batch_tokens=GPU_STEP_TOKENS if model.device.type == "cuda" else STEP_TOKENS,
             per_request_processors=True,
             auto_switch_to_flash=False,  # which would fetch a kernel from the hub
             use_cuda_graph=False,
@@ -175,5 +179,7 @@ def _cache_tokens(model: Any) -> int:
     heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
     width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
     each = 2 * config.num_hidden_layers * heads * width * model.dtype.itemsize
-    least, most = CACHE_TOKENS
-    return max(least, min(most, CACHE_BYTES // each))
+    (least, most), room = CACHE_TOKENS, CACHE_BYTES
+    if model.device.type == "cuda":
+        most, room = GPU_CACHE_TOKENS, max(room, torch.cuda.mem_get_info()[0] // 2)
+    return max(least, min(most, room // each))

@@ -47,8 +47,11 @@ class SharedCache(continuous_api.PagedAttentionCache):
             self.max_tokens_read *= SHARED_READS
 
 
-def install(model: Any) -> None:
+def raise_read_limit() -> None:
     vars(continuous_api)["PagedAttentionCache"] = SharedCache
+
+
+def install(model: Any) -> None:
     AttentionInterface.register("sdpa", _attend)  # the engine takes no attention of another name
     model.register_forward_pre_hook(_regroup, with_kwargs=True)
 
