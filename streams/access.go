@@ -68,18 +68,48 @@ func (e *embedded) logIn(conn net.Conn) error {
 		&kmsg.SASLHandshakeRequest{Version: 1, Mechanism: "PLAIN"},
 		&kmsg.SASLAuthenticateRequest{SASLAuthBytes: []byte(strings.Join([]string{"", folderUser, string(password)}, "\x00"))},
 	} {
-		var size int32
-		if err == nil {
-			_, err = conn.Write(kmsg.NewRequestFormatter().AppendRequest(nil, request, 0))
-		}
-		if err == nil {
-			err = binary.Read(conn, binary.BigEndian, &size)
-		}
 		if err == nil { // a refusal shows at the next request
-			_, err = io.CopyN(io.Discard, conn, int64(size))
+			_, err = exchange(conn, request)
 		}
 	}
 	return errors.Join(err, conn.SetDeadline(time.Time{}))
+}
+
+// exchange returns the body of the response to a request of a version that has no tags.
+func exchange(conn net.Conn, request kmsg.Request) ([]byte, error) {
+	var header struct{ Size, Correlation int32 }
+	if _, err := conn.Write(kmsg.NewRequestFormatter().AppendRequest(nil, request, 0)); err != nil {
+		return nil, err
+	} else if err := binary.Read(conn, binary.BigEndian, &header); err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(conn, int64(header.Size)-4))
+}
+
+// offerFirstHandshake has the broker list version 0 of the SASL handshake, as Apache Kafka does. librdkafka logs in only where that is listed, and then uses version 1.
+func (e *embedded) offerFirstHandshake(address string) error {
+	conn, err := net.DialTimeout("tcp", address, requestTimeout)
+	if err != nil {
+		return err
+	}
+	var offered kmsg.ApiVersionsResponse
+	body, err := exchange(conn, new(kmsg.ApiVersionsRequest))
+	if err = errors.Join(err, conn.Close(), offered.ReadFrom(body)); err != nil {
+		return err
+	}
+	for i, key := range offered.ApiKeys {
+		if key.ApiKey == kmsg.SASLHandshake.Int16() {
+			offered.ApiKeys[i].MinVersion = 0
+		}
+	}
+	cluster := e.cluster
+	cluster.ControlKey(kmsg.ApiVersions.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		cluster.KeepControl()
+		response := request.ResponseKind().(*kmsg.ApiVersionsResponse)
+		response.ApiKeys = offered.ApiKeys
+		return response, nil, request.GetVersion() <= 3 // librdkafka's
+	})
+	return nil
 }
 
 // ownersOnly reads nothing from another user's program.

@@ -120,6 +120,11 @@ func (e *embedded) start() error {
 		_ = listener.Close()
 		return err
 	}
+	if e.login.Password != "" {
+		if err := e.offerFirstHandshake(listener.Addr().String()); err != nil {
+			return err
+		}
+	}
 	if err := e.inspect(before); err != nil {
 		return err
 	}

@@ -23,6 +23,7 @@ func TestOurOwnStreamsComeBySentence(t *testing.T) {
 		for path, field := range map[string]string{chatPath: "choices.0.delta.content", responsesPath: "delta"} {
 			var got []string
 			for line := range strings.Lines(ask(t, "POST", base+path, fmt.Sprintf(`{"model":"loud","stream":true,"input":%q,"messages":[{"role":"user","content":%[1]q}]}`, text)).body) {
+				line = strings.TrimPrefix(line, "data: ")
 				if said := cmp.Or(gjson.Get(line, field).Str, gjson.Get(line, "error.code").Str); said != "" {
 					got = append(got, said)
 				}
@@ -36,7 +37,7 @@ func TestOurOwnStreamsComeBySentence(t *testing.T) {
 
 func TestChoicesAreStreamedWhole(t *testing.T) {
 	got := ask(t, "POST", serving(t, config.HTTP{}, nil)+chatPath, `{"model":"loud","stream":true,"n":3,"messages":[{"role":"user","content":"Go on. Do so."}]}`)
-	if first := got.get("choices.#.delta.content"); first != `["GO ON. DO SO.","Go on. Do so.","GO ON. DO SO."]` || strings.Contains(got.body, "usage") {
+	if first := gjson.Get(strings.TrimPrefix(got.body, "data: "), "choices.#.delta.content").Raw; first != `["GO ON. DO SO.","Go on. Do so.","GO ON. DO SO."]` || strings.Contains(got.body, "usage") {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -45,9 +45,8 @@ type shownSentence struct {
 func (a api) try(r *http.Request, style string, c change) (_ any, err error) {
 	var log review.Log
 	processor := serve.Processor{Generators: a.Server, See: log.See}
-	if served, err := a.Catalog.Serving(r.Context(), style, schemas.KindGenerator); err != nil {
-		return nil, err
-	} else if c.Checkpoint != served.ID {
+	// Just after a promotion, the checkpoint before it still answers.
+	if loaded, _ := a.Server.Restyle(r.Context(), serve.Options{Style: style}, []string{""}); len(loaded) == 0 || loaded[0].Checkpoint != c.Checkpoint {
 		other, err := a.Server.OpenTrial(r.Context(), style, c.Checkpoint)
 		if err != nil {
 			return nil, err

@@ -57,6 +57,8 @@ func FastText(path string, corpora ...[]string) (_ WordVectors, err error) {
 	})
 	if err != nil {
 		return nil, err
+	} else if dimensions == 0 {
+		return nil, fmt.Errorf("%s:1 is no header: %s", path, remedy)
 	} else if len(known) == 0 {
 		return nil, fmt.Errorf("%s has none of the corpora's words: give vectors of their language", path)
 	}

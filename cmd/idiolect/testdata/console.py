@@ -118,7 +118,8 @@ def empty(page):
     expect(page.locator("#pairs [open]")).to_contain_text("accountant")
     press(page, "Strike out")
     expect(page.locator("#rejections")).to_contain_text("accountant")
-    expect(page.locator("#pairs")).not_to_contain_text("accountant")
+    expect(page.locator("#pairs summary")).to_contain_text(["the printer be broken"])
+    expect(page.locator("#pairs summary", has_text="accountant")).to_have_count(0)
     with tempfile.TemporaryDirectory() as folder:
         uploads(page, Path(folder))
     speakers(page)

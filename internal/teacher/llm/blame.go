@@ -51,6 +51,7 @@ type lane struct {
 	run      int // the failures since the last
 	outage   int // the number of the first answer after the last probe that failed
 	suspects map[string]*suspect
+	failedAt time.Time
 
 	probing chan struct{} // held while one is under way, and for the fields below
 	due     time.Time
@@ -91,7 +92,7 @@ func (l *lane) failed(q Question, f *failure) (doubt bool) {
 	if *s = (suspect{f, s.tries + 1, s.unanswered + 1, l.answers}); !q.pack { // whose members soon go alone
 		l.suspects[q.key()] = s
 	}
-	l.run++
+	l.run, l.failedAt = l.run+1, time.Now()
 	return l.run >= triesPerAnswer || l.answers == 0
 }
 
@@ -120,12 +121,26 @@ func (l *lane) standing(q Question) (held bool, verdict error) {
 	return false, fault.Permanent(fmt.Errorf("the teacher has failed on this sentence %d times, and answers others (%s)", s.tries, s.detail))
 }
 
+// queueing reports whether sentences with tries left are taking turns at a limit on the rate. Any of them is as good as a probe.
+func (l *lane) queueing() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, s := range l.suspects {
+		if s.crowded && s.tries < mostTries && (s.answers < l.answers || s.unanswered < triesPerAnswer) {
+			return time.Since(l.failedAt) < 2*longestRest
+		}
+	}
+	return false
+}
+
 // admit fails unless a question may be sent now.
 func (c *Client) admit(ctx context.Context, model string, q Question) error {
 	l := c.laneOf(q.Style)
 	held, verdict := l.standing(q)
 	if !held {
 		return verdict
+	} else if l.queueing() {
+		return fault.Wait(shortestGap, "the teacher to answer another sentence")
 	} else if err := c.probe(ctx, model, q); err != nil {
 		return err
 	} else if held, verdict = l.standing(q); held {
