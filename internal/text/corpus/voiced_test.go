@@ -159,6 +159,10 @@ var mails = []example{
 	{"a.eml", mailHead + "\nTry this.\n\n  loaves = bake(rye)\nslice(loaves)\n\n> The loaves were so flat on that morning that nobody in town\nwould buy them.\n\nI know.\n", "baker@example.org:Try this.|baker@example.org:I know."},
 	{"archive", "From baker at example.org  Thu Mar 14 09:05:00 2024\nFrom: baker at example.org (The Baker)\nSubject: Bread\n\nOne.\n\nFrom \n" + mailHead + "\nTwo.\n\nFrom \n" + mailHead + "X-Gmail-Labels: Opened,Drafts\n\nNot sent.\n",
 		"baker@example.org:One.|baker@example.org:Two."},
+	{"a.eml", mailHead + "\nIt is dry.\n\n---- On Thu, 14 Mar 2024 09:05:00 miller@example.org wrote ----\n\nNot mine.\n", "baker@example.org:It is dry."},
+	{"a.eml", mailHead + "\nIt is dry.\n\nOn Thursday, the Miller\n<miller@example.org>\nwrote:\n> Not mine.\n", "baker@example.org:It is dry."},
+	{"a.eml", mailHead + "\nIt is dry.\n\nVerstuurd vanaf Outlook voor Android\n\nThis is not mine.\n", "baker@example.org:It is dry."},
+	{"a.eml", mailHead + "Content-Type: text/html\n\n<p>Ask <a href='mailto:m@example.org'>him</a>.<p>От: <a href='mailto:m@example.org'>Miller</a><br>Отправлено: 14 марта 2024<p>Not mine.", "baker@example.org:Ask him."},
 	{"post.md", "From: the kitchen\n\nIt is hot.\n", "From: the kitchen|It is hot."},
 }
 

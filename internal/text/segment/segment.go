@@ -77,6 +77,9 @@ func beforeOpeners(text string, at int) int {
 }
 
 func breaks(before, after string) bool {
+	if strings.HasSuffix(before, " .") { // which starts a name, such as .NET
+		return false
+	}
 	before = strings.TrimRightFunc(before, unicode.IsSpace)
 	start := strings.TrimLeft(after, openers+`"'_*`)
 	next, _ := utf8.DecodeRuneInString(start)

@@ -12,6 +12,7 @@ var cases = []string{
 	"Mrs. Hale met Dr. J. A. Okoro on Mt. Kenya. |They talked.",
 	"She moved to the U.K. |Then she joined the U.K. Navy, e.g. Portsmouth's fleet.",
 	"We bought nails, glue, etc. |It came to $4.50. |See fig. 2 and p. 9. |I said no. |Nobody minded.",
+	"Put it in the .Rprofile file. |It runs on .NET too.",
 	"So do I. |Mary told Simon I. Park.",
 	"“Is it late?” asked Tom. |“Go home.” |He went.",
 	"Well . . . I suppose so. |It faded . . . . |Night came... |Nobody spoke… |Then it rained.",

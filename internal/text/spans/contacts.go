@@ -68,7 +68,7 @@ func Mask(text string) Masked {
 		switch {
 		case group == 1:
 			mask = found
-		case group == 5 && len(found) < shortestSecret, group == 6 && digits(found) == 0, group == 8 && digits(found) < 10:
+		case group == 5 && len(found) < shortestSecret, group == 6 && digits(found) == 0 && Mask(found).Text == found, group == 8 && digits(found) < 10:
 			continue
 		case group == 9 && !random(found), group == 10:
 			mask = numbered(text[:from], found)

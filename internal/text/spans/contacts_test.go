@@ -58,3 +58,9 @@ func TestQuantitiesAndWordsAreNotMasked(t *testing.T) {
 		}
 	}
 }
+
+func TestAKnownPrefixCountsAfterALabel(t *testing.T) {
+	if got := Mask("The key is sk-" + strings.Repeat("proj", 6) + " now.").Text; got != "The key is {key} now." {
+		t.Error(got)
+	}
+}

@@ -21,7 +21,7 @@ var (
 	// closing is also how a greeting ends.
 	closing = regexp.MustCompile(`(?i)^(?:\S+ ){0,3}\S+[,，]$|^(?:(?:best|kind|warm) )?(?:regards|wishes)[.!]?$|^(?:best|cheers|sincerely)$`)
 	// device is the line that a mail program signs with.
-	device     = regexp.MustCompile(`(?i)^[-–—\s]*(?:Sent (?:from|with|via)|Get Outlook for|Von meinem|Envoyé (?:de|depuis) mon|Enviado desde mi|Inviato da|发自我的).{0,40}$`)
+	device     = regexp.MustCompile(`(?i)^[-–—\s]*(?:Sent (?:from|with|via)|Get Outlook for|Von meinem|Envoyé (?:de|depuis) mon|Enviado desde mi|Inviato da|发自我的).{0,40}$|Outlook \S+ (?:iOS|Android)$`)
 	rule       = regexp.MustCompile(`^(?:[-_=*–—] ?){2,}$`)
 	postscript = regexp.MustCompile(`^(?i:P\.? ?P?\.?S)\b`)
 	link       = regexp.MustCompile(`://|www\.|\S@\S`)
@@ -31,7 +31,8 @@ var (
 	// code is a line that assigns, calls, or ends as a statement does. Prose may, too, so it must be indented or have few spaces.
 	code = regexp.MustCompile(`^(?:\t| {2,}).*(?:<-|:?= |\w\(.*\)|[{}])[^.?!]*$|^\s*(?:[\w.$\[\]]+ *(?:<-|:?=) *\S.*[^.?!]|[\w.:$]+\(.*\);?|.*\) ?\{|[{}]+;?)$`)
 
-	mailCruft   = regexp.MustCompile(`\[(?:image|cid):[^\]]*\]| ?<https?:[^<>\s]+>|<mailto:[^<>\s]+>`)
+	mailCruft   = regexp.MustCompile(`\[(?:image|cid):[^\]]*\]| ?<https?:[^<>\s]+>`)
+	mailto      = regexp.MustCompile(`<mailto:[^<>\s]+>`) // which may be all that shows a header's address
 	lineEndings = strings.NewReplacer("\r\n", "\n", "\u00a0", " ", "\ufeff", "")
 )
 
@@ -39,12 +40,14 @@ var (
 func written(text, sender, subject string) (string, []Omission) {
 	lines := strings.Split(mailCruft.ReplaceAllString(lineEndings.Replace(text), ""), "\n")
 	var omitted []Omission
-	if unquote(lines, subject) {
+	quotes := unquote(lines, subject)
+	if quotes {
 		omitted = append(omitted, Quotation)
 	}
 	var paragraphs []string
 	open, fenced := false, false // whether the last paragraph may go on, and whether a block of code does
 	for _, raw := range lines {
+		raw = mailto.ReplaceAllString(raw, "")
 		line, last := strings.TrimSpace(raw), len(paragraphs)-1
 		first, _ := utf8.DecodeRuneInString(line)
 		switch fence := strings.HasPrefix(line, "```"); {
@@ -60,7 +63,7 @@ func written(text, sender, subject string) (string, []Omission) {
 		}
 		open = utf8.RuneCountInString(line) >= shortestWrapped
 	}
-	own := unsigned(paragraphs, sender)
+	own := unsigned(paragraphs, sender, quotes)
 	if len(own) < len(paragraphs) {
 		omitted = append(omitted, Signature)
 	}
@@ -68,7 +71,8 @@ func written(text, sender, subject string) (string, []Omission) {
 }
 
 // unsigned leaves out the greeting and the signature. That ends where sentences start again, unless two dashes or a footer's rule began it.
-func unsigned(paragraphs []string, sender string) (own []string) {
+// A mail program signs above the message that is answered, so only replies between quotations may follow its line.
+func unsigned(paragraphs []string, sender string, quotes bool) (own []string) {
 	given, _, _ := strings.Cut(sender, " ")
 	var signing, footer bool
 	for i, p := range paragraphs {
@@ -81,7 +85,9 @@ func unsigned(paragraphs []string, sender string) (own []string) {
 			footer = true
 		case i == 0 && closing.MatchString(p), rule.MatchString(p):
 			continue
-		case closing.MatchString(p), device.MatchString(p) && strings.Count(p, " ") < 7,
+		case device.MatchString(p) && strings.Count(p, " ") < 7:
+			signing, footer = true, footer || !quotes && len(own) > 0 && !segment.Finished(p)
+		case closing.MatchString(p),
 			i > 0 && sender != "" && (strings.EqualFold(name, sender) || strings.EqualFold(name, given)):
 			signing = true
 		case sentence(p):

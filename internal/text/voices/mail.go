@@ -125,6 +125,11 @@ func asPlain(page io.Reader) (string, error) {
 		return quoting(m) || scan.Among(m.Data, "head title style script") || m.Has("class id", signatures)
 	}
 	err := scan.HTML(page, hides, func(m scan.Markup) error {
+		for _, a := range m.Attr {
+			if a.Key == "href" && strings.HasPrefix(a.Val, "mailto:") && m.Hidden == "" && !strings.ContainsAny(a.Val, "<> \n") {
+				text.WriteString("<" + a.Val + ">")
+			}
+		}
 		text.WriteString(spacing.ReplaceAllString(shown(m), " "))
 		return nil
 	})

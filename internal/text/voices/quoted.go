@@ -25,6 +25,8 @@ var (
 	// namedAfter is a time, and then a name and a verb.
 	namedAfter = regexp.MustCompile(`\d[:.]\d\d\b.{0,16}?[ ,]\P{Ll}*\p{Lu}\pL+.* \p{Ll}+(?:\(\pL+\))? ?:$`)
 	wrote      = regexp.MustCompile(`\s(?:wrote|writes):$`)
+	// verbAfter is an address and then one word, where a colon is left out.
+	verbAfter  = regexp.MustCompile(`@\S+ \p{Ll}+[ -]*$`)
 	replyMarks = regexp.MustCompile(`^(?:\pL{1,4} ?: *)+`)
 )
 
@@ -80,8 +82,8 @@ func attribution(lines []string, marksFollow bool) int {
 			}
 		}
 		colon := strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
-		sure := colon && (signs >= 3 || signs == 2 && (address.MatchString(text) || wrote.MatchString(text)))
-		if signs > most && (sure || marksFollow && (colon || signs > 1)) {
+		sure := colon && (signs >= 3 || signs == 2 && (address.MatchString(text) || wrote.MatchString(text))) || signs >= 3 && verbAfter.MatchString(text)
+		if (signs > most || signs == most && from < last && lines[from+1][0] == '<') && (sure || marksFollow && (colon || signs > 1)) {
 			best, most = from, signs
 		}
 	}
