@@ -79,7 +79,7 @@ lint: $(TOOLS)/lint $(TOOLS)/python
 	$(TOOLS)/python/bin/mypy --config-file internal/model/pytorch/python/pyproject.toml \
 		internal/model/pytorch/python/idiolect_trainer internal/teacher/local/python/idiolect_teacher
 
-# These measure quality. DATA is a folder of corpora; docs/quality.md says which.
+# These measure quality. DATA is a folder of corpora; docs/figures.md says which.
 everyday memorising shakespeare chinese teacher knight imat: export IDIOLECT_HOME ?= bin/quality
 
 shakespeare: build $(TOOLS)/replayteacher

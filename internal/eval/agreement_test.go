@@ -84,7 +84,7 @@ func preferences(readings []reading, verdicts []success.Verdict) (right, wrong, 
 // BenchmarkAgreementWithReaders compares success and its parts with a blind reading, and tries them on a strong teacher's rewrites.
 func BenchmarkAgreementWithReaders(b *testing.B) {
 	if *dataFolder == "" {
-		b.Fatal("give -data, the folder of corpora that docs/quality.md describes")
+		b.Fatal("give -data, the folder of corpora that docs/figures.md describes")
 	}
 	folder := filepath.Join(*dataFolder, "huck")
 	pairs := func(file string) (all []schemas.Pair) {

@@ -35,7 +35,7 @@ func Score(ctx context.Context, model NLI, sources, rewrites []string) ([]Scores
 	return scores, nil
 }
 
-// The weights of the margin, in log odds. docs/meaning.md has how they were measured.
+// The weights of the margin, in log odds. docs/figures.md has how they were measured.
 const (
 	followsWeight = 0.3 // models often doubt that a true but bold rewrite follows
 	replacedCost  = 0.5 // for a word of content that gives way to another; one that is just lost costs 1

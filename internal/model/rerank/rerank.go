@@ -11,7 +11,7 @@ import (
 	"github.com/idiolect/idiolect/internal/text/prose"
 )
 
-// The weights beside a candidate's mean log probability. docs/quality.md says how they were chosen.
+// The weights beside a candidate's mean log probability. They have the best BLEU on Shakespeare's validation lines among those that reach the real lines' style accuracy.
 const (
 	styleWeight   = 0.2
 	meaningWeight = 0.5

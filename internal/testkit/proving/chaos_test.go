@@ -16,6 +16,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/streams"
 )
 
@@ -62,6 +63,7 @@ func newChaos(t *testing.T, brokers []string) *chaos {
 		thresholds: map[string]int{"flood": *sentences / 4, "trickle": *sentences / 20}, ingested: map[string]int{}, caused: map[string]int{},
 	}
 	delete(c.settings, "train.threshold") // each style has its own
+	c.settings["train.base"] = models(t, "causal")
 	c.settings["llm.concurrency"], c.settings["train.batch_size"] = fmt.Sprint(concurrency), "128"
 	return c
 }
@@ -170,10 +172,10 @@ func (c *chaos) damageACheckpoint() {
 	home := c.home
 	if c.cluster == nil {
 		c.workers[0].kill()
-		check(c.t, os.Truncate(filepath.Join(c.home, "checkpoints", newest, "decoder.onnx"), 100))
+		check(c.t, os.Truncate(filepath.Join(c.home, "checkpoints", newest, inference.AdapterFile), 100))
 	} else {
 		home = c.t.TempDir()
-		_, err := c.bucket.PutObject(c.t.Context(), "models", "chaos/"+newest+"/decoder.onnx", strings.NewReader("cut"), 3, minio.PutObjectOptions{})
+		_, err := c.bucket.PutObject(c.t.Context(), "models", "chaos/"+newest+"/"+inference.AdapterFile, strings.NewReader("cut"), 3, minio.PutObjectOptions{})
 		check(c.t, err)
 	}
 	if got := c.up(home, "--stages", "serve").transfer(c.t, "flood"); got.Error != "" || got.Checkpoint >= newest {

@@ -37,7 +37,7 @@ var dataFolder = flag.String("data", "", "the folder that holds shakespeare, aus
 
 const miniLM, embedderModel = "sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
 
-// row prints a line of the table in docs/performance.md.
+// row prints a line of the table in docs/figures.md.
 func row(work, peer, unit string, ours, theirs, ratio float64) {
 	fmt.Printf("| %s | %s | %.4g | %.4g | %s | %.2f |\n", work, peer, ours, theirs, unit, ratio)
 }
@@ -45,7 +45,7 @@ func row(work, peer, unit string, ours, theirs, ratio float64) {
 // shakespeare returns n evenly spaced pairs of a file, and their two sides.
 func shakespeare(b *testing.B, file string, n int) (pairs []pytorch.Pair, neutral, stylized []string) {
 	if *dataFolder == "" {
-		b.Fatal("give DATA, the folder of corpora that docs/quality.md describes")
+		b.Fatal("give DATA, the folder of corpora that docs/figures.md describes")
 	}
 	var all []corpus.Row
 	check(b, corpus.Options{}.Read(filepath.Join(*dataFolder, "shakespeare", file), corpus.Pairs, func(r corpus.Row) error { all = append(all, r); return r.Problem }))

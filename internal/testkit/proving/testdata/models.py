@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import onnx
+import tokenizers
 import torch
 import transformers
 
@@ -43,3 +44,12 @@ sizes = dict(d_model=16, d_kv=16, d_ff=16, num_heads=1, num_layers=1)
 config = transformers.T5Config(vocab_size=len(tokenizer["model"]["vocab"]), decoder_start_token_id=0, **sizes)
 transformers.T5ForConditionalGeneration(config).save_pretrained(out / "generator")
 (out / "generator" / "tokenizer.json").write_text(json.dumps(tokenizer), encoding="utf-8")
+
+# The default student's twin.
+pieces = tokenizers.ByteLevelBPETokenizer()
+words = " Arr, The ship rope map sail gun keg flag be is mine."
+pieces.train_from_iterator([words] * 2, special_tokens=["<s>", "</s>"], show_progress=False)
+sizes = dict(hidden_size=32, intermediate_size=32, num_attention_heads=1, num_hidden_layers=1, initializer_range=0.2)
+config = transformers.LlamaConfig(vocab_size=pieces.get_vocab_size(), bos_token_id=0, eos_token_id=1, **sizes)
+transformers.LlamaForCausalLM(config).save_pretrained(out / "causal")
+pieces.save(str(out / "causal" / "tokenizer.json"))
