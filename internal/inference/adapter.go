@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
@@ -95,7 +96,10 @@ func LoadAdapter(dir string, m Manifest, base *Base) (_ *Adapter, err error) {
 				up[i] *= config.Alpha / float32(rank) / adapterFactor
 			}
 			columns, scales := quantize(down, p.in)
-			a.weights = append(a.weights, tensorOf(columns, p.in, rank), tensorOf(scales, rank), tensorOf(transposed(up, rank), rank, p.out))
+			kept, free := allocate(len(up)) // on the heap, each loaded style would let as much garbage gather again
+			runtime.AddCleanup(a, func(free func()) { free() }, free)
+			copy(kept, transposed(up, rank))
+			a.weights = append(a.weights, tensorOf(columns, p.in, rank), tensorOf(scales, rank), tensorOf(kept, rank, p.out))
 		}
 	}
 	return a, nil

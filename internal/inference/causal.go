@@ -3,6 +3,7 @@ package inference
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 )
 
@@ -69,6 +70,7 @@ func (b *causalBatch) step(ctx context.Context) error {
 		return err
 	}
 	defer cores.Release(int64(base.threads))
+	defer runtime.KeepAlive(b.adapter) // whose weights are freed with it
 	if err := base.session.run(ctx, slices.Concat(inputs, cache, b.adapter.weights), slices.Concat([]operand{b.logProbs, b.tokenIDs}, cache)); err != nil {
 		return fmt.Errorf("decode: %w", err)
 	}

@@ -42,7 +42,7 @@ func loadEncoder(dir string, axes int, lacking string) (e encoder, err error) {
 		return e, fmt.Errorf("read the configuration in %s: %w", dir, err)
 	}
 	path := filepath.Join(dir, "onnx", "model.onnx")
-	inputs, outputs, err := ort.GetInputOutputInfo(path)
+	inputs, outputs, err := describe(path)
 	if err != nil {
 		return e, fmt.Errorf("load %s: %w", path, err)
 	}
@@ -60,6 +60,19 @@ func loadEncoder(dir string, axes int, lacking string) (e encoder, err error) {
 	}
 	e.session, err = openSession(path, names, []string{outputs[output].Name})
 	return e, err
+}
+
+// describe opens a graph without preparing it to run, which would take as long as loading it.
+func describe(path string) (inputs, outputs []ort.InputOutputInfo, _ error) {
+	options, err := ort.NewSessionOptions()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = options.Destroy() }()
+	if err := errors.Join(options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll), options.AddSessionConfigEntry("session.disable_prepacking", "1")); err != nil {
+		return nil, nil, err
+	}
+	return ort.GetInputOutputInfoWithOptions(path, options)
 }
 
 // safeRows is 1 for a graph that rounds all of a batch by one scale, as published int8 graphs do: a text's result would depend on its neighbours.

@@ -31,12 +31,16 @@ func NewServer(c *Catalog, megabytes int) *Server {
 	classifier := func(ctx context.Context, k schemas.Checkpoint) (*inference.Classifier, error) {
 		return Load(ctx, c.Library, k, inference.LoadClassifier)
 	}
+	generator := func(ctx context.Context, k schemas.Checkpoint) (*restyle.Generator, error) {
+		defer c.Library.Anticipate(ctx, c.Styles.Known(groups.Of(k)[0]), k)()
+		return c.Library.Generator(ctx, k)
+	}
 	return &Server{
 		catalog: c,
 		classifiers: keepLoaded(c, megabytes, schemas.KindClassifier, classifier, func(ctx context.Context, m *inference.Classifier, _ schemas.Checkpoint) error {
 			return m.Warm(ctx)
 		}),
-		generators: keepLoaded(c, megabytes, schemas.KindGenerator, c.Library.Generator, func(ctx context.Context, m *restyle.Generator, k schemas.Checkpoint) error {
+		generators: keepLoaded(c, megabytes, schemas.KindGenerator, generator, func(ctx context.Context, m *restyle.Generator, k schemas.Checkpoint) error {
 			return m.Warm(ctx, groups.Of(k)[0])
 		}),
 	}

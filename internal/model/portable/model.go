@@ -3,6 +3,7 @@ package portable
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -47,8 +48,13 @@ func Open(ctx context.Context, folder string, settings config.Models, protect co
 		return nil, err
 	}
 	var classifier *inference.Classifier
-	if m.generator, classifier, err = m.Load(ctx, models, folder); err != nil {
-		return nil, err
+	wait := func() {}
+	if len(m.Judge) > 0 {
+		wait = models.Anticipate(ctx, schemas.Style{Language: m.Language}, m.Generator)
+	}
+	m.generator, classifier, err = m.Load(ctx, models, folder)
+	if wait(); err != nil {
+		return nil, errors.Join(err, models.Close())
 	}
 	models.Own(m.generator.Close)
 	corrections := map[string]string{}

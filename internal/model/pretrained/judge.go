@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"path/filepath"
+	"sync"
 
 	"github.com/idiolect/idiolect/internal/meaning"
 	"github.com/idiolect/idiolect/schemas"
@@ -35,6 +36,15 @@ func (m *Models) CheckerName(style schemas.Style, generator schemas.Checkpoint) 
 		return name
 	}
 	return ""
+}
+
+// Anticipate loads a generator's NLI model on another core, until wait returns. A failure is left for Judge to report.
+func (m *Models) Anticipate(ctx context.Context, style schemas.Style, generator schemas.Checkpoint) (wait func()) {
+	var loading sync.WaitGroup
+	if name := m.CheckerName(style, generator); name != "" {
+		loading.Go(func() { _, _ = m.NLI(ctx, name) })
+	}
+	return loading.Wait
 }
 
 // Judge is what a generator's rewrites must pass.
