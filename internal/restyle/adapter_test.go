@@ -40,9 +40,9 @@ func TestAdapter(t *testing.T) {
 	dirs, generators := map[string]string{}, map[string]*Generator{}
 	steps, exact := map[string][]step{}, map[string]*[][]float64{}
 	var calls []trainertest.Call
-	for i, name := range names {
+	for _, name := range names {
 		base := filepath.Join(bases, name)
-		dirs[name] = trainertest.Train(t, pytorch.Job{Kind: pytorch.Generator, Base: base, New: pairs, Epochs: []int{20, 8, 8}[i], LearningRate: 0.005})
+		dirs[name] = trainertest.Train(t, pytorch.Job{Kind: pytorch.Generator, Base: base, New: pairs, Epochs: 20, LearningRate: 0.005})
 		generators[name], exact[name] = load(t, dirs[name], converted(t, base)), new([][]float64)
 		a := generators[name].student.(adapter)
 		_, err := a.model.Generate(t.Context(), adapterSources(a), inference.Decoding{Beams: 3, Bias: func(source, output, tokens []int64, scores []float32) {

@@ -43,13 +43,19 @@ assert completion.system_fingerprint == want["checkpoint"], completion
 parts = [{"role": "user", "content": [{"type": "text", "text": hello["text"]}]}]
 chunks = client.chat.completions.create(model="pirate", messages=parts, stream=True)
 assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == want["text"]
-assert completion.usage.total_tokens == completion.usage.prompt_tokens + completion.usage.completion_tokens > 0
+assert (
+    completion.usage.total_tokens == completion.usage.prompt_tokens + completion.usage.completion_tokens > 0
+)
 assert client.responses.create(model="pirate", input=hello["text"]).output_text == want["text"]
 with client.responses.stream(model="pirate", input=messages) as stream:
-    assert "".join(event.delta for event in stream if event.type == "response.output_text.delta") == want["text"]
+    assert (
+        "".join(event.delta for event in stream if event.type == "response.output_text.delta") == want["text"]
+    )
     assert stream.get_final_response().output_text == want["text"]
 
-voiced = call("/v1/transfer", {"style": "pirate", "text": "Hello, my friend. Where is your money?"})[1]["text"]
+voiced = call("/v1/transfer", {"style": "pirate", "text": "Hello, my friend. Where is your money?"})[1][
+    "text"
+]
 app = openai.OpenAI(base_url=base + "/styles/pirate/v1", api_key="unused")
 reply = app.chat.completions.create(model="any", messages=messages)
 assert (reply.choices[0].message.content, reply.usage.total_tokens) == (voiced, 77), reply
@@ -60,8 +66,13 @@ pairs = [json.loads(line) for line in (folder / "pairs.jsonl").read_text().split
 different = set()
 for text in ["404", *(pair["neutral"] for pair in pairs[:20])]:
     rewrites = call("/v1/transfer", {"style": "pirate", "text": text, "alternatives": 3})[1]["alternatives"]
-    choices = client.chat.completions.create(model="pirate", messages=[{"role": "user", "content": text}], n=3).choices
-    assert [(c.index, c.message.content) for c in choices] == [*enumerate((rewrites * 3)[:3])], (choices, rewrites)
+    choices = client.chat.completions.create(
+        model="pirate", messages=[{"role": "user", "content": text}], n=3
+    ).choices
+    assert [(c.index, c.message.content) for c in choices] == [*enumerate((rewrites * 3)[:3])], (
+        choices,
+        rewrites,
+    )
     different.add(len(set(rewrites)))
 assert {1, 3} <= different, different
 try:

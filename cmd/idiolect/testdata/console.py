@@ -209,7 +209,9 @@ def troubles(page):
         page.route(pattern, handle)
 
     alter("**/v1/status", lambda status: status["styles"]["pirate"].update(damage="a file is missing"))
-    alter("**/console/stream", lambda flows: [f.update(lag=7, done=1) for f in flows if f["step"] == "invert"])
+    alter(
+        "**/console/stream", lambda flows: [f.update(lag=7, done=1) for f in flows if f["step"] == "invert"]
+    )
     expect(page.get_by_text("a file is missing")).to_be_visible()
     expect(page.get_by_text("waiting for the teacher")).to_be_visible()
     page.unroute_all(behavior="wait")
@@ -292,7 +294,10 @@ def playground(page):
     assert served(asked) == other != first
 
     page.get_by_label("Strength").fill("0.75")
-    for typed, kind in [("Hello, my friend, are you\ncoming?", "text"), ("| a b |\n|---|\n| c d |", "markdown")]:
+    for typed, kind in [
+        ("Hello, my friend, are you\ncoming?", "text"),
+        ("| a b |\n|---|\n| c d |", "markdown"),
+    ]:
         text.fill(typed)
         with page.expect_response("**/try"):
             press(page, "Restyle")
@@ -356,7 +361,12 @@ def demonstrations(page):
     stylized, seen = rows.nth(4).locator("p").all_text_contents()
     release = hold(page, "**/review")
     rows.nth(4).get_by_role("button", name="Approve").click()
-    elsewhere = stale | {"stylized": stylized, "seen": seen, "neutral": "Edited elsewhere.", "status": "approved"}
+    elsewhere = stale | {
+        "stylized": stylized,
+        "seen": seen,
+        "neutral": "Edited elsewhere.",
+        "status": "approved",
+    }
     assert post(page, "console/styles/pirate/review", elsewhere).ok
     release()
     expect(rows.nth(4)).to_contain_text("changed elsewhere")

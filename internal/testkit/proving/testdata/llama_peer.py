@@ -21,7 +21,11 @@ end, vocabulary = llama.token_eos(), llama.n_vocab()
 
 def open_context(slots):
     settings = lib.llama_context_default_params()
-    settings.n_ctx, settings.n_seq_max, settings.kv_unified = slots * SLOT_TOKENS // 2 + SLOT_TOKENS, slots, True
+    settings.n_ctx, settings.n_seq_max, settings.kv_unified = (
+        slots * SLOT_TOKENS // 2 + SLOT_TOKENS,
+        slots,
+        True,
+    )
     settings.n_batch = settings.n_ubatch = STEP_TOKENS
     settings.n_threads = settings.n_threads_batch = cores
     return lib.llama_init_from_model(llama.model, settings)
@@ -29,17 +33,28 @@ def open_context(slots):
 
 def generate(context, slots, texts):
     """Greedy decoding with continuous batching: a slot takes the next sentence as soon as it is free."""
-    waiting = [llama.tokenize((before + text + after).encode(), add_bos=False, special=True) for text in texts]
+    waiting = [
+        llama.tokenize((before + text + after).encode(), add_bos=False, special=True) for text in texts
+    ]
     batch, running, outputs = lib.llama_batch_init(STEP_TOKENS, 0, 1), {}, []
     while waiting or running:
         for slot in set(range(slots)) - set(running):
-            if waiting and len(running) + sum(len(r["new"]) for r in running.values()) + len(waiting[-1]) <= STEP_TOKENS:
+            if (
+                waiting
+                and len(running) + sum(len(r["new"]) for r in running.values()) + len(waiting[-1])
+                <= STEP_TOKENS
+            ):
                 prompt = waiting.pop()
                 running[slot] = {"new": prompt, "seen": 0, "out": [], "limit": 3 * len(prompt) // 2 + 12}
         n = 0
         for slot, row in running.items():
             for token in row["new"]:
-                batch.token[n], batch.pos[n], batch.n_seq_id[n], batch.logits[n] = token, row["seen"], 1, False
+                batch.token[n], batch.pos[n], batch.n_seq_id[n], batch.logits[n] = (
+                    token,
+                    row["seen"],
+                    1,
+                    False,
+                )
                 batch.seq_id[n][0] = slot
                 n, row["seen"] = n + 1, row["seen"] + 1
             row["at"], batch.logits[n - 1] = n - 1, True

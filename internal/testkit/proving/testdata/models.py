@@ -49,7 +49,9 @@ transformers.T5ForConditionalGeneration(config).save_pretrained(out / "generator
 pieces = tokenizers.ByteLevelBPETokenizer()
 words = " Arr, The ship rope map sail gun keg flag be is mine."
 pieces.train_from_iterator([words] * 2, special_tokens=["<s>", "</s>"], show_progress=False)
-sizes = dict(hidden_size=32, intermediate_size=32, num_attention_heads=1, num_hidden_layers=1, initializer_range=0.2)
+sizes = dict(
+    hidden_size=32, intermediate_size=32, num_attention_heads=1, num_hidden_layers=1, initializer_range=0.2
+)
 config = transformers.LlamaConfig(vocab_size=pieces.get_vocab_size(), bos_token_id=0, eos_token_id=1, **sizes)
 transformers.LlamaForCausalLM(config).save_pretrained(out / "causal")
 pieces.save(str(out / "causal" / "tokenizer.json"))
