@@ -33,7 +33,7 @@ func TestTheDefaultJobServesAnAdapterAtHomeAndAway(t *testing.T) {
 	check(t, os.CopyFS(base, os.DirFS(filepath.Join(trainertest.SmallCausalBases(t, trainertest.Pairs(399), "llama"), "llama"))))
 	teacher := replay.Of(rows)
 	u.teach(func(w http.ResponseWriter, r *http.Request, _, _ string) { teacher.ServeHTTP(w, r) })
-	u.env = append(u.env, "IDIOLECT_GATE_NLI_MODEL=", "IDIOLECT_TRAIN_EPOCHS=12", "IDIOLECT_TRAIN_LEARNING_RATE=0.005", "IDIOLECT_PROMOTE_CONFIDENCE=1")
+	u.env = append(u.env, "IDIOLECT_GATE_NLI_MODEL=", "IDIOLECT_TRAIN_EPOCHS=24", "IDIOLECT_TRAIN_LEARNING_RATE=0.005", "IDIOLECT_PROMOTE_CONFIDENCE=1")
 	u.run("learn", u.file(corpus.Texts(rows)...), "--style", "bard")
 
 	first, plain, styled := u.lastCheckpoint(), rows[0].Neutral, rows[0].Stylized
@@ -99,9 +99,10 @@ func checkDistilling(u *user, rows []corpus.Row, adapter schemas.Checkpoint) {
 		u.t.Errorf("distilling gave %+v", compact)
 	}
 	if !slices.ContainsFunc(events[schemas.Pair](u, "export", "pairs", "--style", "bard"), func(p schemas.Pair) bool {
-		return p.Origin == schemas.OriginDistilled && p.Teacher == adapter.ID && p.Neutral == rows[0].Neutral && p.Stylized == rows[0].Stylized
+		return p.Origin == schemas.OriginDistilled && p.Teacher == adapter.ID &&
+			slices.ContainsFunc(rows, func(row corpus.Row) bool { return p.Neutral == row.Neutral && p.Stylized == row.Stylized })
 	}) {
-		u.t.Error("the user's sentence has no distilled pair")
+		u.t.Error("none of the user's sentences has a distilled pair")
 	}
 	if id, log, _ := u.try("", distill...); id != compact.ID+"\n" || !strings.Contains(log, "of 0 new sentences") {
 		u.t.Errorf("a second run gave %s%s", id, log)

@@ -198,7 +198,7 @@ def working(page):
 
 
 def troubles(page):
-    """The server's answers are altered on their way, to what it says of damage and of a teacher that hangs."""
+    """The server's answers are altered on their way, to tell of damage and of a teacher that hangs."""
 
     def alter(pattern, change):
         def handle(route):

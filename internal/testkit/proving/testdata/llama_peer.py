@@ -1,4 +1,4 @@
-"""Times llama.cpp in Q8_0 on the sentences of stdin, with the model.gguf of a folder. Usage: llama_peer.py FOLDER"""
+"""Times llama.cpp in Q8_0 on stdin's sentences, with a folder's model.gguf. Usage: llama_peer.py FOLDER"""
 
 import json
 import os
