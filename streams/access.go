@@ -141,7 +141,7 @@ func (c checked) Read(p []byte) (int, error) {
 func ownSocket(state uint64, at *net.TCPAddr, port int) bool {
 	proc, err := procfs.NewDefaultFS()
 	for try := 0; err == nil && try < 5; try++ { // the table skips lines if it changes while it is read
-		for _, read := range []func() (procfs.NetTCP, error){proc.NetTCP, proc.NetTCP6} {
+		for _, read := range []func() (procfs.NetTCP, error){proc.NetTCP, proc.NetTCP6} { //nolint:staticcheck // netlink is faster, but sandboxes such as gVisor lack it
 			table, _ := read() // a machine may lack IPv6
 			for _, s := range table {
 				if s.St == state && s.LocalPort == uint64(at.Port) && s.LocalAddr.Equal(at.IP) && s.RemPort == uint64(port) {

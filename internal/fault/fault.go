@@ -69,7 +69,7 @@ func Sleep(ctx context.Context, delay time.Duration) {
 	}
 }
 
-// Recover, when deferred, makes an error of a panic that would end the process.
+// Recover makes an error of a panic that would end the process. It must be deferred.
 func Recover(err *error) {
 	if value := recover(); value != nil {
 		slog.Error("a call panicked", "panic", value, "stack", string(debug.Stack()))

@@ -12,21 +12,6 @@ const mostParagraph = 16 << 10
 
 var errTooLong = Refusal(fmt.Sprintf("has a message or a paragraph of more than %d MiB, which is the limit: take that out", scan.MostBytes>>20))
 
-// rationed fails when more than a record's bytes are read without a renewal.
-type rationed struct {
-	io.Reader
-	used int
-}
-
-func (r *rationed) Read(p []byte) (int, error) {
-	if r.used > scan.MostBytes {
-		return 0, errTooLong
-	}
-	n, err := r.Reader.Read(p)
-	r.used += n
-	return n, err
-}
-
 // whole reads a file that cannot be taken in parts.
 func whole(file io.Reader, limit int) ([]byte, error) {
 	content, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
