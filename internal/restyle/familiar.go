@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/idiolect/idiolect/internal/text/prose"
+	"github.com/idiolect/idiolect/internal/text/segment"
 )
 
 const (
@@ -23,23 +24,30 @@ const (
 // familiar holds the common words of a generator's pairs, by which it tells text in a language that it has not learnt. It is nil if they are not known.
 type familiar map[string]bool
 
-// WriteFamiliar adds to a generator's folder the words that more than one of its pairs have, but for names.
+// WriteFamiliar adds to a generator's folder the words that more than one of its pairs have, but for names. Each side of a pair is on a line.
 func WriteFamiliar(dir string, pairs []string) error {
-	counts, capitalised, lower := map[string]int{}, map[string]bool{}, map[string]bool{}
+	counts, capitalised, lower := map[string]int{}, map[string]int{}, map[string]bool{}
 	for _, text := range pairs {
 		for _, word := range prose.Gained("", text) {
 			counts[word]++
 		}
-		for i, field := range strings.Fields(text) {
-			for _, word := range prose.Words(field) {
-				stem, _, _ := strings.Cut(word, "'")
-				small := strings.Contains(field, stem)
-				lower[word], capitalised[word] = lower[word] || small, capitalised[word] || !small && i > 0 && len(stem) > 1
+		for side := range strings.Lines(text) {
+			opening := true
+			for field := range strings.FieldsSeq(side) {
+				for _, word := range prose.Words(field) {
+					if stem, _, _ := strings.Cut(word, "'"); strings.Contains(field, stem) {
+						lower[word] = true
+					} else if !opening && len(stem) > 1 {
+						capitalised[word]++
+					}
+				}
+				opening = segment.Finished(field)
 			}
 		}
 	}
+	// A name is never in lower case, and often stands within a sentence. An author's favourite opening seldom does.
 	maps.DeleteFunc(counts, func(word string, n int) bool {
-		return n < 2 || strings.ContainsFunc(word, unicode.IsDigit) || capitalised[word] && !lower[word]
+		return n < 2 || strings.ContainsFunc(word, unicode.IsDigit) || !lower[word] && 4*capitalised[word] >= n
 	})
 	if len(counts) < fewestFamiliar {
 		return nil

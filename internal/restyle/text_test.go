@@ -51,7 +51,7 @@ func splitTexts(text string) (texts []string) {
 func TestAnotherLanguageIsToldByThePairsWords(t *testing.T) {
 	var pairs []string
 	if err := (corpus.Options{}).Read("../../examples/pirate/pairs.tsv", corpus.Pairs, func(row corpus.Row) error {
-		pairs = append(pairs, row.Neutral+" "+row.Stylized)
+		pairs = append(pairs, row.Neutral+"\n"+row.Stylized)
 		return row.Problem
 	}); err != nil {
 		t.Fatal(err)
@@ -61,8 +61,8 @@ func TestAnotherLanguageIsToldByThePairsWords(t *testing.T) {
 		t.Fatal(err)
 	}
 	f, err := readFamiliar(dir)
-	if f["okonkwo"] || f["okonkwo's"] || !f["i'm"] || !f["i"] {
-		t.Error("it lists a name, or takes I for one")
+	if f["okonkwo"] || f["okonkwo's"] || !f["i'm"] || !f["i"] || !f["arr"] {
+		t.Error("it lists a name, or takes I or an opening for one")
 	}
 	for _, text := range []string{
 		"Où est votre argent, mon ami ?", "Ich habe keine Zeit für solche Spiele.", "No tengo tiempo para estos juegos.", "Waar is je geld, mijn vriend?", "你要去哪里？",

@@ -74,7 +74,7 @@ func (r *runner) layOut(run *pytorch.Job, pairs lessons, continuing bool) (fresh
 		if !earlier || !continuing {
 			fresh, list, file = fresh+1, &run.New, newFile
 		}
-		if texts.Add(e.Neutral + " " + e.Stylized); r.Settings.TrainContrastive > 0 {
+		if texts.Add(e.Neutral + "\n" + e.Stylized); r.Settings.TrainContrastive > 0 {
 			*list = append(*list, e)
 		} else {
 			file.Add(e)
