@@ -97,6 +97,7 @@ var chats = []example{
 	{"both.jsonl", `{"text": "As before.", "messages": [{"role": "user", "content": "No."}]}`, "As before."},
 	{"result.json", `{"type": "personal_chat", "messages": [{"type": "message", "from": "Baker", "text": "One."}, {"type": "mess`, "Baker:One.|result.json:1 is not JSON, or is cut short..."},
 	{"chat.txt", "The bakers\n\n14/03, 21:05 - Baker: \u200eIt has risen.\n14/03, 21:06 - Miller: Good.\n", "Baker:It has risen.|Miller:Good."},
+	{"message_2.json", `{"messages": [{"content": "It is shut.", "sender_name": "Baker", "timestamp_ms": 1}]}`, "Baker:It is shut."},
 	{"message_1.json", `{"participants": [{"name": "Baker"}], "messages": [{"sender_name": "Zo\u00c3\u00ab", "content": "The caf\u00c3\u00a9 is shut."},
 		{"sender_name": "Baker", "content": "You missed a call.", "call_duration": 0}, {"sender_name": "Baker", "content": "Liked a message"}, {"senderName": "Baker", "text": "Voilà."}]}`, "Zoë:The café is shut.|Baker:Voilà."},
 	{"general.csv", "AuthorID,Author,Date,Content,Attachments,Reactions\n1,baker,2024-03-14,Pinned a message.,,\n1,baker,2024-03-14,@miller It is hot. :bun:,,\n", "baker:It is hot."},

@@ -11,7 +11,7 @@ import (
 // messenger is a conversation in the JSON that Meta exports of Messenger and Instagram.
 var messenger = Format{
 	Name: "messenger", Means: "a Messenger or Instagram export", Chat: true, Read: readMessenger,
-	Claims: all(`^\s*\{\s*"participants":`, `"sender_?[nN]ame":`),
+	Claims: all(`^\s*\{`, `"(?:participants|timestamp_ms)":`, `"sender_?[nN]ame":`),
 }
 
 type metaMessage struct {
