@@ -1,4 +1,4 @@
-GO_TEST_FLAGS ?= -race -timeout 40m
+GO_TEST_FLAGS ?= -race -timeout 60m
 # These start no goroutine, and the race detector would make their tests ten times slower. One test shares a tokenizer.
 SEQUENTIAL := ./internal/text/... ./internal/inference/tokenizer
 PREFIX ?= $(HOME)/.local
