@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/model/portable"
 	"github.com/idiolect/idiolect/internal/model/sums"
@@ -85,5 +86,23 @@ func TestAFolderIsCheckedAndRunBeforeItIsAccepted(t *testing.T) {
 		spoil(folder)
 		u.fails(1, hint, "import", "model", folder, "--style", "salt")
 		u.fails(1, hint, "transfer", "--model", folder, "Hello.")
+	}
+}
+
+func TestAnExportServesOnAMachineWithoutPython(t *testing.T) {
+	t.Parallel()
+	u, folder := newUser(t), filepath.Join(t.TempDir(), "model")
+	u.run("import", "model", releasedExport(t), "--style", "salt")
+	u.run("export", "model", "--style", "salt", "--format", "onnx", "--output", folder)
+	want := u.run("transfer", "--style", "salt", "You have the red horse.")
+
+	u.env = append(u.env, "PATH="+t.TempDir(), "IDIOLECT_CACHE="+t.TempDir())
+	library := filepath.Join(folder, assets.RuntimeFile)
+	genuine := u.read(library)
+	u.write(library, genuine+" ")
+	u.fails(1, "onnx.library", "transfer", "--model", folder, "Hello.")
+	u.write(library, genuine)
+	if got := u.run("transfer", "--model", folder, "You have the red horse."); got != want {
+		t.Errorf("it writes %q, for %q", got, want)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/portable"
 	"github.com/idiolect/idiolect/internal/model/sums"
@@ -35,6 +36,20 @@ func (l *Library) packPretrained(ctx context.Context, style schemas.Style, gener
 		return base, judge, err
 	}
 	return base, nil, nil
+}
+
+// packRuntime adds ONNX Runtime to a folder, since fetching that takes Python. Only its makers' own build would be accepted.
+func (l *Library) packRuntime(ctx context.Context, folder string) (err error) {
+	path := l.Settings.ONNXLibrary
+	if path == "" {
+		if path, err = l.Cache.Runtime(ctx); err != nil {
+			return err
+		}
+	}
+	if library := assets.PublishedRuntime(path); library != nil {
+		return os.WriteFile(filepath.Join(folder, assets.RuntimeFile), library, 0o644)
+	}
+	return nil
 }
 
 func copyMatching(from, to string, patterns ...string) ([]schemas.File, error) {

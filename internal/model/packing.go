@@ -65,6 +65,8 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p Packed,
 	return p, export(folder, f, func(partial string) (err error) {
 		if p.Base, p.Judge, err = c.Library.packPretrained(ctx, settings, generator, partial); err != nil {
 			return err
+		} else if err := c.Library.packRuntime(ctx, partial); err != nil {
+			return err
 		}
 		return c.fill(ctx, p.Packing, partial)
 	})

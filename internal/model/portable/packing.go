@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model/pretrained"
 	"github.com/idiolect/idiolect/internal/model/sums"
@@ -126,6 +127,9 @@ func (p Packing) Write(folder string) error {
 // Load opens the models of a folder, and returns once each has answered. The classifier is nil if there is none. The caller closes them.
 func (p Packing) Load(ctx context.Context, models *pretrained.Models, folder string) (*restyle.Generator, *inference.Classifier, error) {
 	base, err := filepath.Abs(filepath.Join(folder, BaseFolder))
+	if err == nil && models.Settings.ONNXLibrary == "" {
+		err = models.Cache.ImportRuntime(ctx, filepath.Join(folder, assets.RuntimeFile))
+	}
 	if err == nil {
 		err = models.Runtime(ctx)
 	}
