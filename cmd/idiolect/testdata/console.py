@@ -240,8 +240,32 @@ def checkpoints(page):
     expect(served).to_have_attribute("data-id", newer)
 
 
+def rewritten_by_all(page):
+    """The models have learnt little, so what they can rewrite, and in several ways, differs between runs."""
+    options = page.get_by_label("Compared with").locator("option:not([value=''])")
+    expect(options).to_have_count(2)
+    newer, older = (option.get_attribute("value") for option in options.all())
+
+    def tried(checkpoint, text, **more):
+        return post(
+            page, "console/styles/pirate/try", {"checkpoint": checkpoint, "text": text, **more}
+        ).json()
+
+    def changes(checkpoint, text):
+        sentences = tried(checkpoint, text)["passages"][0]
+        return len(sentences) == 1 and any(word["added"] for word in sentences[0].get("diff") or [])
+
+    for line in Path("../../examples/pirate/pairs.tsv").read_text().splitlines()[1:130]:
+        text = line.split("\t")[0]
+        if not (changes(newer, text) and changes(older, text)):
+            continue
+        if len(set(tried(newer, text, alternatives=5)["alternatives"]) - {text}) > 1:
+            return text
+    raise AssertionError("the models have no rewrite in common")
+
+
 def playground(page):
-    text, asked = page.get_by_label("Plain text"), "Hello, my friend, are you coming to the kitchen?"
+    text, asked = page.get_by_label("Plain text"), rewritten_by_all(page)
     sent = []
     page.on("request", lambda request: request.url.endswith("/try") and sent.append(request.post_data_json))
     text.fill(asked)
