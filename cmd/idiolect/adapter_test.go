@@ -74,7 +74,7 @@ func checkAdaptersSwap(u *user, first schemas.Checkpoint, plain string) {
 	u.run("import", "pairs", u.file("neutral\tstylized", "You have the old old key.\tThou hast the old old key."), "--style", "bard")
 	u.run("train", "--style", "bard", "--set", "train.epochs=1", "--set", "train.learning_rate=0")
 	second := u.lastCheckpoint()
-	if second.Settings["started_from"] != first.ID || second.Scores["train_loss"] > 2*first.Scores["train_loss"]+0.1 {
+	if second.Settings["started_from"] != first.ID || second.Losses[0] > first.Losses[0]/4 { // from the base, it would start as high
 		u.t.Errorf("the second job gave %+v", second)
 	}
 	serving(second.ID)
