@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
 	"golang.org/x/sync/semaphore"
@@ -43,15 +42,21 @@ func LoadBase(dir string) (_ *Base, err error) {
 	if b.architecture, err = readArchitecture(dir); err != nil {
 		return nil, err
 	}
-	inputs := slices.Concat([]string{"tokens", "spread", "flat", "last", "longest", "read", "top"}, cacheNames("past", b.Layers))
+	inputs, outputs := []string{"tokens", "flat", "read", "top"}, []string{"log_probs", "token_ids"}
+	var past []string
+	for turn := range 1 + mostGuesses {
+		t := turnOf(turn, b.Layers)
+		inputs, past, outputs = append(inputs, t.spread, t.last, t.longest), append(past, t.past...), append(outputs, t.present...)
+	}
+	inputs = append(inputs, past...)
 	for layer := range b.Layers {
 		for _, p := range b.projections(layer) {
 			inputs = append(inputs, p.inputs()...)
 		}
 	}
-	outputs := slices.Concat([]string{"log_probs", "token_ids"}, cacheNames("present", b.Layers))
 	b.session, err = openSession(filepath.Join(dir, baseGraph), inputs, outputs, func(options *ort.SessionOptions) error {
-		return errors.Join(options.SetIntraOpNumThreads(b.threads), options.AddSessionConfigEntry("session.force_spinning_stop", "1"))
+		return errors.Join(options.SetIntraOpNumThreads(b.threads), options.AddSessionConfigEntry("session.force_spinning_stop", "1"),
+			options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll)) // the graph is written as it is to run
 	})
 	return b, err
 }
@@ -136,8 +141,8 @@ func (a *Adapter) outputLimit(source []int64) int { return a.manifest.adapterLim
 
 // adapterLimit is tighter than a compact model's, because every row's cache is set aside for it.
 func (m Manifest) adapterLimit(source []int64) int {
-	return min(m.MaxOutputTokens, 3*len(source)/2+12, mostPositions-len(source))
+	return min(m.MaxOutputTokens, 3*len(source)/2+12, mostPositions-mostGuesses-len(source))
 }
 
-// span is the most tokens that a source and its output have.
-func (a *Adapter) span(source []int64) int { return len(source) + a.outputLimit(source) }
+// span is the most tokens that a source, its output and the guesses beyond that have.
+func (a *Adapter) span(source []int64) int { return len(source) + a.outputLimit(source) + mostGuesses }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	onnx "github.com/idiolect/idiolect/internal/inference/onnxfile"
@@ -17,14 +18,29 @@ import (
 
 const (
 	// BaseVersion changes with the graph that ConvertBase writes. The graph is only ever in a cache.
-	BaseVersion = "int8-1"
+	BaseVersion = "int8-2"
 
 	baseGraph = "base.onnx"
 
 	// adapterFactor multiplies every adapter's product, and is divided out of its weights. At a factor of 1, ONNX Runtime
 	// multiplies a single row in another order than several, and a sentence's rewrite would depend on its batch.
 	adapterFactor = 2
+
+	// mostGuesses is how many tokens of a draft a step can check for a sentence.
+	mostGuesses = 3
 )
+
+// turn names the inputs and outputs of one of attention's turns.
+type turn struct {
+	spread        string // the place in the flat list of each sentence's tokens
+	last, longest string // each sentence's last position, and the most tokens that any has
+	past, present []string
+}
+
+func turnOf(number, layers int) turn {
+	n := strconv.Itoa(number)
+	return turn{"spread" + n, "last" + n, "longest" + n, cacheNames("past"+n, layers), cacheNames("present"+n, layers)}
+}
 
 // ErrOtherBase is wrapped by the error for weights that do not have the sum which an adapter names.
 var ErrOtherBase = errors.New("are not those that the adapter was trained on")
@@ -45,8 +61,11 @@ func CheckBase(dir, sum string) error {
 // ConvertBase writes the graph of the causal language model in a folder, whose weights must have a SHA-256 sum. It multiplies in int8,
 // with a scale for each token and each output, and takes an adapter as inputs.
 //
-// The graph reads a flat list of tokens, so that no time goes to padding. Only attention sees them by sentence: "spread" has
-// the place in the list of each sentence's tokens, and "flat" the way back. It gives the likeliest tokens after those in "read".
+// The graph reads a flat list of tokens, so that no time goes to padding. Only attention sees them by sentence, and "flat" has
+// the way back. It gives the likeliest tokens after those in "read".
+//
+// Attention takes the tokens that are certain in one turn, and each guess in a turn of its own, on the same cache. Several tokens
+// in one turn are added up in another order than one, and a rewrite would depend on how many guesses its batch has room for.
 func ConvertBase(ctx context.Context, from, sum, to string) (err error) {
 	c := converter{}
 	if c.architecture, err = readArchitecture(from); err != nil {
@@ -72,6 +91,7 @@ type converter struct {
 	architecture
 	*onnx.Graph
 	weights *safetensors.Folder
+	turns   []turn
 	err     error
 
 	hadamard, step, zero, tiny, cosines, sines string // constants that the layers share
@@ -91,10 +111,14 @@ func (c *converter) begin() {
 	c.cosines, c.sines = c.Constant(onnx.Float, cosines, mostPositions, c.HeadSize/2), c.Constant(onnx.Float, sines, mostPositions, c.HeadSize/2)
 	c.hadamard = c.Constant(onnx.Float, hadamard(), rotated, rotated)
 	c.step, c.zero, c.tiny = c.Constant(onnx.Float, float32(1.0/127)), c.Constant(onnx.Uint8, uint8(128)), c.Constant(onnx.Float, float32(1e-12))
-	c.Input("spread", onnx.Int64, 2)
 	c.Input("flat", onnx.Int64, 1)
-	c.Input("last", onnx.Int32, 1)    // each sentence's last position
-	c.Input("longest", onnx.Int32, 1) // the most tokens that any has
+	for number := range 1 + mostGuesses {
+		t := turnOf(number, c.Layers)
+		c.turns = append(c.turns, t)
+		c.Input(t.spread, onnx.Int64, 2)
+		c.Input(t.last, onnx.Int32, 1)
+		c.Input(t.longest, onnx.Int32, 1)
+	}
 }
 
 // embed keeps the table in bf16, as the trainer does.
@@ -116,18 +140,31 @@ func (c *converter) layer(layer int, states string) string {
 		if norm := strings.Replace(part.name, "_proj", "_norm", 1); c.weights.Has(norm + ".weight") { // Qwen3's
 			heads = c.reshape(c.normalize(c.reshape(heads, c.HeadSize), norm, c.HeadSize), part.out)
 		}
-		parts = append(parts, c.Op("Gather", heads, "spread"))
+		parts = append(parts, heads)
 	}
-	past, present := cacheNames("past", c.Layers)[2*layer:], cacheNames("present", c.Layers)[2*layer:]
-	attended := c.Node("com.microsoft:GroupQueryAttention",
-		append(parts, c.Input(past[0], onnx.Float, 4), c.Input(past[1], onnx.Float, 4), "last", "longest", c.cosines, c.sines),
-		[]string{"", c.Output(present[0], onnx.Float, 4), c.Output(present[1], onnx.Float, 4)},
-		onnx.Int("num_heads", c.Heads), onnx.Int("kv_num_heads", c.KeyHeads), onnx.Int("do_rotary", 1))
-	states = c.Op("Add", states, c.project(c.round(c.Op("Gather", c.reshape(attended, p[3].in), "flat"), p[3].in), p[3]))
+	attended := c.attend(layer, c.With("Concat", parts, onnx.Int("axis", 1)), p[3].in)
+	states = c.Op("Add", states, c.project(c.round(attended, p[3].in), p[3]))
 
 	in = c.round(c.normalize(states, name+"post_attention_layernorm", c.Width), c.Width)
 	gate := c.With("com.microsoft:QuickGelu", []string{c.project(in, p[4])}, onnx.Real("alpha", 1)) // which is SiLU
 	return c.Op("Add", states, c.project(c.round(c.Op("Mul", gate, c.project(in, p[5])), c.Inner), p[6]))
+}
+
+// attend takes each token's queries, keys and values.
+func (c *converter) attend(layer int, packed string, width int) string {
+	var attended []string
+	for number, t := range c.turns {
+		spread := t.spread
+		if number > 0 { // adding nothing makes it wait for the turn before, which writes its cache
+			spread = c.Op("Add", spread, c.Op("Mul", c.Op("Size", attended[number-1]), c.Constant(onnx.Int64, int64(0))))
+		}
+		past, present := t.past[2*layer:], t.present[2*layer:]
+		attended = append(attended, c.reshape(c.Node("com.microsoft:GroupQueryAttention",
+			[]string{c.Op("Gather", packed, spread), "", "", c.Input(past[0], onnx.Float, 4), c.Input(past[1], onnx.Float, 4), t.last, t.longest, c.cosines, c.sines},
+			[]string{"", c.Output(present[0], onnx.Float, 4), c.Output(present[1], onnx.Float, 4)},
+			onnx.Int("num_heads", c.Heads), onnx.Int("kv_num_heads", c.KeyHeads), onnx.Int("do_rotary", 1)), width))
+	}
+	return c.Op("Gather", c.With("Concat", attended, onnx.Int("axis", 0)), "flat")
 }
 
 func (c *converter) head(states string) {

@@ -42,7 +42,7 @@ func (d Decoding) next(b batch, row int, source, output []int64) (tokens []int64
 type Hypothesis struct {
 	Tokens  []int64
 	Score   float32 // the mean of its tokens' scores; set by beam search only
-	LogProb float32 // of it all, without any bias; not set for a lone sentence of a compact model
+	LogProb float32 // of it all, without any bias
 	Ended   bool    // false if it ran into the length limit, or was lost
 }
 
@@ -61,6 +61,8 @@ type batch interface {
 	step(ctx context.Context) error
 	// next returns the likeliest next tokens of a row, best first, and their log probabilities.
 	next(row int) ([]int64, []float32)
+	// guessed reports whether the step has read a token as the row's next one already. If so, next now gives what follows that.
+	guessed(row int, token int64) bool
 	// advance keeps the given sentences, in increasing order. New row i continues old row rows[i] with tokens[i].
 	advance(sentences, rows []int, tokens []int64)
 	close()

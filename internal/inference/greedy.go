@@ -27,17 +27,20 @@ func stepwise(ctx context.Context, m decoder, sources [][]int64, how Decoding, t
 		var rows []int
 		var tokens []int64
 		for row, source := range live {
-			h := &results[source][0]
-			likeliest, logProbs, scores := how.next(d, row, sources[source], h.Tokens)
-			chosen := choose(source, scores)
-			token := likeliest[chosen]
-			h.LogProb += logProbs[chosen]
-			if h.Ended = token == m.end(); h.Ended {
-				continue
-			}
-			if h.Tokens = append(h.Tokens, token); len(h.Tokens) < m.outputLimit(sources[source]) && !how.lost(sources[source], h.Tokens) {
-				live[len(rows)] = source
-				rows, tokens = append(rows, row), append(tokens, token)
+			for h := &results[source][0]; ; {
+				likeliest, logProbs, scores := how.next(d, row, sources[source], h.Tokens)
+				chosen := choose(source, scores)
+				token := likeliest[chosen]
+				h.LogProb += logProbs[chosen]
+				if h.Ended = token == m.end(); h.Ended {
+					break
+				} else if h.Tokens = append(h.Tokens, token); len(h.Tokens) >= m.outputLimit(sources[source]) || how.lost(sources[source], h.Tokens) {
+					break
+				} else if !d.guessed(row, token) {
+					live[len(rows)] = source
+					rows, tokens = append(rows, row), append(tokens, token)
+					break
+				}
 			}
 		}
 		if live = live[:len(rows)]; len(live) == 0 {

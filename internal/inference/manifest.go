@@ -86,7 +86,7 @@ func ReadManifest(dir, kind string) (Manifest, error) {
 	}
 	decodable := min(m.Layers, m.Heads, m.HeadSize, m.MaxOutputTokens, len(m.DecoderPrefix), len(m.Alphabet)) > 0
 	if version.Format == adapterFormat {
-		decodable = sha256Sum.MatchString(m.BaseSHA256) && min(m.MaxOutputTokens, len(m.Opening), len(m.Closing), len(m.Alphabet)) > 0 && m.MaxSourceTokens < mostPositions
+		decodable = sha256Sum.MatchString(m.BaseSHA256) && min(m.MaxOutputTokens, len(m.Opening), len(m.Closing), len(m.Alphabet)) > 0 && m.MaxSourceTokens < mostPositions-mostGuesses
 	} else {
 		m.BaseSHA256 = ""
 	}

@@ -85,6 +85,15 @@ func (b *remoteBatch) next(row int) ([]int64, []float32) {
 	return b.rows[row].ahead[0].Tokens, b.rows[row].ahead[0].LogProbs
 }
 
+func (b *remoteBatch) guessed(row int, token int64) bool {
+	r := &b.rows[row]
+	right := len(r.ahead) > 1 && r.ahead[0].Tokens[0] == token
+	if right {
+		r.tokens, r.left, r.ahead = append(slices.Clip(r.tokens), token), r.left-1, r.ahead[1:]
+	}
+	return right
+}
+
 func (b *remoteBatch) advance(_, rows []int, tokens []int64) {
 	next := make([]remoteRow, len(rows))
 	for i, row := range rows {

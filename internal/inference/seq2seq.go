@@ -44,13 +44,7 @@ func (m *Seq2Seq) Close() error { return errors.Join(m.encoder.close(), m.decode
 
 // Generate returns the hypotheses for each source, best first. They do not depend on the other sources.
 func (m *Seq2Seq) Generate(ctx context.Context, sources [][]int64, how Decoding) ([][]Hypothesis, error) {
-	return inBatches(ctx, sources, forDecoding(how.Beams), func(batch [][]int64) ([][]Hypothesis, error) {
-		// The rows of a batch share one position, so they cannot each run ahead.
-		if len(batch) == 1 && how.Beams <= 1 && how.Sampling == nil && how.Bias == nil {
-			return m.speculate(ctx, batch[0], how)
-		}
-		return decode(ctx, m, batch, how)
-	})
+	return inBatches(ctx, sources, forDecoding(how.Beams), func(batch [][]int64) ([][]Hypothesis, error) { return decode(ctx, m, batch, how) })
 }
 
 func (m *Seq2Seq) end() int64 { return m.EOSID }
@@ -58,7 +52,11 @@ func (m *Seq2Seq) end() int64 { return m.EOSID }
 func (m *Seq2Seq) outputLimit(source []int64) int { return min(m.MaxOutputTokens, 3*len(source)+24) }
 
 func (m *Seq2Seq) start(ctx context.Context, sources [][]int64, _, top int) (batch, error) {
-	return m.encode(ctx, sources, top)
+	d, err := m.encode(ctx, sources, top)
+	if source := sources[0]; len(sources) == 1 && top == 1 {
+		return &loneBatch{d, draft{text: source[len(m.DecoderPrefix)-1 : len(source)-1]}}, err // without its special tokens
+	}
+	return d, err
 }
 
 // seq2seqBatch is the state of one batch between decoder steps.
@@ -123,6 +121,8 @@ func (d *seq2seqBatch) next(row int) ([]int64, []float32) {
 	last := len(ids) - int(d.top.data[0])
 	return ids[last:], d.logProbs.row(row)[last:]
 }
+
+func (d *seq2seqBatch) guessed(int, int64) bool { return false }
 
 func (d *seq2seqBatch) advance(sentences, rows []int, tokens []int64) {
 	if len(sentences) < int(d.mask.shape[0]) {

@@ -110,6 +110,16 @@ func TestAdapter(t *testing.T) {
 			}
 		}
 	})
+	t.Run("a sentence runs ahead where it repeats its source", func(t *testing.T) {
+		a := g.student.(adapter)
+		var lengths []int // without guesses, the two would take turns, and these would never fall
+		_, err := a.model.Generate(t.Context(), [][]int64{a.source("", pairs[0].Neutral), a.source("", pairs[4].Neutral)}, inference.Decoding{
+			Bias: func(_, output, _ []int64, _ []float32) { lengths = append(lengths, len(output)) },
+		})
+		if check(t, err); slices.IsSorted(lengths) {
+			t.Error(lengths)
+		}
+	})
 	t.Run("writes what it was taught", func(t *testing.T) {
 		got := restyle(t, g, Options{}, "", " You have the old horse.  Where is your old letter?\n", "42 😀")
 		if want := []string{"", " Thou hast the old horse.  Where is thy old letter, I pray?\n", "42 😀"}; !slices.Equal(got, want) {
