@@ -126,7 +126,7 @@ func (r *reading) part(a archive, name string, read func(*bufio.Reader) error) e
 		return damaged(a.name, err)
 	}
 	defer func() { _ = part.Close() }()
-	return read(bufio.NewReaderSize(stoppable{r.Context, &bounded{counter{Reader: part}, a.name, func() int64 { return a.size }}}, sampleBytes))
+	return read(bufio.NewReaderSize(stoppable{&bounded{counter{Reader: part}, a.name, func() int64 { return a.size }}, r}, sampleBytes))
 }
 
 func (a archive) has(name string) bool {

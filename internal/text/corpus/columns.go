@@ -88,7 +88,7 @@ var statuses = map[string]string{
 }
 
 // cells passes on a record. The sides of a pair are never split.
-func (r *reading) cells(line int, c columns, cells []string) error {
+func (r *reading) cells(line int, c columns, cells []string) {
 	cell := func(column int) string {
 		if column < 0 || column >= len(cells) {
 			return ""
@@ -99,7 +99,8 @@ func (r *reading) cells(line int, c columns, cells []string) error {
 		r.voice.Name = cmp.Or(Cell(cell(c.speaker)), voices.Unnamed)
 	}
 	if only := max(c.neutral, c.stylized); min(c.neutral, c.stylized) < 0 && !blank(cell(only)) {
-		return r.record(line, cell(only))
+		r.record(line, cell(only))
+		return
 	}
 	neutral, status := Cell(cell(c.neutral)), cell(c.status)
 	row := Row{Place: Place{r.name, line}, Folder: r.folder, Voice: r.voice, Stylized: Cell(cell(c.stylized))}
@@ -121,5 +122,5 @@ func (r *reading) cells(line int, c columns, cells []string) error {
 			check("neutral", neutral)
 		}
 	}
-	return r.visit(row)
+	r.emit(row)
 }

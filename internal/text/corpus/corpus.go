@@ -129,11 +129,13 @@ func (o Options) Stream(name string, raw io.Reader, kind Kind, visit func(Row) e
 }
 
 // reading is a pass over one file. It keeps what it finds out, so that more of the file can follow.
+// After a failure it visits no row and reads no byte, so what passes rows on has no error to hand back.
 type reading struct {
 	Options
 	name, folder string
 	kind         Kind
 	visit        func(Row) error
+	failed       error
 	// beside opens another file of its export. It is nil for a stream, whose name is no path.
 	beside func(name string) (io.ReadCloser, error)
 
@@ -155,7 +157,12 @@ type reading struct {
 
 func (r *reading) read(raw io.Reader) error {
 	r.Context = cmp.Or(r.Context, context.Background())
-	unpacked, err := r.unpack(stoppable{r.Context, raw})
+	r.fail(r.byFormat(raw))
+	return r.failed
+}
+
+func (r *reading) byFormat(raw io.Reader) error {
+	unpacked, err := r.unpack(stoppable{raw, r})
 	if err != nil {
 		return err
 	}
@@ -183,13 +190,11 @@ func (r *reading) read(raw io.Reader) error {
 	if r.Format == "" {
 		r.Format = r.sniff(sample)
 	}
-	switch r.Format {
-	case "csv", "tsv":
-		return r.table(text)
-	case "json", "jsonl":
-		return r.json(text, sample)
-	}
 	switch {
+	case r.Format == "csv", r.Format == "tsv":
+		return r.table(text)
+	case r.Format == "json", r.Format == "jsonl":
+		return r.json(text, sample)
 	case r.needsTable():
 		first, _, _ := bytes.Cut(bytes.TrimSpace(sample), []byte("\n"))
 		return r.noHeader(string(first))
@@ -199,7 +204,8 @@ func (r *reading) read(raw io.Reader) error {
 		r.oneShot = true
 		return r.html(text)
 	}
-	return r.plain(text, sample)
+	r.plain(text, sample)
+	return nil
 }
 
 // decoded returns the text in UTF-8 and its sample, and keeps the encoding that the bytes show.
@@ -214,14 +220,14 @@ func (r *reading) decoded(raw io.Reader) (*bufio.Reader, []byte, error) {
 	return text, sample, err
 }
 
-// stoppable ends with its context, also where no row comes for a long time.
+// stoppable ends with its reading, also where no row comes for a long time.
 type stoppable struct {
-	ctx context.Context
 	io.Reader
+	of *reading
 }
 
 func (s stoppable) Read(p []byte) (int, error) {
-	if err := s.ctx.Err(); err != nil {
+	if err := cmp.Or(s.of.failed, s.of.Context.Err()); err != nil {
 		return 0, err
 	}
 	return s.Reader.Read(p)
@@ -264,22 +270,30 @@ func (r *reading) sniff(sample []byte) string {
 	return "text"
 }
 
-// placed names the file in a scanner's fault.
-func (r *reading) placed(err error) error {
-	if fault, ok := errors.AsType[scan.Fault](err); ok {
-		return fmt.Errorf("%s %s", Place{r.name, fault.Line}, fault.Problem)
+// fail keeps the first error, and names the file in a scanner's fault.
+func (r *reading) fail(err error) {
+	if fault, ok := errors.AsType[scan.Fault](err); ok && fault.Line == 0 {
+		err = fmt.Errorf("%s %s", r.name, fault.Problem)
+	} else if ok {
+		err = fmt.Errorf("%s %s", Place{r.name, fault.Line}, fault.Problem)
 	}
-	return err
+	r.failed = cmp.Or(r.failed, err)
 }
 
 func (r *reading) note(format string, args ...any) {
-	if r.Note != nil {
+	if r.Note != nil && r.failed == nil {
 		r.Note(r.name + ": " + fmt.Sprintf(format, args...))
 	}
 }
 
-func (r *reading) problem(line int, problem error) error {
-	return r.visit(Row{Place: Place{r.name, line}, Problem: problem})
+func (r *reading) emit(row Row) {
+	if r.failed == nil {
+		r.failed = r.visit(row)
+	}
+}
+
+func (r *reading) problem(line int, problem error) {
+	r.emit(Row{Place: Place{r.name, line}, Problem: problem})
 }
 
 // Texts returns the stylized side of each row.

@@ -51,7 +51,7 @@ func titled(text string, lines, sentences int) bool {
 		lines == 1 && sentences == 1 && (unicode.IsLetter(last) || unicode.IsDigit(last))
 }
 
-func (r *reading) heading(line int, text string) error {
+func (r *reading) heading(line int, text string) {
 	text = strings.TrimSpace(text)
 	if utf8.RuneCountInString(text) > 1 { // an index has its letters
 		r.aside = asideHeading.MatchString(text)
@@ -59,7 +59,7 @@ func (r *reading) heading(line int, text string) error {
 	if r.opening = true; r.aside {
 		r.note("left out the part under %q, from line %d", text, line)
 	}
-	return r.problem(line, ErrNotProse)
+	r.problem(line, ErrNotProse)
 }
 
 // withoutDropCapital mends a chapter that opens "IT befell".

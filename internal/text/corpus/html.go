@@ -37,32 +37,33 @@ type page struct {
 
 func (r *reading) html(source io.Reader) error {
 	p := &page{markedBlock: markedBlock{paragraph: paragraph{reading: r, marked: true}}}
-	return r.placed(scan.HTML(source, hides, func(m scan.Markup) error {
+	return scan.HTML(source, hides, func(m scan.Markup) error {
 		switch {
 		case m.Type == html.ErrorToken:
-			return p.end()
+			p.end()
 		case scan.Among(m.Hidden, headingTags):
-			return p.inHeading(m)
+			p.inHeading(m)
 		case m.Hidden != "":
-			return nil
 		case m.Type == html.TextToken:
-			return p.words(m.Number, m.Data)
+			p.words(m.Number, m.Data)
+		default:
+			p.tag(m)
 		}
-		return p.tag(m)
-	}))
+		return r.failed
+	})
 }
 
-func (p *page) inHeading(m scan.Markup) error {
+func (p *page) inHeading(m scan.Markup) {
+	p.end()
 	if m.Type == html.TextToken && len(p.title) < longestTitle {
 		p.title = append(p.title, m.Data...)
-	} else if title := string(p.title); m.Last {
+	} else if m.Last {
+		p.heading(m.Number, string(p.title))
 		p.title = nil
-		return p.heading(m.Number, title)
 	}
-	return p.end()
 }
 
-func (p *page) words(line int, text string) error {
+func (p *page) words(line int, text string) {
 	p.broken = p.broken && blank(text)
 	for part := range strings.Lines(strings.ReplaceAll(text, "\u00a0", " ")) {
 		bare, broken := strings.CutSuffix(part, "\n")
@@ -70,16 +71,13 @@ func (p *page) words(line int, text string) error {
 			p.write(line, " ")
 		} else if broken || p.run.Len() > 16*sampleBytes {
 			p.raised, p.linked = 0, 0
-			if err := p.breakLine(); err != nil {
-				return err
-			}
+			p.breakLine()
 		}
 		line++
 	}
-	return nil
 }
 
-func (p *page) tag(token scan.Markup) error {
+func (p *page) tag(token scan.Markup) {
 	switch name, opens := token.Tag(), token.Type == html.StartTagToken; {
 	case name == "sup" && opens:
 		p.raised = p.run.Len()
@@ -91,11 +89,10 @@ func (p *page) tag(token scan.Markup) error {
 		p.dropMark(&p.linked, true)
 	case name == "br" && !p.broken:
 		p.broken = true
-		return p.breakLine()
+		p.breakLine()
 	case name == "br" || scan.Among(name, blockTags):
-		return p.end()
+		p.end()
 	}
-	return nil
 }
 
 // dropMark takes back what an element has added to the line, if that marks a footnote. A linked number after a space is part of the sentence.

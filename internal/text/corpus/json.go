@@ -22,16 +22,16 @@ func (r *reading) json(text *bufio.Reader, sample []byte) error {
 	lines := json.Unmarshal(first, &record) == nil && (len(rest) > 0 || r.holdsText(record))
 	if r.Format == "jsonl" && !bytes.HasPrefix(first, []byte("[")) && string(bytes.TrimSpace(first)) != "{" || lines {
 		r.Format = "jsonl"
-		return r.eachLine(text, func(number int, line string) error {
-			if blank(line) {
-				return nil
+		for number, line := range r.lines(text) {
+			if !blank(line) {
+				r.item(number, []byte(line))
 			}
-			return r.item(number, []byte(line))
-		})
+		}
+		return nil
 	}
 	r.oneShot = true
 	j := scan.NewJSON(text)
-	return r.placed(j.All(func() error {
+	return j.All(func() error {
 		switch token, _, err := j.Next(); {
 		case err != nil:
 			return err
@@ -40,17 +40,18 @@ func (r *reading) json(text *bufio.Reader, sample []byte) error {
 		case token == json.Delim('{'):
 			return r.members(j)
 		}
-		return r.problem(j.Line, errNoRecord)
-	}))
+		r.problem(j.Line, errors.New("it is not a JSON object or string"))
+		return nil
+	})
 }
 
 func (r *reading) items(j *scan.JSON) error {
 	return j.Each(json.Delim('['), func(string) error {
 		item, line, err := j.Value()
-		if err != nil {
-			return err
+		if err == nil {
+			r.item(line, item)
 		}
-		return r.item(line, item)
+		return err
 	})
 }
 
@@ -69,16 +70,16 @@ func (r *reading) members(j *scan.JSON) error {
 		}
 		value, at, err := j.Value()
 		if err == nil && listed != "" && value[0] == '[' {
-			return r.problem(at, fmt.Errorf("only the first list, %q, is read and not %q: put the records in one list", listed, name))
+			r.problem(at, fmt.Errorf("only the first list, %q, is read and not %q: put the records in one list", listed, name))
 		} else if len(record) < mostFields {
 			record[name] = value
 		}
 		return err
 	})
-	if err != nil || listed != "" {
-		return err
+	if err == nil && listed == "" {
+		r.object(line, record)
 	}
-	return r.object(line, record)
+	return err
 }
 
 // holdsText reports an object that is a record, and not a wrapper around them.
@@ -88,34 +89,33 @@ func (r *reading) holdsText(record map[string]json.RawMessage) bool {
 	return found && record[names[max(c.neutral, c.stylized)]][0] == '"'
 }
 
-var errNoRecord = errors.New("it is not a JSON object or string")
-
-func (r *reading) item(line int, item []byte) error {
-	if !utf8.Valid(item) { // which the decoder would quietly replace
-		return r.problem(line, errors.New("the text is not valid UTF-8: convert it to UTF-8"))
-	}
+func (r *reading) item(line int, item []byte) {
 	var text string
-	if bytes.HasPrefix(bytes.TrimSpace(item), []byte(`"`)) && r.kind.neutral != r.kind.stylized && json.Unmarshal(item, &text) == nil {
-		r.voice = Voice{}
-		return r.record(line, text)
-	}
 	var record map[string]json.RawMessage
-	if err := json.Unmarshal(item, &record); err != nil {
-		return r.problem(line, fmt.Errorf("it is not a JSON object with %s (%w)", r.wanted(), err))
+	if !utf8.Valid(item) { // which the decoder would quietly replace
+		r.problem(line, errors.New("the text is not valid UTF-8: convert it to UTF-8"))
+	} else if bytes.HasPrefix(bytes.TrimSpace(item), []byte(`"`)) && r.kind.neutral != r.kind.stylized && json.Unmarshal(item, &text) == nil {
+		r.voice = Voice{}
+		r.record(line, text)
+	} else if err := json.Unmarshal(item, &record); err != nil {
+		r.problem(line, fmt.Errorf("it is not a JSON object with %s (%w)", r.wanted(), err))
+	} else {
+		r.object(line, record)
 	}
-	return r.object(line, record)
 }
 
-func (r *reading) object(line int, record map[string]json.RawMessage) error {
+func (r *reading) object(line int, record map[string]json.RawMessage) {
 	names := slices.Sorted(maps.Keys(record))
 	c, found := r.locate(names)
 	if r.byNumber() || !found && (!r.kind.status || c.stylized < 0) { // a rejected demonstration needs no neutral side
-		return r.problem(line, fmt.Errorf("it has no field %s, only %.100s: name yours with --column", r.wanted(), strings.Join(names, ", ")))
+		r.problem(line, fmt.Errorf("it has no field %s, only %.100s: name yours with --column", r.wanted(), strings.Join(names, ", ")))
+		return
 	}
 	cells := make([]string, len(names))
 	for _, column := range []int{c.neutral, c.stylized, c.status} {
 		if column >= 0 && (column != c.status || r.kind.status) && (!utf8.Valid(record[names[column]]) || json.Unmarshal(record[names[column]], &cells[column]) != nil) {
-			return r.problem(line, fmt.Errorf("the field %s is not text", names[column]))
+			r.problem(line, fmt.Errorf("the field %s is not text", names[column]))
+			return
 		}
 	}
 	if c.speaker >= 0 {
@@ -124,7 +124,7 @@ func (r *reading) object(line int, record map[string]json.RawMessage) error {
 	if !found {
 		c.neutral = len(cells)
 	}
-	return r.cells(line, c, cells)
+	r.cells(line, c, cells)
 }
 
 // speakerOf takes a name, a number, or an object with a name.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"strings"
 	"unicode/utf8"
@@ -18,11 +19,25 @@ import (
 // Lines visits those of UTF-8, or of UTF-16 with a byte order mark, as they arrive.
 func Lines(raw io.Reader, visit func(number int, line string) error) error {
 	text := transform.NewReader(raw, unicode.BOMOverride(encoding.Nop.NewDecoder()))
-	return scan.Lines(text, 0, func(line scan.Line) error { return visit(line.Number, line.Text()) })
+	for line, err := range scan.Lines(text, 0) {
+		if err == nil {
+			err = visit(line.Number, line.Text())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (r *reading) eachLine(text io.Reader, visit func(number int, line string) error) error {
-	return r.placed(scan.Lines(text, r.skipped, func(line scan.Line) error { return visit(line.Number, line.Text()) }))
+func (r *reading) lines(text io.Reader) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for line, err := range scan.Lines(text, r.skipped) {
+			if r.fail(err); r.failed != nil || !yield(line.Number, line.Text()) {
+				return
+			}
+		}
+	}
 }
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
@@ -46,17 +61,16 @@ func Outputs(path string, n int) (lines []string, err error) {
 		return nil, err
 	}
 	last := 0
-	err = r.eachLine(text, func(number int, line string) error {
+	for number, line := range r.lines(text) {
 		if !utf8.ValidString(line) {
-			return fmt.Errorf("%s is not valid UTF-8: convert it to UTF-8", Place{path, number})
+			return nil, fmt.Errorf("%s is not valid UTF-8: convert it to UTF-8", Place{path, number})
 		}
 		if lines = append(lines, Cell(line)); !blank(line) {
 			last = number
 		}
-		return nil
-	})
-	if err == nil && (last > n || len(lines) < n) {
-		err = fmt.Errorf("%s has %d lines for %d sentences: it needs one for each, in order, and no header", path, len(lines), n)
 	}
-	return lines[:min(n, len(lines))], err
+	if last > n || len(lines) < n {
+		r.fail(fmt.Errorf("%s has %d lines for %d sentences: it needs one for each, in order, and no header", path, len(lines), n))
+	}
+	return lines[:min(n, len(lines))], r.failed
 }

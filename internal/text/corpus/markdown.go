@@ -2,7 +2,6 @@ package corpus
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -26,22 +25,18 @@ func (r *reading) markdown(source io.Reader) error {
 	r.layout = LayoutProse
 	var part []byte
 	first, open := r.skipped+1, ""
-	err := r.eachLine(source, func(number int, line string) (err error) {
+	for number, line := range r.lines(source) {
 		if m := fence.FindStringSubmatch(line); m != nil && open == "" {
 			open = m[1]
 		} else if m != nil && strings.HasPrefix(m[1], open) {
 			open = ""
 		}
 		if part = append(append(part, line...), '\n'); len(part) > 4*sampleBytes && open == "" && blank(line) || len(part) > 16*sampleBytes {
-			err = r.markdownPart(first, part)
+			r.fail(r.markdownPart(first, part))
 			if part, first = part[:0], number+1; open != "" {
 				part, first = append(part, open+"\n"...), number
 			}
 		}
-		return err
-	})
-	if err != nil {
-		return err
 	}
 	return r.markdownPart(first, part)
 }
@@ -65,10 +60,11 @@ func (r *reading) markdownPart(line int, source []byte) error {
 	return ast.Walk(parsed, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch n := node.(type) {
 		case *ast.Paragraph, *ast.TextBlock:
-			return ast.WalkContinue, block.end()
+			block.end()
 		case *ast.Heading:
 			if entering && n.Lines().Len() > 0 {
-				return ast.WalkSkipChildren, r.heading(reach(n.Lines().At(0).Start), string(n.Lines().Value(source)))
+				r.heading(reach(n.Lines().At(0).Start), string(n.Lines().Value(source)))
+				return ast.WalkSkipChildren, nil
 			}
 		case *ast.Image, *marks.Table, *marks.Strikethrough, *marks.FootnoteList:
 			return ast.WalkSkipChildren, nil
@@ -85,7 +81,7 @@ func (r *reading) markdownPart(line int, source []byte) error {
 				value = util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(value)))
 			}
 			if block.write(reach(n.Segment.Start), string(value)); n.SoftLineBreak() || n.HardLineBreak() {
-				return ast.WalkContinue, block.breakLine()
+				block.breakLine()
 			}
 		}
 		return ast.WalkContinue, nil
@@ -107,12 +103,16 @@ func (b *markedBlock) write(number int, text string) {
 	b.run.WriteString(text)
 }
 
-func (b *markedBlock) breakLine() error {
-	line := b.run.String()
-	if b.run.Reset(); b.Layout == LayoutLines && !blank(line) {
-		return b.sentence(b.number, line)
+func (b *markedBlock) breakLine() {
+	if line := b.run.String(); b.Layout == LayoutLines && !blank(line) {
+		b.sentence(b.number, line)
+	} else {
+		b.add(b.number, line)
 	}
-	return b.add(b.number, line)
+	b.run.Reset()
 }
 
-func (b *markedBlock) end() error { return cmp.Or(b.breakLine(), b.paragraph.end()) }
+func (b *markedBlock) end() {
+	b.breakLine()
+	b.paragraph.end()
+}

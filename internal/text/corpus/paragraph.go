@@ -26,9 +26,9 @@ type paragraph struct {
 
 type start struct{ offset, line int }
 
-func (p *paragraph) add(number int, line string) error {
+func (p *paragraph) add(number int, line string) {
 	if line = strings.TrimSpace(line); line == "" {
-		return nil
+		return
 	}
 	if tail := string(p.text[max(0, len(p.text)-longestTitle):]); p.usage != nil && hyphens.Ends(tail, line) && p.usage().Splits(tail, line) {
 		p.text = p.text[:len(p.text)-1]
@@ -36,31 +36,32 @@ func (p *paragraph) add(number int, line string) error {
 		p.text = append(p.text, prose.Joint(tail, line)...)
 	}
 	p.starts, p.text = append(p.starts, start{len(p.text), number}), append(p.text, line...)
-	if len(p.text) < sampleBytes {
-		return nil
+	if len(p.text) >= sampleBytes {
+		p.flush(true)
 	}
-	return p.flush(true)
 }
 
-func (p *paragraph) end() error {
-	if len(p.text) == 0 {
-		return nil
+func (p *paragraph) end() {
+	if len(p.text) > 0 {
+		p.flush(false)
 	}
-	return p.flush(false)
 }
 
 // flush keeps the last sentence back if more may follow.
-func (p *paragraph) flush(more bool) error {
+func (p *paragraph) flush(more bool) {
 	text, starts, begun := string(p.text), p.starts, p.begun
 	p.text, p.starts, p.begun = p.text[:0], nil, more
 	ends := segment.Ends(text)
 	switch line := starts[0].line; {
 	case !begun && p.framing(text):
-		return p.problem(line, ErrNotProse)
+		p.problem(line, ErrNotProse)
+		return
 	case !begun && (numbered(text) || !p.marked && titled(text, len(starts), len(ends))):
-		return p.heading(line, text)
+		p.heading(line, text)
+		return
 	case p.aside || p.ended:
-		return p.problem(line, ErrNotProse)
+		p.problem(line, ErrNotProse)
+		return
 	}
 	if p.opening && p.gutenberg {
 		text = withoutDropCapital(text)
@@ -78,12 +79,9 @@ func (p *paragraph) flush(more bool) error {
 			if p.gutenberg {
 				sentence = editorsBrackets.Replace(sentence)
 			}
-			if err := p.sentence(starts[0].line, collapse(sentence)); err != nil {
-				return err
-			}
+			p.sentence(starts[0].line, collapse(sentence))
 		}
 	}
-	return nil
 }
 
 func collapse(text string) string {
@@ -94,31 +92,28 @@ func collapse(text string) string {
 }
 
 // record takes a line or a cell, which is one sentence unless it is long or a layout says otherwise.
-func (r *reading) record(line int, text string) error {
+func (r *reading) record(line int, text string) {
 	if r.Layout == LayoutLines || r.Layout == "" && (len(text) <= longRecord || utf8.RuneCountInString(text) <= longRecord) {
-		return r.sentence(line, text)
+		r.sentence(line, text)
+		return
 	}
 	p := paragraph{reading: r, marked: true, begun: true}
 	for part := range strings.Lines(text) {
-		if err := p.add(line, part); err != nil {
-			return err
-		}
+		p.add(line, part)
 		if blank(part) || r.Layout == LayoutParagraphs {
-			if err := p.end(); err != nil {
-				return err
-			}
+			p.end()
 		}
 	}
-	return p.end()
+	p.end()
 }
 
-func (r *reading) sentence(line int, text string) error {
+func (r *reading) sentence(line int, text string) {
 	text = Cell(strings.ReplaceAll(text, string(prose.SoftHyphen), ""))
 	row := Row{Place: Place{r.name, line}, Folder: r.folder, Voice: r.voice, Stylized: text, Problem: schemas.CheckText(text)}
 	if r.kind.neutral {
 		row.Neutral, row.Stylized = text, ""
 	}
-	return r.visit(row)
+	r.emit(row)
 }
 
 var oneLine = strings.NewReplacer("\r\n", " ", "\t", " ", "\r", " ", "\n", " ", "\v", " ", "\f", " ", "\u0085", " ", "\u2028", " ", "\u2029", " ")

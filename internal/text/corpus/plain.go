@@ -24,7 +24,7 @@ var (
 var layoutMeans = map[string]string{LayoutProse: "hard-wrapped prose", LayoutParagraphs: "a paragraph on each line"}
 
 // plain reads text without a format.
-func (r *reading) plain(text io.Reader, sample []byte) error {
+func (r *reading) plain(text io.Reader, sample []byte) {
 	inHeader := false
 	if start := gutenbergStart.FindIndex(sample); start != nil {
 		r.gutenberg, inHeader, sample = true, true, sample[start[1]:]
@@ -38,36 +38,31 @@ func (r *reading) plain(text io.Reader, sample []byte) error {
 		r.usage = sync.OnceValue(func() *hyphens.Usage { return hyphens.In(start) })
 	}
 	p := paragraph{reading: r}
-	err := r.eachLine(text, func(number int, line string) error {
-		if inHeader {
-			if inHeader = !gutenbergStart.MatchString(line); !inHeader {
-				return r.problem(number, ErrNotProse)
-			}
-			return nil
-		}
+	for number, line := range r.lines(text) {
 		if strings.HasPrefix(line, "\u3000") || strings.HasPrefix(line, "\t") || blank(line) { // an indent starts a paragraph
-			if err := p.end(); err != nil || blank(line) {
-				return err
+			p.end()
+		}
+		switch bare := strings.TrimSpace(line); {
+		case inHeader:
+			if inHeader = !gutenbergStart.MatchString(line); !inHeader {
+				r.problem(number, ErrNotProse)
+			}
+		case bare == "":
+		case r.Layout == LayoutLines: // where it is given, no line is left out
+			r.record(number, bare)
+		case bare[0] == '<' && boldLine.MatchString(bare):
+			p.end()
+			r.heading(number, bare)
+		case r.layout == LayoutLines:
+			r.line(number, r.withoutMarkup(bare))
+		default:
+			p.add(number, r.withoutMarkup(bare))
+			if r.layout != LayoutProse {
+				p.end()
 			}
 		}
-		if line = strings.TrimSpace(line); r.Layout != LayoutLines {
-			if line[0] == '<' && boldLine.MatchString(line) {
-				return cmp.Or(p.end(), r.heading(number, line))
-			}
-			line = r.withoutMarkup(line)
-		}
-		if r.layout == LayoutLines {
-			return r.line(number, line)
-		}
-		if err := p.add(number, line); err != nil || r.layout == LayoutProse {
-			return err
-		}
-		return p.end()
-	})
-	if err != nil {
-		return err
 	}
-	return p.end()
+	p.end()
 }
 
 func (r *reading) withoutMarkup(line string) string {
@@ -85,14 +80,11 @@ func (r *reading) withoutMarkup(line string) string {
 	return line
 }
 
-// line takes a line as it is, unless the layout was guessed and the line is plainly no sentence.
-func (r *reading) line(number int, text string) error {
-	switch {
-	case r.Layout == LayoutLines:
-	case r.framing(text) || numbered(text):
-		return r.problem(number, ErrNotProse)
-	case blank(text):
-		return nil
+// line takes a line as it is, unless it is plainly no sentence.
+func (r *reading) line(number int, text string) {
+	if r.framing(text) || numbered(text) {
+		r.problem(number, ErrNotProse)
+	} else if !blank(text) {
+		r.record(number, text)
 	}
-	return r.record(number, text)
 }

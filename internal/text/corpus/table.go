@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
@@ -25,38 +25,40 @@ func (r *reading) noHeader(first string) error {
 		r.name, r.wanted(), strings.TrimSpace(first))
 }
 
-// formulaGuard is what export puts before a cell that a spreadsheet would run.
-var formulaGuard = regexp.MustCompile(`^'+[=+\-@]`)
-
 func (r *reading) table(text io.Reader) error {
 	t := r.scanner()
-	locate := sync.OnceValues(func() (columns, bool) { return r.locate(t.Header.Names) })
+	locate := sync.OnceValue(func() columns {
+		c, _ := r.locate(t.Header.Names)
+		return c
+	})
 	err := t.Scan(text, r.skipped, func(record scan.Record) error {
-		if record.Title {
+		if record.Cells != nil {
+			record.Problem = t.Header.Check(record.Cells)
+		}
+		switch {
+		case record.Title:
 			r.note("left out line %d, above the header", record.Number)
-			return r.problem(record.Number, ErrNotProse)
-		} else if record.Problem != nil {
-			return r.problem(record.Number, record.Problem)
-		} else if record.Cells == nil {
-			return nil
-		}
-		c, _ := locate()
-		if r.SpeakerColumn != "" && c.speaker < 0 {
+			r.problem(record.Number, ErrNotProse)
+		case record.Cells != nil && r.SpeakerColumn != "" && locate().speaker < 0:
 			return fmt.Errorf("%s has no column %s, only %.200s: name one of those", r.name, r.SpeakerColumn, strings.Join(t.Header.Names, ", "))
-		} else if err := t.Header.Check(record.Cells); err != nil {
-			return r.problem(record.Number, err)
+		case record.Problem != nil:
+			r.problem(record.Number, record.Problem)
+		case record.Cells != nil:
+			r.cells(record.Number, locate(), prose.Each(scan.Texts(record.Cells), undefused))
 		}
-		cells := scan.Texts(record.Cells)
-		for i, cell := range cells {
-			if strings.HasPrefix(cell, "'") && formulaGuard.MatchString(cell) {
-				cells[i] = cell[1:]
-			}
-		}
-		return r.cells(record.Number, c, cells)
+		return r.failed
 	})
 	if first, missing := errors.AsType[scan.NoHeader](err); missing {
 		return r.noHeader(string(first))
 	}
 	r.header, r.openAt = t.Header, t.OpenAt
-	return r.placed(err)
+	return err
+}
+
+// undefused takes off the mark that export puts before a cell that a spreadsheet would run.
+func undefused(cell string) string {
+	if rest, marked := strings.CutPrefix(cell, "'"); marked && formula.MatchString(rest) {
+		return rest
+	}
+	return cell
 }

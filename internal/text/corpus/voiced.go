@@ -54,44 +54,37 @@ func (r *reading) turns(f *voices.Format, text io.Reader, sample []byte) error {
 	if start := gutenbergStart.FindIndex(sample); start != nil && !f.Chat {
 		r.gutenberg, inHeader, source.Sample = true, true, source.Sample[start[1]:]
 	}
-	var failure error // that is not the format's
-	source.Lines = func(visit func(int, string) error) error {
-		return r.eachLine(text, func(number int, line string) error {
+	source.Lines = func(yield func(int, string) bool) {
+		for number, line := range r.lines(text) {
 			if inHeader || r.gutenberg && r.framing(line) {
 				inHeader = inHeader && !gutenbergStart.MatchString(line)
-				return nil
+			} else if !yield(number, strings.ReplaceAll(line, "\u00a0", " ")) {
+				return
 			}
-			return visit(number, strings.ReplaceAll(line, "\u00a0", " "))
-		})
+		}
 	}
-	err := f.Read(source, func(turn voices.Turn) error {
+	err := f.Read(source, func(turn voices.Turn) {
 		ended := r.ended // a turn comes after the line that ends it
 		r.ended, r.voice = false, Voice{turn.Speaker, strings.Join(turn.Aliases, "\n"), f.Chat}
-		failure = r.turn(turn, f.Headings && turn.Speaker == "")
+		r.turn(turn, f.Headings && turn.Speaker == "")
 		r.ended = ended
-		return failure
 	})
-	if err = r.placed(err); err == nil {
-		return nil
-	} else if refusal, refused := errors.AsType[voices.Refusal](err); refused {
-		return fmt.Errorf("%s %w", r.name, refusal)
-	} else if failure == nil && !strings.HasPrefix(err.Error(), r.name) {
-		return cmp.Or(r.Context.Err(), fmt.Errorf("%s cannot be read as %s (%w): export it again, or give another --format", r.name, f.Means, err))
+	if _, worded := errors.AsType[scan.Fault](err); err == nil || worded || strings.HasPrefix(err.Error(), r.name) {
+		return err
 	}
-	return err
+	return cmp.Or(r.Context.Err(), fmt.Errorf("%s cannot be read as %s (%w): export it again, or give another --format", r.name, f.Means, err))
 }
 
-func (r *reading) turn(turn voices.Turn, headings bool) error {
+func (r *reading) turn(turn voices.Turn, headings bool) {
 	if blank(turn.Text) && len(turn.Omitted) == 0 && r.voice.Chat {
 		turn.Omitted = []voices.Omission{voices.Notice}
 	}
-	if turn.Problem != nil || blank(turn.Text) && len(turn.Omitted) == 0 {
-		return r.problem(turn.At, cmp.Or(turn.Problem, ErrNotProse))
+	if r.failed != nil || turn.Problem != nil || blank(turn.Text) && len(turn.Omitted) == 0 {
+		r.problem(turn.At, cmp.Or(turn.Problem, ErrNotProse))
+		return
 	}
 	for _, reason := range turn.Omitted {
-		if err := r.problem(turn.At, omitted(reason)); err != nil {
-			return err
-		}
+		r.problem(turn.At, omitted(reason))
 	}
 	for block := range strings.SplitSeq(turn.Text, "\n\n") {
 		p := paragraph{reading: r, marked: !headings, begun: !headings}
@@ -99,17 +92,11 @@ func (r *reading) turn(turn voices.Turn, headings bool) error {
 			if r.gutenberg {
 				line = r.withoutMarkup(line)
 			}
-			if err := p.add(turn.At, line); err != nil {
-				return err
-			} else if r.Layout == LayoutLines {
-				if err := p.end(); err != nil {
-					return err
-				}
+			p.add(turn.At, line)
+			if r.Layout == LayoutLines {
+				p.end()
 			}
 		}
-		if err := p.end(); err != nil {
-			return err
-		}
+		p.end()
 	}
-	return nil
 }

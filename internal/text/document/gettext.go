@@ -29,7 +29,10 @@ type message struct {
 func catalogue(p *pass, in io.Reader) error {
 	var m message
 	var name string
-	err := scan.Lines(in, 0, func(line scan.Line) error {
+	for line, err := range scan.Lines(in, 0) {
+		if err != nil {
+			return err
+		}
 		number, raw := line.Number, line.Raw
 		match := keyword.FindStringSubmatch(raw)
 		if len(m.translations) > 0 && (match == nil || match[1] != "" && !strings.HasPrefix(match[1], "msgstr")) {
@@ -39,7 +42,7 @@ func catalogue(p *pass, in io.Reader) error {
 		if bare := strings.TrimSpace(raw); bare == "" || bare[0] == '#' {
 			m.fuzzy = m.fuzzy || strings.HasPrefix(bare, "#,") && strings.Contains(bare, "fuzzy")
 			p.keep(raw)
-			return nil
+			continue
 		} else if match == nil {
 			return fmt.Errorf("line %d is neither a comment nor a keyword with a string: mend it, or give another format", number)
 		}
@@ -56,17 +59,16 @@ func catalogue(p *pass, in io.Reader) error {
 		if n := len(m.translations) - 1; n >= 0 {
 			m.translations[n].text += text
 			m.translations[n].raw += raw
-			return nil
+			continue
 		} else if name == "msgid" {
 			m.id += text
 		} else if name == "msgid_plural" {
 			m.plural += text
 		}
 		p.keep(raw)
-		return nil
-	})
+	}
 	m.end(p)
-	return err
+	return nil
 }
 
 // end adds the translations as one part, since a message needs all its plural forms or none.

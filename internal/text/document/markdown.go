@@ -3,7 +3,6 @@ package document
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"maps"
 	"regexp"
@@ -45,11 +44,9 @@ func (o *Options) Link(text []byte) {
 
 // markdown leaves what is inline to the protected spans, and checks that each rewrite parses as its paragraph did.
 func markdown(p *pass, in io.Reader) error {
-	source, err := io.ReadAll(io.LimitReader(in, scan.MostBytes+1))
+	source, err := scan.Whole(in, scan.MostBytes)
 	if err != nil {
 		return err
-	} else if len(source) > scan.MostBytes {
-		return fmt.Errorf("it is longer than %d MiB, the limit for Markdown: split it", scan.MostBytes>>20)
 	}
 	matter := parsing.FrontMatter.Find(source)
 	p.keep(string(matter))

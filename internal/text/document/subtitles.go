@@ -16,7 +16,7 @@ var (
 )
 
 func subtitles(p *pass, in io.Reader) error {
-	return scan.Cues(in, p.keep, func(cue scan.Cue) error {
+	return scan.Cues(in, p.keep, func(cue scan.Cue) {
 		for lines := cue.Lines; len(lines) > 0; {
 			n := 1
 			for n < len(lines) && !dialogueDash.MatchString(lines[n]) {
@@ -32,7 +32,6 @@ func subtitles(p *pass, in io.Reader) error {
 			p.paragraph(dash+before, g, after+tags)
 			lines = lines[n:]
 		}
-		return nil
 	})
 }
 

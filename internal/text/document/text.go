@@ -17,15 +17,17 @@ const narrowestWrap = 55
 func plainText(p *pass, in io.Reader) error {
 	const mostLines = 1000
 	var block []string
-	err := scan.Lines(in, 0, func(line scan.Line) error {
+	for line, err := range scan.Lines(in, 0) {
+		if err != nil {
+			return err
+		}
 		if block = append(block, line.Raw); strings.TrimSpace(line.Raw) == "" || len(block) == mostLines {
 			p.block(block)
 			block = nil
 		}
-		return nil
-	})
+	}
 	p.block(block)
-	return err
+	return nil
 }
 
 func (p *pass) block(raw []string) {

@@ -21,7 +21,7 @@ var apartStyle = regexp.MustCompile(`(?i)quot|^block ?text|^toc|^index|^bibliogr
 
 // word restyles the body of a Word document. Each change is a tracked one, and every other part of the file is copied.
 func word(p *pass, in io.Reader, out io.Writer) error {
-	file, err := readWhole(in)
+	file, err := scan.Whole(in, scan.MostWord)
 	if err != nil {
 		return err
 	}
@@ -73,15 +73,7 @@ func readPart(archive fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = part.Close() }()
-	return readWhole(part)
-}
-
-func readWhole(in io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(in, scan.MostWord+1))
-	if len(content) > scan.MostWord {
-		return nil, fmt.Errorf("it is longer than %d MiB, the limit for a Word document: split it", scan.MostWord>>20)
-	}
-	return content, err
+	return scan.Whole(part, scan.MostWord)
 }
 
 // wordBody is the XML of a document's text.

@@ -21,46 +21,46 @@ const mostCueLines = 1000
 var timing = regexp.MustCompile(`^\s*([\d:]+[.,]\d+)\s*-->\s*([\d:.,]*)`)
 
 // Cues scans SRT and WebVTT, in both of which a cue's text is the lines after its timing. passed is given all other lines.
-func Cues(text io.Reader, passed func(raw string), visit func(Cue) error) error {
+func Cues(text io.Reader, passed func(raw string), visit func(Cue)) error {
 	var cue Cue
 	var timed, webVTT bool
 	others := 0
-	end := func() (err error) {
+	end := func() {
 		if len(cue.Lines) > 0 {
-			err = visit(cue)
+			visit(cue)
 		}
 		cue.Lines = nil
-		return err
 	}
-	err := Lines(text, 0, func(line Line) (err error) {
+	for line, err := range Lines(text, 0) {
 		switch match := timing.FindStringSubmatch(line.Text()); {
+		case err != nil:
+			return err
 		case match != nil:
 			number := ""
 			if last := len(cue.Lines) - 1; last >= 0 && counter(cue.Lines[last]) { // with no blank line before it
 				cue.Lines, number = cue.Lines[:last], cue.Lines[last]
 			}
-			err = end()
+			end()
 			cue, timed = Cue{Number: cue.Number + 1, Start: moment(match[1]), End: moment(match[2])}, true
 			passed(number)
 		case blank(line.Text()):
-			err, timed = end(), false
+			end()
+			timed = false
 		case timed || !webVTT && cue.Number > 0 && !counter(line.Text()): // SRT has no notes
 			if cue.Lines, timed = append(cue.Lines, line.Raw), true; len(cue.Lines) == mostCueLines {
-				return end()
+				end()
 			}
-			return nil
+			continue
 		case !webVTT:
 			webVTT, others = strings.HasPrefix(line.Text(), "WEBVTT"), others+1
 		}
 		passed(line.Raw)
-		return err
-	})
-	if err == nil && cue.Number == 0 && others > 1 {
-		return errors.New("it has no cue with a timing: give the right format")
-	} else if err != nil {
-		return err
 	}
-	return end()
+	if cue.Number == 0 && others > 1 {
+		return errors.New("it has no cue with a timing: give the right format")
+	}
+	end()
+	return nil
 }
 
 func counter(line string) bool { return strings.Trim(line, "0123456789 \r\n") == "" }

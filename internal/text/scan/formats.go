@@ -4,6 +4,7 @@ package scan
 
 import (
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,13 +52,30 @@ func HasColumns(name string) bool {
 // MostBytes bounds what is held whole: a line, a record, a JSON value or a run of HTML text.
 const MostBytes = 16 << 20
 
-// Fault is why a text cannot be scanned beyond a line.
+// Fault is why a text cannot be scanned beyond a line, or at all if that is 0.
 type Fault struct {
 	Line    int
-	Problem string // follows the line's name
+	Problem string // follows the name of the line or the file, and has its own remedy
 }
 
-func (f Fault) Error() string { return fmt.Sprintf("line %d %s", f.Line, f.Problem) }
+func (f Fault) Error() string {
+	if f.Line == 0 {
+		return "it " + f.Problem
+	}
+	return fmt.Sprintf("line %d %s", f.Line, f.Problem)
+}
+
+// Refusal is the fault of a whole file.
+func Refusal(format string, args ...any) error { return Fault{Problem: fmt.Sprintf(format, args...)} }
+
+// Whole reads a file that cannot be taken in parts.
+func Whole(file io.Reader, limit int) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(content) > limit {
+		return nil, Refusal("is longer than %d MiB, the limit of its format: split it", limit>>20)
+	}
+	return content, err
+}
 
 func tooLong(line int) Fault {
 	return Fault{line, fmt.Sprintf("is longer than %d MiB, the limit of a line or a record: split it", MostBytes>>20)}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"iter"
 	"strings"
 )
 
@@ -19,27 +20,28 @@ func (l Line) Text() string {
 	return strings.TrimSuffix(strings.TrimRight(strings.TrimPrefix(l.Raw, "\ufeff"), "\r\n"), "\x1a")
 }
 
-// Lines visits every line, whatever its ending, and numbers them after those that were skipped. One that a failed read has cut short is not among them.
-func Lines(text io.Reader, skipped int, visit func(Line) error) error {
-	watched := &watcher{Reader: text}
-	scanner, number := bufio.NewScanner(watched), skipped
-	scanner.Buffer(nil, MostBytes)
-	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if n := lineLength(data, atEOF && watched.ended); n > 0 {
-			return n, data[:n], nil
+// Lines gives every line, whatever its ending, and numbers them after those that were skipped. One that a failed read has cut short is not among them.
+func Lines(text io.Reader, skipped int) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		scanner, number := bufio.NewScanner(text), skipped+1
+		scanner.Buffer(nil, MostBytes)
+		scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+			if n := lineLength(data, atEOF && scanner.Err() == nil); n > 0 {
+				return n, data[:n], nil
+			}
+			return 0, nil, nil
+		})
+		for ; scanner.Scan(); number++ {
+			if !yield(Line{number, scanner.Text()}, nil) {
+				return
+			}
 		}
-		return 0, nil, nil
-	})
-	for scanner.Scan() {
-		number++
-		if err := visit(Line{number, scanner.Text()}); err != nil {
-			return err
+		if err := scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(Line{}, tooLong(number))
+		} else if err != nil {
+			yield(Line{}, err)
 		}
 	}
-	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return tooLong(number + 1)
-	}
-	return scanner.Err()
 }
 
 // lineLength is 0 if it depends on bytes to come.
@@ -59,17 +61,6 @@ func lineLength(data []byte, last bool) int {
 		}
 	}
 	return i + 1
-}
-
-type watcher struct {
-	io.Reader
-	ended bool
-}
-
-func (w *watcher) Read(p []byte) (int, error) {
-	n, err := w.Reader.Read(p)
-	w.ended = errors.Is(err, io.EOF)
-	return n, err
 }
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -80,51 +80,57 @@ func (t *Table) FindHeader(line Line) (best *Header) {
 
 // Scan visits the records. The header is known by the first.
 func (t *Table) Scan(text io.Reader, skipped int, visit func(Record) error) error {
-	var above []Record
+	var above []Record // the lines up to the header, which wait until there is one
 	var titles []string
-	err := Lines(text, skipped, func(line Line) error {
+	for line, err := range Lines(text, skipped) {
+		if err != nil {
+			return err
+		}
 		if t.Header == nil {
 			hint := empty(line) || strings.HasPrefix(line.Text(), "sep=") // as Excel writes
 			if !hint {
 				t.Header = t.FindHeader(line)
 			}
+			title := t.Header == nil && !hint
+			if title {
+				titles = append(titles, line.Text())
+			}
 			if t.Header == nil || !t.Numbered {
-				above = append(above, Record{Line: line, Title: t.Header == nil && !hint})
+				above = append(above, Record{Line: line, Title: title})
 			}
-			if t.Header == nil && !hint {
-				if titles = append(titles, line.Text()); len(titles) > MostAboveHeader {
-					return NoHeader(titles[0])
-				}
-			}
-			if t.Header == nil {
-				return nil
-			} else if err := visitAll(&above, visit); err != nil || !t.Numbered {
+			if len(titles) > MostAboveHeader {
+				break
+			} else if t.Header == nil {
+				continue
+			} else if err := visitAll(above, visit); err != nil {
 				return err
+			} else if !t.Numbered {
+				continue
 			}
 		}
 		t.held, t.size = append(t.held, line), t.size+len(line.Raw)
 		if len(t.held) > 2 && !strings.Contains(line.Raw, `"`) && !t.full() { // only that can close a cell
-			return nil
+			continue
+		} else if err := t.drain(false, visit); err != nil {
+			return err
 		}
-		return t.drain(false, visit)
-	})
+	}
 	switch {
-	case err != nil:
-		return err
 	case t.Header == nil && len(titles) > 0:
 		return NoHeader(titles[0])
 	case t.Header == nil:
-		return visitAll(&above, visit)
+		return visitAll(above, visit)
 	}
-	if err = t.drain(!t.Growing, visit); len(t.held) > 0 {
+	err := t.drain(!t.Growing, visit)
+	if len(t.held) > 0 {
 		t.OpenAt = t.held[0].Number
 	}
 	return err
 }
 
-func visitAll(records *[]Record, visit func(Record) error) (err error) {
-	for ; err == nil && len(*records) > 0; *records = (*records)[1:] {
-		err = visit((*records)[0])
+func visitAll(records []Record, visit func(Record) error) (err error) {
+	for i := 0; err == nil && i < len(records); i++ {
+		err = visit(records[i])
 	}
 	return err
 }

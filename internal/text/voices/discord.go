@@ -33,13 +33,13 @@ var (
 	}
 )
 
-func readDiscord(source Source, visit func(Turn) error) error {
-	message := func(number int, m discordMessage) error {
+func readDiscord(source Source, visit func(Turn)) error {
+	message := func(number int, m discordMessage) {
 		turn := Turn{At: number, Speaker: m.Author.Name, Aliases: []string{m.Author.Nickname, m.Author.ID}}
 		if slices.Contains([]string{"", "Default", "Reply"}, m.Type) && (m.Type != "" || !discordNotice.MatchString(m.Content)) {
 			turn.typed(discordCode.ReplaceAllString(cmp.Or(m.Content, m.Contents), ""))
 		}
-		return visit(turn)
+		visit(turn)
 	}
 	switch start := bytes.TrimSpace(source.Sample); {
 	case bytes.HasPrefix(start, []byte("{")):
@@ -60,12 +60,12 @@ func readDiscord(source Source, visit func(Turn) error) error {
 			return ""
 		}
 		if record.Problem != nil {
-			return visit(Turn{At: record.Number, Problem: record.Problem})
-		} else if record.Cells == nil {
-			return nil
+			visit(Turn{At: record.Number, Problem: record.Problem})
+		} else if record.Cells != nil {
+			m := discordMessage{Content: cell("Content"), Contents: cell("Contents")}
+			m.Author.ID, m.Author.Name = cell("AuthorID"), cell("Author")
+			message(record.Number, m)
 		}
-		m := discordMessage{Content: cell("Content"), Contents: cell("Contents")}
-		m.Author.ID, m.Author.Name = cell("AuthorID"), cell("Author")
-		return message(record.Number, m)
+		return nil
 	})
 }

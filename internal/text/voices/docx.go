@@ -20,13 +20,13 @@ var (
 	noteMark   = regexp.MustCompile(`^[\d*†‡,–\[\] ]+$`)
 )
 
-func readDocx(source Source, visit func(Turn) error) error {
+func readDocx(source Source, visit func(Turn)) error {
 	var styles map[string]string
 	if file, err := source.Beside("styles.xml"); err == nil {
 		styles = scan.WordStyles(file)
 		_ = file.Close()
 	}
-	content, err := whole(source, scan.MostWord)
+	content, err := scan.Whole(source, scan.MostWord)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,8 @@ func readDocx(source Source, visit func(Turn) error) error {
 	} else if err != nil {
 		return err
 	}
-	return authored(paragraphs, visit)
+	authored(paragraphs, visit)
+	return nil
 }
 
 // exponentBase is a number, a letter or a unit.

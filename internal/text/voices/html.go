@@ -25,15 +25,15 @@ func shown(m scan.Markup) string {
 type chatPage struct{ message, name, text, hidden string }
 
 // read allows for a run of messages that names its sender once.
-func (c chatPage) read(source Source, visit func(Turn) error) error {
+func (c chatPage) read(source Source, visit func(Turn)) error {
 	turn, field := Turn{Speaker: Unnamed}, ""
 	var text strings.Builder
 	hides := func(m scan.Markup) bool { return scan.Among(m.Data, "blockquote pre") || m.Has("class", c.hidden) }
-	return scan.HTML(source, hides, func(m scan.Markup) (err error) {
+	return scan.HTML(source, hides, func(m scan.Markup) error {
 		switch {
 		case m.Type == html.ErrorToken || m.Has("class", c.message):
 			if turn.typed(text.String()); turn.At > 0 {
-				err = visit(turn)
+				visit(turn)
 			}
 			turn, field = Turn{At: turn.At + 1, Speaker: turn.Speaker}, ""
 			text.Reset()
@@ -54,6 +54,6 @@ func (c chatPage) read(source Source, visit func(Turn) error) error {
 				return errTooLong
 			}
 		}
-		return err
+		return nil
 	})
 }

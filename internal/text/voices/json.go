@@ -10,7 +10,7 @@ import (
 
 // eachItem decodes, one at a time, the items of every array that has a name, at any depth. The outermost array's name is empty.
 // The fields of an item that have another type than T's are left empty.
-func eachItem[T any](text io.Reader, name string, visit func(number int, item T) error) error {
+func eachItem[T any](text io.Reader, name string, visit func(number int, item T)) error {
 	j, number := scan.NewJSON(text), 0
 	var value func(key string) error
 	value = func(key string) error {
@@ -28,12 +28,13 @@ func eachItem[T any](text io.Reader, name string, visit func(number int, item T)
 	return value("")
 }
 
-func decode[T any](j *scan.JSON, number int, visit func(number int, item T) error) error {
+func decode[T any](j *scan.JSON, number int, visit func(number int, item T)) error {
 	raw, _, err := j.Value()
 	if err != nil {
 		return err
 	}
 	var item T
 	_ = json.Unmarshal(raw, &item) // it is valid, so only a field's type can be wrong
-	return visit(number, item)
+	visit(number, item)
+	return nil
 }

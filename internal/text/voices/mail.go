@@ -30,35 +30,33 @@ var (
 )
 
 // readMail holds only the start of a long message. Its words come before any attachment.
-func readMail(source Source, visit func(Turn) error) error {
+func readMail(source Source, visit func(Turn)) error {
 	var raw bytes.Buffer
 	at := 1
-	end := func() error {
+	end := func() {
 		defer raw.Reset()
 		if len(bytes.TrimSpace(raw.Bytes())) == 0 {
-			return nil
+			return
 		}
 		turn, err := letter(&raw)
 		if turn.At = at; err != nil {
 			turn.Problem = fmt.Errorf("the message cannot be read: %w", err)
 		}
-		return visit(turn)
+		visit(turn)
 	}
-	err := source.Lines(func(number int, line string) (err error) {
+	for number, line := range source.Lines {
 		if strings.HasPrefix(line, "From ") && (number == 1 || postmark.MatchString(line)) {
-			err, at = end(), number
+			end()
+			at = number
 		} else if raw.Len() < scan.MostBytes {
 			if strings.HasPrefix(line, ">From ") { // as a mailbox guards that word
 				line = line[1:]
 			}
 			raw.WriteString(line + "\r\n")
 		}
-		return err
-	})
-	if err != nil {
-		return err
 	}
-	return end()
+	end()
+	return nil
 }
 
 func letter(raw io.Reader) (turn Turn, _ error) {

@@ -33,12 +33,7 @@ func all(patterns ...string) func([]byte) bool {
 		compiled = append(compiled, regexp.MustCompile(pattern))
 	}
 	return func(sample []byte) bool {
-		for _, pattern := range compiled {
-			if !pattern.Match(sample) {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(compiled, func(pattern *regexp.Regexp) bool { return !pattern.Match(sample) })
 	}
 }
 

@@ -28,19 +28,16 @@ type chatMessage struct {
 
 var thinking = regexp.MustCompile(`(?s)<think>.*?</think>`)
 
-func readMessages(source Source, visit func(Turn) error) error {
-	turns := func(number int, c conversation) error {
+func readMessages(source Source, visit func(Turn)) error {
+	turns := func(number int, c conversation) {
 		for _, m := range slices.Concat(c.Messages, c.Conversations) {
 			role := cmp.Or(m.Role, m.From, Unnamed)
 			turn := Turn{At: number, Speaker: cmp.Or(m.Name, role), Aliases: []string{role}}
 			if !slices.Contains([]string{"system", "developer", "tool", "function"}, role) {
 				turn.typed(thinking.ReplaceAllString(m.Value+content(m.Content), ""))
 			}
-			if err := visit(turn); err != nil {
-				return err
-			}
+			visit(turn)
 		}
-		return nil
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(source.Sample), []byte("[")) {
 		return eachItem(source, "", turns)

@@ -24,14 +24,14 @@ type metaMessage struct {
 // metaNotice is what the export words as if its sender had typed it.
 var metaNotice = regexp.MustCompile(`^(?:Reacted \S+ to your message|Liked a message|.{1,60} (?:sent an attachment|shared a story|unsent a message)\.?) ?$`)
 
-func readMessenger(source Source, visit func(Turn) error) error {
-	return eachItem(source, "messages", func(number int, m metaMessage) error {
+func readMessenger(source Source, visit func(Turn)) error {
+	return eachItem(source, "messages", func(number int, m metaMessage) {
 		turn := Turn{At: number, Speaker: cmp.Or(unescaped(m.Sender), m.SenderName, Unnamed)}
 		text := cmp.Or(unescaped(m.Content), m.Text)
 		if !m.Unsent && m.Call == nil && m.Type != "Call" && m.Type != "Subscribe" && m.Type != "Unsubscribe" && !metaNotice.MatchString(text) {
 			turn.typed(text)
 		}
-		return visit(turn)
+		visit(turn)
 	})
 }
 

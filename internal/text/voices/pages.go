@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/idiolect/idiolect/internal/text/hyphens"
+	"github.com/idiolect/idiolect/internal/text/scan"
 	"github.com/idiolect/idiolect/internal/text/segment"
 )
 
@@ -16,8 +17,8 @@ import (
 var paged = Format{
 	Name: "pages", Means: "text in pages", Headings: true,
 	Claims: func(sample []byte) bool { return bytes.Count(sample, []byte("\n\f")) > 1 },
-	Read: func(source Source, visit func(Turn) error) error {
-		text, err := whole(source, mostDocument)
+	Read: func(source Source, visit func(Turn)) error {
+		text, err := scan.Whole(source, mostDocument)
 		if err != nil {
 			return err
 		}
@@ -33,7 +34,8 @@ var paged = Format{
 			}
 			pages = append(pages, lines)
 		}
-		return authored(unpaged(pages), visit)
+		authored(unpaged(pages), visit)
+		return nil
 	},
 }
 

@@ -3,14 +3,12 @@ package voices
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/klippa-app/go-pdfium"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/responses"
@@ -18,6 +16,8 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
 var pdf = Format{Name: "pdf", Means: "a PDF", Raw: true, Headings: true, Claims: all(`^%PDF-`), Read: readPDF}
@@ -34,14 +34,14 @@ const (
 // compiled spares every PDF but the first some seconds.
 var compiled = wazero.NewCompilationCache()
 
-func readPDF(source Source, visit func(Turn) error) error {
-	file, err := whole(source, mostPDF)
+func readPDF(source Source, visit func(Turn)) error {
+	file, err := scan.Whole(source, mostPDF)
 	if err != nil {
 		return err
 	}
 	pages, err := typeset(source.Context, file)
 	if errors.Is(err, pdferrors.ErrPassword) {
-		return Refusal("is locked with a password: give a copy without one")
+		return scan.Refusal("is locked with a password: give a copy without one")
 	} else if err != nil {
 		return err
 	}
@@ -55,14 +55,15 @@ func readPDF(source Source, visit func(Turn) error) error {
 		}
 	}
 	if len(characters) == 0 || len(pages) > 2 && blank == len(pages) {
-		return Refusal("has no text layer, as with a scan, whose pages are pictures: have a program for OCR add one")
+		return scan.Refusal("has no text layer, as with a scan, whose pages are pictures: have a program for OCR add one")
 	}
 	body := slices.MaxFunc(slices.Sorted(maps.Keys(characters)), func(a, b float64) int { return characters[a] - characters[b] })
 	var lines [][]printed
 	for _, page := range pages {
 		lines = append(lines, bodyLines(page, body))
 	}
-	return authored(unpaged(lines), visit)
+	authored(unpaged(lines), visit)
+	return nil
 }
 
 // setLine is in points.
@@ -97,8 +98,8 @@ func typeset(ctx context.Context, file []byte) (pages [][]setLine, err error) {
 		return nil, err
 	}
 	defer func() { _ = pool.Close() }()
-	var engine pdfium.Pdfium
-	if engine, err = pool.GetInstanceWithContext(ctx); err != nil {
+	engine, err := pool.GetInstanceWithContext(ctx)
+	if err != nil {
 		return nil, err
 	}
 	document, err := engine.OpenDocument(&requests.OpenDocument{File: &file})
@@ -109,7 +110,7 @@ func typeset(ctx context.Context, file []byte) (pages [][]setLine, err error) {
 	if err != nil {
 		return nil, err
 	} else if count.PageCount > mostPDFPages {
-		return nil, Refusal(fmt.Sprintf("has more than %d pages, which is the limit: split it", mostPDFPages))
+		return nil, scan.Refusal("has more than %d pages, which is the limit: split it", mostPDFPages)
 	}
 	for index, size := 0, 0; index < count.PageCount; index++ {
 		page, err := engine.GetPageTextStructured(&requests.GetPageTextStructured{

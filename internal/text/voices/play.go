@@ -8,12 +8,13 @@ import (
 
 var play = Format{
 	Name: "play", Means: "a script with speakers' names", Claims: func(sample []byte) bool { return labelling(sample, false) != nil },
-	Read: func(source Source, visit func(Turn) error) error {
+	Read: func(source Source, visit func(Turn)) error {
 		s := script{label: labelling(asLines(source.Sample), true), visit: visit}
-		if err := source.Lines(s.add); err != nil {
-			return err
+		for number, line := range source.Lines {
+			s.add(number, line)
 		}
-		return s.end()
+		s.end()
+		return nil
 	},
 }
 
@@ -77,41 +78,43 @@ func labelling(sample []byte, sure bool) (best *regexp.Regexp) {
 // script follows who speaks. What stands before a scene's first name is nobody's.
 type script struct {
 	label *regexp.Regexp
-	visit func(Turn) error
+	visit func(Turn)
 	turn  Turn
 	text  strings.Builder
 	gap   bool // whether a blank line came last
 	aside bool // whether this paragraph is a direction
 }
 
-func (s *script) add(number int, line string) (err error) {
+func (s *script) add(number int, line string) {
 	gap := s.gap
 	if s.gap = strings.TrimSpace(line) == ""; s.gap {
 		s.aside = false
 		s.text.WriteString("\n")
-		return nil
+		return
 	}
 	switch match := s.label.FindStringSubmatch(line); {
 	case scene.MatchString(line), s.turn.At == 0 && match == nil, s.label == screenplay && gap && match == nil:
-		err, s.turn = s.end(), Turn{At: number}
+		s.end()
+		s.turn = Turn{At: number}
 	case match != nil && (s.label != screenplay || gap || s.turn.At == 0):
-		err, s.aside = s.end(), false
+		s.end()
+		s.aside = false
 		s.turn, line = Turn{At: number, Speaker: match[1]}, line[len(match[0]):]
 	case gap && entrance.MatchString(line):
 		s.aside = true
 	case s.text.Len() > mostParagraph:
-		err, s.turn.At = s.end(), number
+		s.end()
+		s.turn.At = number
 	}
 	if s.turn.Speaker != "" && !s.aside {
 		s.text.WriteString(strings.TrimSpace(line) + "\n")
 	}
-	return err
 }
 
-func (s *script) end() error {
+func (s *script) end() {
 	defer s.text.Reset()
 	if s.turn.At == 0 {
-		return nil
+		return
 	}
 	var paragraphs []string
 	for paragraph := range strings.SplitSeq(s.text.String(), "\n\n") {
@@ -120,14 +123,14 @@ func (s *script) end() error {
 	}
 	turn := s.turn
 	turn.Text = strings.TrimSpace(strings.Join(paragraphs, "\n\n"))
-	return s.visit(turn)
+	s.visit(turn)
 }
 
 // emptyLines are left where a direction stood in the middle of a sentence.
 var emptyLines = regexp.MustCompile(`\n\s*\n`)
 
 // authored passes on a document's paragraphs, as the turns of a script if it is one.
-func authored(paragraphs []Turn, visit func(Turn) error) error {
+func authored(paragraphs []Turn, visit func(Turn)) {
 	var sample []byte
 	for i := 0; i < len(paragraphs) && len(sample) < 4*mostParagraph; i++ {
 		sample = append(sample, paragraphs[i].Text+"\n\n"...)
@@ -135,18 +138,14 @@ func authored(paragraphs []Turn, visit func(Turn) error) error {
 	s := script{label: labelling(sample, false), visit: visit}
 	for _, p := range paragraphs {
 		if s.label == nil || p.Text == "" {
-			if err := visit(p); err != nil {
-				return err
-			}
+			visit(p)
 			continue
 		}
 		for line := range strings.SplitSeq(p.Text, "\n") {
-			if err := s.add(p.At, line); err != nil {
-				return err
-			}
+			s.add(p.At, line)
 		}
 		s.gap, s.aside = s.text.Len() > 1, false // a name may have a paragraph of its own
 		s.text.WriteString("\n")
 	}
-	return s.end()
+	s.end()
 }

@@ -5,6 +5,7 @@ import (
 	"html"
 	"regexp"
 	"slices"
+	"sync"
 )
 
 var slack = Format{
@@ -38,25 +39,20 @@ var (
 )
 
 // readSlack reads a day of a channel. The export's list of users names those whose messages do not.
-func readSlack(source Source, visit func(Turn) error) error {
-	var users map[string]slackProfile
-	profile := func(id string) slackProfile {
-		if users == nil {
-			users = slackUsers(source)
-		}
-		return users[id]
-	}
-	return eachItem(source, "", func(number int, m slackMessage) error {
+func readSlack(source Source, visit func(Turn)) error {
+	users := sync.OnceValue(func() map[string]slackProfile { return slackUsers(source) })
+	return eachItem(source, "", func(number int, m slackMessage) {
 		if m.Bot != "" || !slices.Contains([]string{"", "thread_broadcast", "me_message", "file_share"}, m.Subtype) {
-			return visit(Turn{At: number})
+			visit(Turn{At: number})
+			return
 		}
 		if m.Profile.RealName == "" {
-			m.Profile = profile(m.User)
+			m.Profile = users()[m.User]
 		}
 		text := slackCode.ReplaceAllStringFunc(slackAddressee.ReplaceAllString(m.Text, ""), func(code string) string {
 			switch part := slackCode.FindStringSubmatch(code); part[1] {
 			case "@":
-				return "@" + cmp.Or(part[3], profile(part[2]).Name, part[2])
+				return "@" + cmp.Or(part[3], users()[part[2]].Name, part[2])
 			case "!":
 				return cmp.Or(part[3], "@"+part[2])
 			default:
@@ -66,7 +62,7 @@ func readSlack(source Source, visit func(Turn) error) error {
 		p := m.Profile
 		turn := Turn{At: number, Speaker: cmp.Or(p.RealName, p.Name, m.User, Unnamed), Aliases: []string{p.DisplayName, p.Name, m.User}}
 		turn.typed(html.UnescapeString(text))
-		return visit(turn)
+		visit(turn)
 	})
 }
 
@@ -75,10 +71,9 @@ func slackUsers(source Source) map[string]slackProfile {
 	users := map[string]slackProfile{}
 	if file, err := source.Beside("../users.json"); err == nil {
 		defer func() { _ = file.Close() }()
-		_ = eachItem(file, "", func(_ int, user slackUser) error {
+		_ = eachItem(file, "", func(_ int, user slackUser) {
 			user.Profile.Name = user.Name
 			users[user.ID] = user.Profile
-			return nil
 		})
 	}
 	return users

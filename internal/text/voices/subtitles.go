@@ -31,11 +31,11 @@ var (
 	newVoice = regexp.MustCompile(`^(?:(?:[-–—]|>>)\s*)?(?:(\p{Lu}[\p{Lu}\d.' -]{0,24}|\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?) *:(?:\s+|$))?`)
 )
 
-func readSubtitles(source Source, visit func(Turn) error) error {
+func readSubtitles(source Source, visit func(Turn)) error {
 	s := speech{visit: visit}
 	var shown []string
 	var ended time.Duration
-	err := scan.Cues(source, func(string) {}, func(cue scan.Cue) error {
+	err := scan.Cues(source, func(string) {}, func(cue scan.Cue) {
 		if cue.Start-ended > pause {
 			s.end()
 		}
@@ -57,8 +57,8 @@ func readSubtitles(source Source, visit func(Turn) error) error {
 		text := strings.Join(fresh, "\n")
 		spoken := sound.ReplaceAllString(text, "")
 		if shown = lines; credit.MatchString(text) || text != "" && !strings.ContainsFunc(spoken, unicode.IsLetter) {
-			s.pass(Turn{At: cue.Number})
-			return s.err
+			visit(Turn{At: cue.Number})
+			return
 		}
 		for line := range strings.Lines(spoken) {
 			s.add(cue.Number, strings.TrimSpace(line))
@@ -66,29 +66,21 @@ func readSubtitles(source Source, visit func(Turn) error) error {
 		if segment.Finished(s.text) && !strings.HasSuffix(s.text, "...") && !strings.HasSuffix(s.text, "…") {
 			s.end()
 		}
-		return s.err
 	})
 	s.end()
-	return cmp.Or(err, s.err)
+	return err
 }
 
 // speech joins cues into sentences. A name holds until its sentence ends, since subtitles do not mark every change of speaker.
 type speech struct {
 	at            int
 	speaker, text string
-	visit         func(Turn) error
-	err           error
-}
-
-func (s *speech) pass(turn Turn) {
-	if s.err == nil {
-		s.err = s.visit(turn)
-	}
+	visit         func(Turn)
 }
 
 func (s *speech) end() {
 	if s.text != "" {
-		s.pass(Turn{At: s.at, Speaker: cmp.Or(s.speaker, Unnamed), Text: s.text})
+		s.visit(Turn{At: s.at, Speaker: cmp.Or(s.speaker, Unnamed), Text: s.text})
 	}
 	s.speaker, s.text = "", ""
 }

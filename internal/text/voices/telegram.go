@@ -22,17 +22,17 @@ type telegramMessage struct {
 	Text       any    // a string, or a list of strings and entities
 }
 
-func readTelegram(source Source, visit func(Turn) error) error {
+func readTelegram(source Source, visit func(Turn)) error {
 	if bytes.HasPrefix(bytes.TrimSpace(source.Sample), []byte("<")) {
 		return telegramPage.read(source, visit)
 	}
-	return eachItem(source, "messages", func(number int, m telegramMessage) error {
+	return eachItem(source, "messages", func(number int, m telegramMessage) {
 		id, _ := m.FromID.(string)
 		turn := Turn{At: number, Speaker: cmp.Or(m.From, id, Unnamed), Aliases: []string{id}}
 		if m.Type == "message" && m.Forwarded == nil && m.SavedFrom+m.Bot == "" {
 			turn.typed(telegramText(m.Text))
 		}
-		return visit(turn)
+		visit(turn)
 	})
 }
 

@@ -34,14 +34,15 @@ var (
 	cutOff   = regexp.MustCompile(`[^.!?\n]*…$`)
 )
 
-func readTweets(source Source, visit func(Turn) error) error {
+func readTweets(source Source, visit func(Turn)) error {
 	if _, err := io.CopyN(io.Discard, source, int64(bytes.IndexByte(source.Sample, '=')+1)); err != nil {
 		return err
 	}
-	return eachItem(source, "", func(number int, p post) error {
+	return eachItem(source, "", func(number int, p post) {
 		text := html.UnescapeString(cmp.Or(p.Tweet.Text, p.Text, p.NoteTweet.Core.Text))
 		if strings.HasPrefix(text, "RT @") {
-			return visit(Turn{At: number})
+			visit(Turn{At: number})
+			return
 		}
 		words, _, _ := strings.Cut(postTrim.ReplaceAllString(text, ""), " RT @")
 		if utf8.RuneCountInString(text) > cutAt {
@@ -49,6 +50,6 @@ func readTweets(source Source, visit func(Turn) error) error {
 		}
 		turn := Turn{At: number}
 		turn.typed(words)
-		return visit(turn)
+		visit(turn)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -44,7 +45,8 @@ type Source struct {
 	io.Reader        // in UTF-8, unless the format is raw
 	Sample    []byte // its start
 	// Lines reads it in place of the Reader, whatever its line ends, and with plain spaces for those that do not break.
-	Lines func(visit func(number int, line string) error) error
+	// It just ends at a failure, which the source's owner reports. No later turn counts.
+	Lines iter.Seq2[int, string]
 	// Beside opens a file by its path from this one's folder.
 	Beside func(name string) (io.ReadCloser, error)
 	// Context is for work that goes on without reading.
@@ -64,7 +66,7 @@ type Format struct {
 	// Marks are patterns of paths that all match in a folder or ZIP archive that is its export.
 	// Parts are those of the export's files that hold words.
 	Marks, Parts []string
-	Read         func(source Source, visit func(Turn) error) error
+	Read         func(source Source, visit func(Turn)) error
 }
 
 // formats are tried in this order.
@@ -75,7 +77,6 @@ func Names() (names []string) {
 	for _, f := range formats {
 		names = append(names, f.Name)
 	}
-	slices.Sort(names)
 	return names
 }
 
@@ -124,8 +125,3 @@ func Export(files fs.FS, folder string) (*Format, []string) {
 	}
 	return format, matching(format.Parts...)
 }
-
-// Refusal is an error that follows a file's name, and has its own remedy.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }

@@ -50,13 +50,13 @@ var (
 	directional = strings.NewReplacer("\u200e", "", "\u200f", "", "\u202a", "", "\u202c", "", "\u2068", "", "\u2069", "")
 )
 
-func readWhatsApp(source Source, visit func(Turn) error) error {
+func readWhatsApp(source Source, visit func(Turn)) error {
 	var turn Turn
 	var text strings.Builder
 	iPhone := false
-	end := func() error {
+	end := func() {
 		if turn.At == 0 && text.Len() == 0 {
-			return nil
+			return
 		}
 		turn.At = max(turn.At, 1) // of a title
 		words := aside.ReplaceAllString(strings.TrimSpace(text.String()), "")
@@ -65,13 +65,11 @@ func readWhatsApp(source Source, visit func(Turn) error) error {
 		if text.Reset(); turn.Speaker != "" && !marked && !notice.MatchString(words) {
 			turn.typed(directional.Replace(words))
 		}
-		return visit(turn)
+		visit(turn)
 	}
-	err := source.Lines(func(number int, line string) error {
+	for number, line := range source.Lines {
 		if at := stamp.FindStringIndex(line); at != nil {
-			if err := end(); err != nil {
-				return err
-			}
+			end()
 			iPhone = strings.HasSuffix(line[:at[1]], "] ")
 			name, words, said := strings.Cut(line[at[1]:], ":")
 			// A notice has no colon, unless it quotes a group's name.
@@ -82,10 +80,7 @@ func readWhatsApp(source Source, visit func(Turn) error) error {
 		if text.WriteString(line + "\n"); text.Len() > scan.MostBytes {
 			return errTooLong
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
-	return end()
+	end()
+	return nil
 }
