@@ -77,6 +77,9 @@ var chats = []example{
 		"Baker:It is very hot.|user7:Good."},
 	{"result.json", `{"about": "Here is the data you requested. Telegram keeps little.", "contacts": {"list": [{"first_name": "Miller"}]},
 		"chats": {"list": [{"messages": [{"type": "message", "from": "Baker", "text": "One."}]}, {"messages": [{"type": "message", "from": "Baker", "text": "Two."}]}]}}`, "Baker:One.|Baker:Two."},
+	{"result.json", `{"type": "personal_chat", "messages": [{"type": "message", "from": "Baker", "forwarded_from": null, "text": "Not mine."},
+		{"type": "message", "from": "Baker", "text": ["Set ", "{\"text\": \"so\"}", " now."]}]}`, `Baker:Set {"text": "so"} now.`},
+	{"result.json", "\ufeff" + `{"type": "personal_chat", "messages": [{"type": "message", "from": "Baker", "text": "Caf` + "\xe9" + `."}]}`, "1!"},
 	{"messages.html", `<!DOCTYPE html><html><head><title>Exported Data</title></head><body><div class="history">
 		<div class="message service"><div class="body details">14 March 2024</div></div>
 		<div class="message default"><div class="body"><div class="from_name">Baker </div><div class="reply_to details">In reply to it</div><div class="text">One.<br>Two</div></div></div>

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
@@ -15,11 +17,6 @@ var discord = Format{
 	Claims: either(all(`^\s*<!DOCTYPE html>`, `\.chatlog__`), all(`^\s*(?:\{\s*"guild":\s*\{|\[\s*\{\s*"ID":[^{}]*"Timestamp":[^{}]*"Contents":|ID,Timestamp,Contents,|AuthorID,Author,Date,Content,)`)),
 	Marks:  []string{"[Mm]essages/index.json"},
 	Parts:  []string{"[Mm]essages/*/messages.json", "[Mm]essages/*/messages.csv"},
-}
-
-type discordMessage struct {
-	Type, Content, Contents string
-	Author                  struct{ ID, Name, Nickname string }
 }
 
 var (
@@ -34,27 +31,32 @@ var (
 )
 
 func readDiscord(source Source, visit func(Turn)) error {
-	message := func(number int, m discordMessage) {
-		turn := Turn{At: number, Speaker: m.Author.Name, Aliases: []string{m.Author.Nickname, m.Author.ID}}
-		if slices.Contains([]string{"", "Default", "Reply"}, m.Type) && (m.Type != "" || !discordNotice.MatchString(m.Content)) {
-			turn.typed(discordCode.ReplaceAllString(cmp.Or(m.Content, m.Contents), ""))
+	// A field is asked for by its path in JSON and its column in CSV.
+	message := func(number int, field func(path, column string) string) {
+		turn := Turn{At: number, Speaker: field("author.name", "Author"), Aliases: []string{field("author.nickname", ""), field("author.id", "AuthorID")}}
+		kind, content := field("type", ""), field("content", "Content")
+		if kind == "Default" || kind == "Reply" || kind == "" && !discordNotice.MatchString(content) {
+			turn.typed(discordCode.ReplaceAllString(cmp.Or(content, field("Contents", "Contents")), ""))
 		}
 		visit(turn)
 	}
+	item := func(number int, m gjson.Result) {
+		message(number, func(path, _ string) string { return m.Get(path).Str })
+	}
 	switch start := bytes.TrimSpace(source.Sample); {
 	case bytes.HasPrefix(start, []byte("{")):
-		return eachItem(source, "messages", message)
+		return eachItem(source, "messages", item)
 	case bytes.HasPrefix(start, []byte("<")):
 		return discordPage.read(source, visit)
 	case bytes.HasPrefix(start, []byte("[")):
-		return eachItem(source, "", message)
+		return eachItem(source, "", item)
 	}
 	table := scan.Table{Locate: func(names []string) int {
 		return 1 + slices.IndexFunc(names, func(name string) bool { return name == "Content" || name == "Contents" })
 	}}
 	return table.Scan(source, 0, func(record scan.Record) error {
-		cell := func(name string) string {
-			if at := slices.Index(table.Header.Names, name); at >= 0 && at < len(record.Cells) {
+		cell := func(_, name string) string {
+			if at := slices.Index(table.Header.Names, name); name != "" && at >= 0 && at < len(record.Cells) {
 				return record.Cells[at].Text
 			}
 			return ""
@@ -62,9 +64,7 @@ func readDiscord(source Source, visit func(Turn)) error {
 		if record.Problem != nil {
 			visit(Turn{At: record.Number, Problem: record.Problem})
 		} else if record.Cells != nil {
-			m := discordMessage{Content: cell("Content"), Contents: cell("Contents")}
-			m.Author.ID, m.Author.Name = cell("AuthorID"), cell("Author")
-			message(record.Number, m)
+			message(record.Number, cell)
 		}
 		return nil
 	})

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"io"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
-// eachItem decodes, one at a time, the items of every array that has a name, at any depth. The outermost array's name is empty.
-// The fields of an item that have another type than T's are left empty.
-func eachItem[T any](text io.Reader, name string, visit func(number int, item T)) error {
+// eachItem visits, one at a time, the items of every array that has a name, at any depth. The outermost array's name is empty.
+func eachItem(text io.Reader, name string, visit func(number int, item gjson.Result)) error {
 	j, number := scan.NewJSON(text), 0
 	var value func(key string) error
 	value = func(key string) error {
@@ -28,13 +29,10 @@ func eachItem[T any](text io.Reader, name string, visit func(number int, item T)
 	return value("")
 }
 
-func decode[T any](j *scan.JSON, number int, visit func(number int, item T)) error {
+func decode(j *scan.JSON, number int, visit func(number int, item gjson.Result)) error {
 	raw, _, err := j.Value()
-	if err != nil {
-		return err
+	if err == nil {
+		visit(number, gjson.ParseBytes(raw))
 	}
-	var item T
-	_ = json.Unmarshal(raw, &item) // it is valid, so only a field's type can be wrong
-	visit(number, item)
-	return nil
+	return err
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/idiolect/idiolect/internal/text/scan"
 )
 
@@ -19,22 +21,19 @@ var messages = Format{
 // member is one whose value is a string.
 const member = `(?:\s*"\w+":\s*"(?:[^"\\]|\\.)*",)`
 
-type conversation struct{ Messages, Conversations []chatMessage }
-
-type chatMessage struct {
-	Role, From, Name, Value string
-	Content                 any // a string, or a list of parts
-}
-
 var thinking = regexp.MustCompile(`(?s)<think>.*?</think>`)
 
 func readMessages(source Source, visit func(Turn)) error {
-	turns := func(number int, c conversation) {
-		for _, m := range slices.Concat(c.Messages, c.Conversations) {
-			role := cmp.Or(m.Role, m.From, Unnamed)
-			turn := Turn{At: number, Speaker: cmp.Or(m.Name, role), Aliases: []string{role}}
+	turns := func(number int, conversation gjson.Result) {
+		for _, m := range slices.Concat(conversation.Get("messages").Array(), conversation.Get("conversations").Array()) {
+			role := cmp.Or(m.Get("role").Str, m.Get("from").Str, Unnamed)
+			turn := Turn{At: number, Speaker: cmp.Or(m.Get("name").Str, role), Aliases: []string{role}}
+			texts := []string{m.Get("value").Str + m.Get("content").Str}
+			for _, part := range m.Get(`content.#(type=="text")#.text`).Array() { // where the content is a list
+				texts = append(texts, part.Str)
+			}
 			if !slices.Contains([]string{"system", "developer", "tool", "function"}, role) {
-				turn.typed(thinking.ReplaceAllString(m.Value+content(m.Content), ""))
+				turn.typed(thinking.ReplaceAllString(strings.Join(texts, "\n"), ""))
 			}
 			visit(turn)
 		}
@@ -47,16 +46,4 @@ func readMessages(source Source, visit func(Turn)) error {
 		number++
 		return decode(j, number, turns)
 	})
-}
-
-func content(value any) string {
-	parts, _ := value.([]any)
-	text, _ := value.(string)
-	texts := []string{text}
-	for _, part := range parts {
-		if fields, _ := part.(map[string]any); fields["type"] == "text" {
-			texts = append(texts, content(fields["text"]))
-		}
-	}
-	return strings.Join(texts, "\n")
 }

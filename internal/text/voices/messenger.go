@@ -3,8 +3,10 @@ package voices
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/charmap"
 )
 
@@ -14,21 +16,16 @@ var messenger = Format{
 	Claims: all(`^\s*\{`, `"(?:participants|timestamp_ms)":`, `"sender_?[nN]ame":`),
 }
 
-type metaMessage struct {
-	Sender                          string `json:"sender_name"`
-	SenderName, Content, Text, Type string // a chat that is encrypted from end to end has the first and the third
-	Unsent                          bool   `json:"is_unsent"`
-	Call                            any    `json:"call_duration"`
-}
-
 // metaNotice is what the export words as if its sender had typed it.
 var metaNotice = regexp.MustCompile(`^(?:Reacted \S+ to your message|Liked a message|.{1,60} (?:sent an attachment|shared a story|unsent a message)\.?) ?$`)
 
 func readMessenger(source Source, visit func(Turn)) error {
-	return eachItem(source, "messages", func(number int, m metaMessage) {
-		turn := Turn{At: number, Speaker: cmp.Or(unescaped(m.Sender), m.SenderName, Unnamed)}
-		text := cmp.Or(unescaped(m.Content), m.Text)
-		if !m.Unsent && m.Call == nil && m.Type != "Call" && m.Type != "Subscribe" && m.Type != "Unsubscribe" && !metaNotice.MatchString(text) {
+	return eachItem(source, "messages", func(number int, m gjson.Result) {
+		// A chat that is encrypted from end to end has the second of each pair of names.
+		turn := Turn{At: number, Speaker: cmp.Or(unescaped(m.Get("sender_name").Str), m.Get("senderName").Str, Unnamed)}
+		text := cmp.Or(unescaped(m.Get("content").Str), m.Get("text").Str)
+		event := m.Get("call_duration").Type != gjson.Null || slices.Contains([]string{"Call", "Subscribe", "Unsubscribe"}, m.Get("type").Str)
+		if !event && !m.Get("is_unsent").Bool() && !metaNotice.MatchString(text) {
 			turn.typed(text)
 		}
 		visit(turn)

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+
+	"github.com/tidwall/gjson"
 )
 
 var slack = Format{
@@ -13,23 +15,6 @@ var slack = Format{
 	Claims: all(`^\s*\[\s*\{`, `"type":\s*"message"`, `"ts":\s*"\d+\.\d+"`),
 	Marks:  []string{"users.json", "channels.json"},
 	Parts:  []string{"*/????-??-??.json"},
-}
-
-type slackProfile struct {
-	Name        string
-	RealName    string `json:"real_name"`
-	DisplayName string `json:"display_name"`
-}
-
-type slackUser struct {
-	ID, Name string
-	Profile  slackProfile
-}
-
-type slackMessage struct {
-	User, Subtype, Text string
-	Bot                 string       `json:"bot_id"`
-	Profile             slackProfile `json:"user_profile"`
 }
 
 var (
@@ -40,41 +25,40 @@ var (
 
 // readSlack reads a day of a channel. The export's list of users names those whose messages do not.
 func readSlack(source Source, visit func(Turn)) error {
-	users := sync.OnceValue(func() map[string]slackProfile { return slackUsers(source) })
-	return eachItem(source, "", func(number int, m slackMessage) {
-		if m.Bot != "" || !slices.Contains([]string{"", "thread_broadcast", "me_message", "file_share"}, m.Subtype) {
+	users := sync.OnceValue(func() map[string]gjson.Result { return slackUsers(source) })
+	return eachItem(source, "", func(number int, m gjson.Result) {
+		if m.Get("bot_id").Str != "" || !slices.Contains([]string{"", "thread_broadcast", "me_message", "file_share"}, m.Get("subtype").Str) {
 			visit(Turn{At: number})
 			return
 		}
-		if m.Profile.RealName == "" {
-			m.Profile = users()[m.User]
+		id, profile := m.Get("user").Str, m.Get("user_profile")
+		handle := profile.Get("name").Str
+		if profile.Get("real_name").Str == "" {
+			profile, handle = users()[id].Get("profile"), users()[id].Get("name").Str
 		}
-		text := slackCode.ReplaceAllStringFunc(slackAddressee.ReplaceAllString(m.Text, ""), func(code string) string {
+		text := slackCode.ReplaceAllStringFunc(slackAddressee.ReplaceAllString(m.Get("text").Str, ""), func(code string) string {
 			switch part := slackCode.FindStringSubmatch(code); part[1] {
 			case "@":
-				return "@" + cmp.Or(part[3], users()[part[2]].Name, part[2])
+				return "@" + cmp.Or(part[3], users()[part[2]].Get("name").Str, part[2])
 			case "!":
 				return cmp.Or(part[3], "@"+part[2])
 			default:
 				return part[1] + cmp.Or(part[3], part[2])
 			}
 		})
-		p := m.Profile
-		turn := Turn{At: number, Speaker: cmp.Or(p.RealName, p.Name, m.User, Unnamed), Aliases: []string{p.DisplayName, p.Name, m.User}}
+		turn := Turn{At: number, Speaker: cmp.Or(profile.Get("real_name").Str, handle, id, Unnamed)}
+		turn.Aliases = []string{profile.Get("display_name").Str, handle, id}
 		turn.typed(html.UnescapeString(text))
 		visit(turn)
 	})
 }
 
 // slackUsers is empty for a day's file that has left its export, whose speakers then go by their ids.
-func slackUsers(source Source) map[string]slackProfile {
-	users := map[string]slackProfile{}
+func slackUsers(source Source) map[string]gjson.Result {
+	users := map[string]gjson.Result{}
 	if file, err := source.Beside("../users.json"); err == nil {
 		defer func() { _ = file.Close() }()
-		_ = eachItem(file, "", func(_ int, user slackUser) {
-			user.Profile.Name = user.Name
-			users[user.ID] = user.Profile
-		})
+		_ = eachItem(file, "", func(_ int, user gjson.Result) { users[user.Get("id").Str] = user })
 	}
 	return users
 }

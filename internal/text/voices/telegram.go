@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 var telegram = Format{
@@ -13,43 +15,30 @@ var telegram = Format{
 		all(`^\s*<!DOCTYPE html>`, `<title>Exported Data</title>`, `<div class="history">`)),
 }
 
-type telegramMessage struct {
-	Type, From string
-	FromID     any    `json:"from_id"`
-	Forwarded  any    `json:"forwarded_from"`
-	SavedFrom  string `json:"saved_from"`
-	Bot        string `json:"via_bot"`
-	Text       any    // a string, or a list of strings and entities
-}
-
 func readTelegram(source Source, visit func(Turn)) error {
 	if bytes.HasPrefix(bytes.TrimSpace(source.Sample), []byte("<")) {
 		return telegramPage.read(source, visit)
 	}
-	return eachItem(source, "messages", func(number int, m telegramMessage) {
-		id, _ := m.FromID.(string)
-		turn := Turn{At: number, Speaker: cmp.Or(m.From, id, Unnamed), Aliases: []string{id}}
-		if m.Type == "message" && m.Forwarded == nil && m.SavedFrom+m.Bot == "" {
-			turn.typed(telegramText(m.Text))
+	return eachItem(source, "messages", func(number int, m gjson.Result) {
+		id := m.Get("from_id").Str
+		turn := Turn{At: number, Speaker: cmp.Or(m.Get("from").Str, id, Unnamed), Aliases: []string{id}}
+		forwarded := m.Get("forwarded_from").Exists() || m.Get("saved_from").Exists() // each is null if the name is not known
+		if m.Get("type").Str == "message" && !forwarded && m.Get("via_bot").Str == "" {
+			turn.typed(telegramText(m.Get("text")))
 		}
 		visit(turn)
 	})
 }
 
-func telegramText(value any) string {
+// telegramText takes a string, or a list of strings and entities.
+func telegramText(value gjson.Result) string {
 	var text strings.Builder
-	switch v := value.(type) {
-	case string:
-		return v
-	case []any:
-		for _, part := range v {
-			text.WriteString(telegramText(part))
+	for _, part := range value.Array() {
+		if kind := part.Get("type").Str; kind == "blockquote" || kind == "pre" {
+			text.WriteString("\n")
+		} else {
+			text.WriteString(cmp.Or(part.Str, part.Get("text").Str))
 		}
-	case map[string]any:
-		if v["type"] == "blockquote" || v["type"] == "pre" {
-			return "\n"
-		}
-		return telegramText(v["text"])
 	}
 	return text.String()
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 var tweets = Format{
@@ -15,15 +17,6 @@ var tweets = Format{
 	Claims: all(`^window\.YTD\.(?:tweets?|note_tweet|community_tweet)\.part\d+\s*=`),
 	Marks:  []string{"data/tweet*.js"},
 	Parts:  []string{"data/tweet.js", "data/tweets.js", "data/tweet-part*.js", "data/tweets-part*.js", "data/note-tweet.js", "data/community-tweet.js"},
-}
-
-// post has its text at the top in archives from before 2020.
-type post struct {
-	Text  string `json:"full_text"`
-	Tweet struct {
-		Text string `json:"full_text"`
-	}
-	NoteTweet struct{ Core struct{ Text string } }
 }
 
 // cutAt is in characters. A longer post ends in an ellipsis, and is whole among the notes.
@@ -38,8 +31,9 @@ func readTweets(source Source, visit func(Turn)) error {
 	if _, err := io.CopyN(io.Discard, source, int64(bytes.IndexByte(source.Sample, '=')+1)); err != nil {
 		return err
 	}
-	return eachItem(source, "", func(number int, p post) {
-		text := html.UnescapeString(cmp.Or(p.Tweet.Text, p.Text, p.NoteTweet.Core.Text))
+	return eachItem(source, "", func(number int, post gjson.Result) {
+		// The text is at the top in archives from before 2020.
+		text := html.UnescapeString(cmp.Or(post.Get("tweet.full_text").Str, post.Get("full_text").Str, post.Get("noteTweet.core.text").Str))
 		if strings.HasPrefix(text, "RT @") {
 			visit(Turn{At: number})
 			return
