@@ -89,8 +89,8 @@ func (at *followed) read(r *reading, file *os.File, quiet bool, visit func(Row) 
 		last = &row
 		return err
 	}
-	lines := &lineCounter{Reader: io.NewSectionReader(file, at.offset, size-at.offset)}
-	if err := r.read(lines); err != nil {
+	added := &counter{Reader: io.NewSectionReader(file, at.offset, size-at.offset)}
+	if err := r.read(added); err != nil {
 		return err
 	}
 	boundary := bytes.LastIndexByte(tail, '\n') + 1
@@ -105,7 +105,7 @@ func (at *followed) read(r *reading, file *os.File, quiet bool, visit func(Row) 
 	}
 	at.state.oneShot = r.oneShot
 	// A short file is read whole each time, since what it is may not show yet.
-	whole := r.skipped + lines.n - bytes.Count(tail[boundary:], []byte("\n"))
+	whole := r.skipped + added.lines - bytes.Count(tail[boundary:], []byte("\n"))
 	if !r.oneShot && size > sampleBytes && boundary > 0 && (r.openAt == 0 || r.openAt > whole) {
 		r.skipped = whole
 		at.state, at.offset = *r, size-int64(len(tail)-boundary)
@@ -120,15 +120,4 @@ func afterBlankLine(text []byte) (offset int) {
 		}
 	}
 	return offset
-}
-
-type lineCounter struct {
-	io.Reader
-	n int
-}
-
-func (c *lineCounter) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	c.n += bytes.Count(p[:n], []byte("\n"))
-	return n, err
 }

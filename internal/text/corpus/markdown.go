@@ -15,10 +15,7 @@ import (
 	"github.com/idiolect/idiolect/internal/text/markdown"
 )
 
-var (
-	markdownParser = markdown.New(extension.TaskList, extension.Footnote)
-	fence          = regexp.MustCompile("^ {0,3}(```+|~~~+)")
-)
+var fence = regexp.MustCompile("^ {0,3}(```+|~~~+)")
 
 // markdown parses a long document in parts, each of which ends at a blank line outside any code.
 func (r *reading) markdown(source io.Reader) error {
@@ -45,7 +42,7 @@ func (r *reading) markdownPart(line int, source []byte) error {
 	if matter := markdown.FrontMatter.Find(source); line == 1 && matter != nil {
 		line, source = line+bytes.Count(matter, []byte("\n")), source[len(matter):]
 	}
-	parsed, err := markdownParser.Parse(r.Context, source)
+	parsed, err := markdown.Parse(r.Context, source, extension.TaskList, extension.Footnote)
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.name, err)
 	}

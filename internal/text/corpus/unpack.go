@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -35,12 +36,14 @@ func (r *reading) unpack(raw io.Reader) (*bufio.Reader, error) {
 
 type counter struct {
 	io.Reader
-	n int64
+	n     int64
+	lines int
 }
 
 func (c *counter) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
 	c.n += int64(n)
+	c.lines += bytes.Count(p[:n], []byte("\n"))
 	return n, err
 }
 

@@ -20,8 +20,7 @@ import (
 )
 
 var (
-	markdownParser = parsing.New(extension.DefinitionList)
-	anchor         = regexp.MustCompile(`(?:\]\(|\]: *|href=")[^\s)"#:]*#([^\s)"]+)`)
+	anchor = regexp.MustCompile(`(?:\]\(|\]: *|href=")[^\s)"#:]*#([^\s)"]+)`)
 	// notProse starts a paragraph of mathematics, or of MDX's JavaScript.
 	notProse = regexp.MustCompile(`^(?:\$\$|import .* from ['"]|export (?:const|default|function) )`)
 	// templateCode is a block of it in the tags of Jekyll or Hugo.
@@ -54,7 +53,7 @@ func markdown(p *pass, in io.Reader) error {
 	p.linked = maps.Clone(p.linked)
 	p.Link(source)
 	code := templateCode.FindAllIndex(source, -1)
-	parsed, err := markdownParser.Parse(p.ctx, source)
+	parsed, err := parsing.Parse(p.ctx, source, extension.DefinitionList)
 	if err != nil {
 		return err
 	}
@@ -106,7 +105,7 @@ func markedLines(source []byte, segments *text.Segments) (g paragraph, from, to 
 
 // shape lists the parts of some Markdown that are not text, in any order.
 func shape(source string) string {
-	parsed, err := markdownParser.Parse(context.Background(), []byte(source))
+	parsed, err := parsing.Parse(context.Background(), []byte(source), extension.DefinitionList)
 	if err != nil {
 		return source
 	}

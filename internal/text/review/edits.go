@@ -51,31 +51,30 @@ func spaced(text string) string { return strings.Join(strings.Fields(text), " ")
 
 // pair matches some passages with their edits, in order, so that they have the most in common.
 func (e *Edits) pair(served []Passage, edited []document.Passage) {
-	words := make([][]string, len(edited))
-	for j, p := range edited {
-		words[j] = prose.Words(p.Text)
+	var versions [][2][]string // the words of each passage, and of its output
+	for _, p := range served {
+		versions = append(versions, [2][]string{prose.Words(p.Text), prose.Words(p.Output)})
 	}
-	best := make([][]float64, len(served)+1) // of served[i:] and edited[j:]
-	best[len(served)] = make([]float64, len(edited)+1)
-	for i, p := range slices.Backward(served) {
-		best[i] = make([]float64, len(edited)+1)
-		input, output := prose.Words(p.Text), prose.Words(p.Output)
-		for j := range slices.Backward(edited) {
-			best[i][j] = max(best[i+1][j], best[i][j+1])
-			if share := max(alike(input, words[j]), alike(output, words[j])); share >= leastAlike || len(served) == 1 && len(edited) == 1 {
-				best[i][j] = max(best[i][j], 1+share+best[i+1][j+1])
-			}
+	var edits [][]string
+	for _, p := range edited {
+		edits = append(edits, prose.Words(p.Text))
+	}
+	partners := worddiff.Align(edits, versions, func(edit []string, of [2][]string) float64 {
+		if share := max(alike(of[0], edit), alike(of[1], edit)); share >= leastAlike || len(served) == 1 && len(edited) == 1 {
+			return 1 + share
+		}
+		return 0
+	})
+	for j, i := range partners {
+		if i < 0 {
+			e.Added = append(e.Added, edited[j].Text)
+		} else {
+			e.Corrections = append(e.Corrections, corrections(served[i], edited[j].Text)...)
 		}
 	}
-	for i, j := 0, 0; i < len(served) || j < len(edited); {
-		switch {
-		case i < len(served) && best[i][j] == best[i+1][j]:
-			e.Removed, i = append(e.Removed, served[i].Output), i+1
-		case best[i][j] == best[i][j+1]:
-			e.Added, j = append(e.Added, edited[j].Text), j+1
-		default:
-			e.correct(served[i], edited[j].Text)
-			i, j = i+1, j+1
+	for i, p := range served {
+		if !slices.Contains(partners, i) {
+			e.Removed = append(e.Removed, p.Output)
 		}
 	}
 }
@@ -84,11 +83,10 @@ func alike(a, b []string) float64 {
 	return 1 - float64(len(prose.Surplus(a, b))+len(prose.Surplus(b, a)))/float64(max(1, len(a)+len(b)))
 }
 
-// correct makes a correction of each sentence that was edited, or one of the whole passage if sentences were added, removed or joined.
-func (e *Edits) correct(p Passage, edited string) {
-	var own []schemas.Correction
-	add := func(input, output string) {
-		own = append(own, schemas.Correction{Style: p.Style, Input: strings.TrimSpace(input), Output: strings.TrimSpace(output)})
+// corrections has one for each sentence that was edited, or one for the whole passage if sentences were added, removed or joined.
+func corrections(p Passage, edited string) (all []schemas.Correction) {
+	correction := func(input, output string) schemas.Correction {
+		return schemas.Correction{Style: p.Style, Input: strings.TrimSpace(input), Output: strings.TrimSpace(output)}
 	}
 	sentences := slices.DeleteFunc(slices.Clone(p.Sentences), func(s prose.Rewrite) bool { return spaced(s.Text) == "" })
 	var before, after []string
@@ -109,20 +107,16 @@ func (e *Edits) correct(p Passage, edited string) {
 		}
 	}
 	for _, g := range worddiff.Gaps(before, prose.Each(after, spaced)) {
-		text, from, to := strings.Join(after[g.Start:g.End], ""), g.To-g.From, g.End-g.Start
-		switch {
+		switch from, to := g.To-g.From, g.End-g.Start; {
 		case from == 1 && to > 0:
-			add(sentences[g.From].Input, text)
+			all = append(all, correction(sentences[g.From].Input, strings.Join(after[g.Start:g.End], "")))
 		case from == to:
 			for i := range from {
-				add(sentences[g.From+i].Input, after[g.Start+i])
+				all = append(all, correction(sentences[g.From+i].Input, after[g.Start+i]))
 			}
 		default:
-			own = nil
-			add(p.Text, edited)
-			e.Corrections = append(e.Corrections, own...)
-			return
+			return []schemas.Correction{correction(p.Text, edited)}
 		}
 	}
-	e.Corrections = append(e.Corrections, own...)
+	return all
 }

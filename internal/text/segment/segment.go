@@ -23,26 +23,18 @@ const (
 
 var (
 	// A title never ends a sentence.
-	titles = set("mr mrs ms messrs mme mlle dr prof rev hon st mt ft gen col capt cpt lt sgt maj gov sen rep pres v vs cf viz e.g i.e approx")
+	titles = strings.Fields("mr mrs ms messrs mme mlle dr prof rev hon st mt ft gen col capt cpt lt sgt maj gov sen rep pres v vs cf viz e.g i.e approx")
 	// These end one only before a word that usually starts one.
-	shortForms = set("jr sr esq al etc inc ltd co corp dept ave blvd rd bros")
+	shortForms = strings.Fields("jr sr esq al etc inc ltd co corp dept ave blvd rd bros")
 	// These are also words, so they count only before a number.
-	beforeNumber = set("no nos n° vol fig ch p pp sec art c ca jan feb mar apr jun jul aug sep sept oct nov dec")
-	starters     = set("a after an and are as at but can did do does for he her here his how however i if in is it its let my no now on our " +
+	beforeNumber = strings.Fields("no nos n° vol fig ch p pp sec art c ca jan feb mar apr jun jul aug sep sept oct nov dec")
+	starters     = strings.Fields("a after an and are as at but can did do does for he her here his how however i if in is it its let my no now on our " +
 		"she so that the their then there these they this those was we were what when where which who why yes yet you your")
 
 	dotted = regexp.MustCompile(`^(?:\pL{1,2}\.)+\pL{1,2}$`)
 	// Unicode does not count this character as an end.
 	ellipsis = regexp.MustCompile(`…+["'”’»]* +["“‘]?\p{Lu}\p{Ll}`)
 )
-
-func set(words string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		members[word] = true
-	}
-	return members
-}
 
 // Ends returns the offset after each sentence of a paragraph, with the space that follows it. The last is its length.
 func Ends(text string) []int {
@@ -103,12 +95,12 @@ func breaks(before, after string) bool {
 func ends(earlier, word, nextWord string, numberFollows bool) bool {
 	lower := strings.ToLower(word)
 	switch {
-	case titles[lower], numberFollows && beforeNumber[lower]:
+	case slices.Contains(titles, lower), numberFollows && slices.Contains(beforeNumber, lower):
 		return false
 	case word == "I" && !endsInName(earlier):
 		return true
-	case shortForms[lower], dotted.MatchString(word), utf8.RuneCountInString(word) == 1 && lower != word:
-		return starters[strings.ToLower(nextWord)] && (len(nextWord) > 1 || len(word) > 1) // J. A. Smith
+	case slices.Contains(shortForms, lower), dotted.MatchString(word), utf8.RuneCountInString(word) == 1 && lower != word:
+		return slices.Contains(starters, strings.ToLower(nextWord)) && (len(nextWord) > 1 || len(word) > 1) // J. A. Smith
 	}
 	return true
 }

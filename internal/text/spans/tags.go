@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/idiolect/idiolect/internal/text/worddiff"
 )
 
 // Lifted is a sentence with its tags taken out, so that a model reads only words. They go back around the same words of its rewrite.
@@ -82,7 +84,7 @@ func (l Lifted) Drop(rewrite string) (string, bool) {
 	tags := slices.Clone(l.tags)
 	if len(tags) > 0 && rewrite != l.Text {
 		old, now := tokens(l.Text), tokens(rewrite)
-		partners := align(old, now)
+		partners := worddiff.Align(old, now, likeness)
 		for i := range tags {
 			if tags[i].at = place(tags[i], old, now, partners); tags[i].at < 0 {
 				return "", false
@@ -164,30 +166,6 @@ func tokens(text string) (all []token) {
 		all = append(all, token{strings.ToLower(text[m[0]:m[1]]), m[0], m[1], m[2] >= 0})
 	}
 	return all
-}
-
-// align gives each old token the place of the one that it has become, or -1. Both keep their order.
-func align(old, now []token) []int {
-	best := make([][]float64, len(old)+1)
-	best[len(old)] = make([]float64, len(now)+1)
-	for i := len(old) - 1; i >= 0; i-- {
-		best[i] = make([]float64, len(now)+1)
-		for j := len(now) - 1; j >= 0; j-- {
-			best[i][j] = max(best[i+1][j], best[i][j+1], best[i+1][j+1]+likeness(old[i], now[j]))
-		}
-	}
-	partners := slices.Repeat([]int{-1}, len(old))
-	for i, j := 0, 0; i < len(old) && j < len(now); {
-		switch best[i][j] {
-		case best[i][j+1]: // in a tie, the addition comes first, as an opening "Well," does
-			j++
-		case best[i+1][j]:
-			i++
-		default:
-			partners[i], i, j = j, i+1, j+1
-		}
-	}
-	return partners
 }
 
 func likeness(a, b token) float64 {

@@ -1,5 +1,7 @@
 package worddiff
 
+import "slices"
+
 // Gap is where two lists of words differ: a[From:To] stands against b[Start:End].
 type Gap struct{ From, To, Start, End int }
 
@@ -23,19 +25,43 @@ func Gaps(a, b []string) (all []Gap) {
 }
 
 // Common is the length of that subsequence.
-func Common(a, b []string) int { return subsequences(a, b)[0][0] }
+func Common(a, b []string) int { return int(subsequences(a, b)[0][0]) }
 
 // subsequences gives, at [i][j], the length of the longest subsequence that a[i:] and b[j:] have in common.
-func subsequences(a, b []string) [][]int {
-	table := make([][]int, len(a)+1)
-	table[len(a)] = make([]int, len(b)+1)
-	for i := len(a) - 1; i >= 0; i-- {
-		table[i] = make([]int, len(b)+1)
-		for j := len(b) - 1; j >= 0; j-- {
-			if table[i][j] = max(table[i+1][j], table[i][j+1]); a[i] == b[j] {
-				table[i][j] = table[i+1][j+1] + 1
-			}
+func subsequences(a, b []string) [][]float64 {
+	return scores(a, b, func(x, y string) float64 {
+		if x == y {
+			return 1
+		}
+		return 0
+	})
+}
+
+// Align gives each of a the place in b of its partner, or -1, so that the pairs are most alike. Both keep their order.
+func Align[A, B any](a []A, b []B, likeness func(A, B) float64) []int {
+	best, partners := scores(a, b, likeness), slices.Repeat([]int{-1}, len(a))
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch best[i][j] {
+		case best[i][j+1]: // in a tie, what b adds comes first, as an opening "Well," does
+			j++
+		case best[i+1][j]:
+			i++
+		default:
+			partners[i], i, j = j, i+1, j+1
 		}
 	}
-	return table
+	return partners
+}
+
+// scores gives, at [i][j], the most likeness that pairs of a[i:] and b[j:] add up to.
+func scores[A, B any](a []A, b []B, likeness func(A, B) float64) [][]float64 {
+	best := make([][]float64, len(a)+1)
+	best[len(a)] = make([]float64, len(b)+1)
+	for i, x := range slices.Backward(a) {
+		best[i] = make([]float64, len(b)+1)
+		for j, y := range slices.Backward(b) {
+			best[i][j] = max(best[i+1][j], best[i][j+1], best[i+1][j+1]+likeness(x, y))
+		}
+	}
+	return best
 }
