@@ -56,7 +56,9 @@ func Open(name string, raw io.Reader, given string, note func(string)) (*Text, e
 	}
 	if t.codec, err = htmlindex.Get(t.Encoding); err != nil {
 		return nil, Check(t.Encoding)
-	} else if t.codec == unicode.UTF8 { // so that a bad byte spoils its row in the open
+	}
+	t.Encoding, _ = htmlindex.Name(t.codec) // of the many that it may be given by
+	if t.codec == unicode.UTF8 {            // so that a bad byte spoils its row in the open
 		t.codec = encoding.Nop
 	}
 	t.Reader = transform.NewReader(io.MultiReader(bytes.NewReader(start), raw), unicode.BOMOverride(t.codec.NewDecoder()))

@@ -60,3 +60,18 @@ func TestFollowingAFileAsItGrows(t *testing.T) {
 		}
 	}
 }
+
+func TestUTF16IsFollowedByAnyOfItsNames(t *testing.T) {
+	path, got := filepath.Join(t.TempDir(), "a.txt"), map[string]bool{}
+	follower := Follower{Options: Options{Encoding: "UTF-16LE"}, Kind: Sentences}
+	text := strings.Repeat("The gull came home.\n", 2000)
+	for _, content := range []string{text, text + "It slept.\n"} {
+		testkit.Check(t, os.WriteFile(path, []byte(encoded("utf-16le", content)), 0o600))
+		for range 2 {
+			testkit.Check(t, follower.Poll(path, func(row Row) error { got[row.Stylized] = true; return nil }))
+		}
+	}
+	if !maps.Equal(got, map[string]bool{"The gull came home.": true, "It slept.": true}) {
+		t.Errorf("followed %v", got)
+	}
+}
