@@ -25,11 +25,15 @@ func Lines(text io.Reader, skipped int) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		scanner, number := bufio.NewScanner(text), skipped+1
 		scanner.Buffer(nil, MostBytes)
+		searched := 0 // the bytes of a long line in which no ending can start, so that they are searched only once
 		scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-			if n := lineLength(data, atEOF && scanner.Err() == nil); n > 0 {
-				return n, data[:n], nil
+			n := lineLength(data[searched:], atEOF && scanner.Err() == nil)
+			if n == 0 {
+				searched = max(0, len(data)-len("\r\r"))
+				return 0, nil, nil
 			}
-			return 0, nil, nil
+			n, searched = searched+n, 0
+			return n, data[:n], nil
 		})
 		for ; scanner.Scan(); number++ {
 			if !yield(Line{number, scanner.Text()}, nil) {
