@@ -3,7 +3,7 @@ package charset
 
 import (
 	"bytes"
-	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -47,10 +47,10 @@ func Open(name string, raw io.Reader, given string, note func(string)) (*Text, e
 	if _, t.Encoding, t.Marked = charset.DetermineEncoding(start, ""); !t.Marked {
 		t.Encoding = given
 	}
-	if t.Encoding == "" && Binary(start) {
-		return nil, fmt.Errorf("%s is not a text file: save it as text, Markdown, HTML, EPUB, PDF or .docx, or give its --encoding", name)
-	} else if t.Encoding == "" {
-		if t.Encoding = guess(start); t.Encoding != "utf-8" && note != nil {
+	if t.Encoding == "" {
+		if t.Encoding, err = guess(start); err != nil {
+			return nil, fmt.Errorf("%s %w", name, err)
+		} else if t.Encoding != "utf-8" && note != nil {
 			note(fmt.Sprintf("%s is not UTF-8, so it is read as %s; --encoding overrules that", name, t.Encoding))
 		}
 	}
@@ -66,30 +66,24 @@ func Open(name string, raw io.Reader, given string, note func(string)) (*Text, e
 }
 
 // guess is ICU's. It is not asked about UTF-8, which it takes for another encoding if the text is short or has one stray byte.
-func guess(start []byte) string {
+func guess(start []byte) (string, error) {
+	if Binary(start) {
+		return "", errors.New("is not a text file: save it as text, Markdown, HTML, EPUB, PDF or .docx, or give its --encoding")
+	} else if mostlyUTF8(start) {
+		return "utf-8", nil
+	}
+	if best, err := chardet.NewTextDetector().DetectBest(start); err == nil {
+		if codec, name := charset.Lookup(best.Charset); codec != nil {
+			return name, nil
+		}
+	}
+	return "", errors.New("is not UTF-8, and its encoding cannot be told: give its --encoding")
+}
+
+func mostlyUTF8(start []byte) bool {
 	beyondASCII := slices.DeleteFunc(slices.Clone(start), func(b byte) bool { return b < utf8.RuneSelf })
 	stray := len(start) - len(bytes.ToValidUTF8(start, nil))
-	if 4*stray <= len(beyondASCII) || len(start) == evidence && stray < utf8.UTFMax { // the last character may be cut
-		return "utf-8"
-	}
-	// A few words can favour any encoding by chance, so English's has a head start, or Chinese's if they start as its characters do.
-	start = start[slices.IndexFunc(start, func(b byte) bool { return b >= utf8.RuneSelf }):]
-	usual, headStart := "windows-1252", 5+600/len(start)
-	if len(start) > 1 && min(start[0], start[1]) > 0xa0 {
-		usual, headStart = "gb18030", 5
-	}
-	results, _ := chardet.NewTextDetector().DetectAll(start)
-	best, most := "windows-1252", 10 // which is ICU's confidence in an encoding that a sample merely fits
-	for _, r := range slices.SortedFunc(slices.Values(results), func(a, b chardet.Result) int { return cmp.Compare(a.Charset, b.Charset) }) {
-		_, name := charset.Lookup(strings.Replace(r.Charset, "GB-", "GB", 1))
-		if name == usual {
-			r.Confidence += headStart
-		}
-		if r.Confidence > most && name != "" && name != "utf-8" {
-			best, most = name, r.Confidence
-		}
-	}
-	return best
+	return 4*stray <= len(beyondASCII) || len(start) == evidence && stray < utf8.UTFMax // the last character may be cut
 }
 
 // Binary reports whether the start of a file is no text.

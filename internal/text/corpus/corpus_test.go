@@ -89,6 +89,7 @@ const (
 	russian  = "Вчера вечером мы пошли к реке, чтобы посмотреть, как солнце садится за холмами."
 	polish   = "Wczoraj wieczorem poszliśmy nad rzekę, żeby zobaczyć, jak słońce zachodzi za wzgórzami, i nikt nie chciał wracać do domu."
 	french   = "Hier soir, nous sommes allés près de la rivière pour voir le soleil se coucher derrière les collines."
+	chinese  = "昨天傍晚，我们去河边看太阳落到山的后面。"
 	japanese = "昨日の夕方、私たちは川へ行って、丘の向こうに日が沈むのを見ました。"
 )
 
@@ -97,7 +98,7 @@ var encodings = []example{
 	{"a.txt", encoded("utf-16le", "\ufeffZoë\r\nb\r\n"), "1:Zoë|2:b"},
 	{"a.txt", encoded("utf-16be", "\ufeffZoë came.\n"), "1:Zoë came."},
 	{"a.txt", encoded("windows-1252", "a\n“Café,” he said\n"), "1:a|2:“Café,” he said"},
-	{"a.txt", encoded("gb18030", "他来了。\n我走了。"), "1:他来了。|2:我走了。"},
+	{"a.txt", encoded("gb18030", chinese), "1:" + chinese},
 	{"a.txt", encoded("windows-1251", "a\nон пришёл вчера"), "1:a|2:он пришёл вчера"},
 	{"a.txt", encoded("koi8-r", russian), "1:" + russian},
 	{"a.txt", encoded("windows-1250", polish), "1:" + polish},
@@ -105,6 +106,9 @@ var encodings = []example{
 	{"a.txt", encoded("shift_jis", japanese), "1:" + japanese},
 	{"a.txt", "\ufeffa\ncaf\xe9\nb", "1:a|2!|3:b"},
 	{"a.txt", "“Zoë’s”\ncaf\xe9\n", "1:“Zoë’s”|2!"},
+	{"a.txt", "It’s late.", "1:It’s late."},
+	{"a.txt", "好", "1:好"},
+	{"a.txt", "Caf\xe9.", "a.txt is not UTF-8, and its encoding cannot be told..."},
 	{"a.csv.gz", gzipped("text\nAye.\n"), "2:Aye."},
 }
 

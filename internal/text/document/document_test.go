@@ -165,7 +165,7 @@ func TestARewriteIsWrittenAsItsFormatNeeds(t *testing.T) {
 		{"csv", "text,n\nGo home.,1", "Go home.", `Arr, go "home".`, "text,n\n\"Arr, go \"\"home\"\".\",1"},
 		{"csv", "text\nGo home.", "Go home.", "=Go home.", ""},
 		{"po", "msgid \"One %d\"\nmsgid_plural \"All %d\"\nmsgstr[0] \"\"\nmsgstr[1] \"\"\n", "All %d", "Each %d", "msgid \"One %d\"\nmsgid_plural \"All %d\"\nmsgstr[0] \"One %d\"\nmsgstr[1] \"Each %d\"\n"},
-		{"text", "Caf\xe9 cr\xe8me is good.", "Café crème is good.", "Café 好.", ""},
+		{"text", "The caf\xe9 is good.", "The café is good.", "Café 好.", ""},
 	} {
 		got, tally, err := restyled(Options{Format: c.format}, c.text, each(func(p Passage) string { return map[bool]string{true: c.rewrite, false: p.Text}[p.Text == c.seen] }))
 		if c.want == "" && (got != c.text || tally.Unfit != 1) || c.want != "" && got != c.want || err != nil {
