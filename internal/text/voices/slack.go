@@ -5,6 +5,9 @@ import (
 	"html"
 	"regexp"
 	"slices"
+	"sync"
+
+	"github.com/tidwall/gjson"
 )
 
 var slack = Format{
@@ -14,23 +17,6 @@ var slack = Format{
 	Parts:  []string{"*/????-??-??.json"},
 }
 
-type slackProfile struct {
-	Name        string
-	RealName    string `json:"real_name"`
-	DisplayName string `json:"display_name"`
-}
-
-type slackUser struct {
-	ID, Name string
-	Profile  slackProfile
-}
-
-type slackMessage struct {
-	User, Subtype, Text string
-	Bot                 string       `json:"bot_id"`
-	Profile             slackProfile `json:"user_profile"`
-}
-
 var (
 	// slackCode is a mention, a channel or a link, with any label.
 	slackCode      = regexp.MustCompile(`<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>`)
@@ -38,48 +24,41 @@ var (
 )
 
 // readSlack reads a day of a channel. The export's list of users names those whose messages do not.
-func readSlack(source Source, visit func(Turn) error) error {
-	var users map[string]slackProfile
-	profile := func(id string) slackProfile {
-		if users == nil {
-			users = slackUsers(source)
+func readSlack(source Source, visit func(Turn)) error {
+	users := sync.OnceValue(func() map[string]gjson.Result { return slackUsers(source) })
+	return eachItem(source, "", func(number int, m gjson.Result) {
+		if m.Get("bot_id").Str != "" || !slices.Contains([]string{"", "thread_broadcast", "me_message", "file_share"}, m.Get("subtype").Str) {
+			visit(Turn{At: number})
+			return
 		}
-		return users[id]
-	}
-	return eachItem(source, "", func(number int, m slackMessage) error {
-		if m.Bot != "" || !slices.Contains([]string{"", "thread_broadcast", "me_message", "file_share"}, m.Subtype) {
-			return visit(Turn{At: number})
+		id, profile := m.Get("user").Str, m.Get("user_profile")
+		handle := profile.Get("name").Str
+		if profile.Get("real_name").Str == "" {
+			profile, handle = users()[id].Get("profile"), users()[id].Get("name").Str
 		}
-		if m.Profile.RealName == "" {
-			m.Profile = profile(m.User)
-		}
-		text := slackCode.ReplaceAllStringFunc(slackAddressee.ReplaceAllString(m.Text, ""), func(code string) string {
+		text := slackCode.ReplaceAllStringFunc(slackAddressee.ReplaceAllString(m.Get("text").Str, ""), func(code string) string {
 			switch part := slackCode.FindStringSubmatch(code); part[1] {
 			case "@":
-				return "@" + cmp.Or(part[3], profile(part[2]).Name, part[2])
+				return "@" + cmp.Or(part[3], users()[part[2]].Get("name").Str, part[2])
 			case "!":
 				return cmp.Or(part[3], "@"+part[2])
 			default:
 				return part[1] + cmp.Or(part[3], part[2])
 			}
 		})
-		p := m.Profile
-		turn := Turn{At: number, Speaker: cmp.Or(p.RealName, p.Name, m.User, Unnamed), Aliases: []string{p.DisplayName, p.Name, m.User}}
+		turn := Turn{At: number, Speaker: cmp.Or(profile.Get("real_name").Str, handle, id, Unnamed)}
+		turn.Aliases = []string{profile.Get("display_name").Str, handle, id}
 		turn.typed(html.UnescapeString(text))
-		return visit(turn)
+		visit(turn)
 	})
 }
 
 // slackUsers is empty for a day's file that has left its export, whose speakers then go by their ids.
-func slackUsers(source Source) map[string]slackProfile {
-	users := map[string]slackProfile{}
+func slackUsers(source Source) map[string]gjson.Result {
+	users := map[string]gjson.Result{}
 	if file, err := source.Beside("../users.json"); err == nil {
 		defer func() { _ = file.Close() }()
-		_ = eachItem(file, "", func(_ int, user slackUser) error {
-			user.Profile.Name = user.Name
-			users[user.ID] = user.Profile
-			return nil
-		})
+		_ = eachItem(file, "", func(_ int, user gjson.Result) { users[user.Get("id").Str] = user })
 	}
 	return users
 }
