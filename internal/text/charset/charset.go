@@ -72,8 +72,9 @@ func guess(start []byte) (string, error) {
 	} else if mostlyUTF8(start) {
 		return "utf-8", nil
 	}
-	if best, err := chardet.NewTextDetector().DetectBest(start); err == nil {
-		if codec, name := charset.Lookup(best.Charset); codec != nil {
+	// Of two that it finds as likely, either may come first.
+	if found, _ := chardet.NewTextDetector().DetectAll(start); len(found) == 1 || len(found) > 1 && found[0].Confidence > found[1].Confidence {
+		if codec, name := charset.Lookup(found[0].Charset); codec != nil {
 			return name, nil
 		}
 	}

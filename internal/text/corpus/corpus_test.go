@@ -109,6 +109,7 @@ var encodings = []example{
 	{"a.txt", "It’s late.", "1:It’s late."},
 	{"a.txt", "好", "1:好"},
 	{"a.txt", "Caf\xe9.", "a.txt is not UTF-8, and its encoding cannot be told..."},
+	{"a.txt", encoded("gb18030", "他来了。\n我走了。"), "a.txt is not UTF-8, and its encoding cannot be told..."},
 	{"a.csv.gz", gzipped("text\nAye.\n"), "2:Aye."},
 }
 
@@ -118,8 +119,8 @@ func TestEncodings(t *testing.T) {
 	unmarked := encoded("utf-16be", "Zoë came.\n")
 	expect(t, Options{}, Sentences, example{"a.txt", unmarked, "a.txt is not a text file..."})
 	expect(t, Options{Encoding: "utf-16be"}, Sentences, example{"a.txt", unmarked, "1:Zoë came."})
-	late := outcome(Options{}, Sentences, "a.txt", strings.Repeat("Plain.\n", 30_000)+"Caf\xe9.")
-	if !strings.HasSuffix(late, "|30001:Café.") {
+	late := outcome(Options{}, Sentences, "a.txt", strings.Repeat("It was the last of the houses.\n", 7000)+"Caf\xe9.")
+	if !strings.HasSuffix(late, "|7001:Café.") {
 		t.Errorf("got %s", late[len(late)-50:])
 	}
 }
