@@ -35,7 +35,7 @@ type Timed[T any] struct {
 	At    int64 `json:"at"`
 }
 
-// Recent leaves out what has been superseded, forgotten or replayed.
+// Recent leaves out what has been superseded, forgotten, replayed or discarded.
 func (svc *Service) Recent(ctx context.Context, style string) (r Recent, err error) {
 	if err := svc.Ledger.Sync(ctx); err != nil {
 		return r, err
@@ -64,7 +64,7 @@ func (svc *Service) Recent(ctx context.Context, style string) (r Recent, err err
 	}
 	clear(seen)
 	dead, err := recent(ctx, svc.Kafka, topics.Dead, func(l schemas.DeadLetter) bool {
-		return (l.Style == style || l.Style == "") && first(topics.Dead.Key(l)) && !l.Replayed
+		return (l.Style == style || l.Style == "") && first(topics.Dead.Key(l)) && !l.Replayed && !l.Discarded
 	})
 	for _, timed := range dead {
 		letter := pipeline.Readable(timed.Event)

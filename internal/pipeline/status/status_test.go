@@ -30,3 +30,16 @@ func TestTrainingAndPausesAreReadFromFieldsAndNotFromWords(t *testing.T) {
 		t.Errorf("got %+v", now)
 	}
 }
+
+func TestRecentLeavesOutTheLettersThatAreSettled(t *testing.T) {
+	a := apptest.Open(t)
+	for offset := range int64(3) {
+		testkit.Check(t, topics.Dead.Publish(t.Context(), a.Kafka, schemas.DeadLetter{Stage: "embed", Topic: topics.Sentences.Name, Offset: offset, Value: []byte("garbage")}))
+	}
+	letters := apptest.Must(a.Pipeline.DeadLetters(t.Context()))(t)
+	testkit.Check(t, a.Pipeline.Replay(t.Context(), letters[0]))
+	testkit.Check(t, a.Pipeline.Discard(t.Context(), letters[1]))
+	if got := apptest.Must(a.Status.Recent(t.Context(), "s"))(t).Dead; len(got) != 1 || got[0].Event.ID != letters[2].ID {
+		t.Errorf("got %+v", got)
+	}
+}
