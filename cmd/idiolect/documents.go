@@ -53,8 +53,7 @@ func (d *documents) check(command *cobra.Command, args []string) error {
 			return fmt.Errorf("--%s is for a document: name one with --input, or write --input - for standard input", name)
 		}
 	}
-	options := d.Options
-	options.Format = cmp.Or(d.Format, document.FormatOf(d.input), "text")
+	options := d.optionsFor(d.input)
 	info, err := os.Stat(d.input)
 	switch folder := err == nil && info.IsDir(); {
 	case d.input == "":
@@ -72,6 +71,13 @@ func (d *documents) check(command *cobra.Command, args []string) error {
 	return options.Check()
 }
 
+// optionsFor settles the format of a file.
+func (d *documents) optionsFor(name string) document.Options {
+	options := d.Options
+	options.Format = cmp.Or(d.Format, document.FormatOf(name), "text")
+	return options
+}
+
 // see is for the serve stage.
 func (d *documents) see(text string, sentences []prose.Rewrite) {
 	if d.reviewed != nil {
@@ -80,14 +86,14 @@ func (d *documents) see(text string, sentences []prose.Rewrite) {
 }
 
 func (d *documents) restyle(ctx context.Context, transfer document.Transfer, like schemas.TransferRequest) (err error) {
-	d.Note, d.restyler = func(note string) { say("%s", note) }, document.Through(ctx, transfer, like, &d.total)
+	d.Note, d.restyler = sayNote, document.Through(ctx, transfer, like, &d.total)
 	if d.diff {
 		d.reviewed = diffPrinter()
 	}
 	info, err := os.Stat(d.input)
 	switch {
 	case d.input == "-":
-		err = d.write(func(out io.Writer) error { return d.stream(ctx, d.Options, "stdin", os.Stdin, out) })
+		err = d.write(func(out io.Writer) error { return d.stream(ctx, d.optionsFor(d.input), "stdin", os.Stdin, out) })
 	case err != nil:
 		return fmt.Errorf("cannot read %s: %w", d.input, errors.Unwrap(err))
 	case info.IsDir():
@@ -97,7 +103,7 @@ func (d *documents) restyle(ctx context.Context, transfer document.Transfer, lik
 			d.output = filepath.Join(d.output, filepath.Base(d.input))
 		}
 		d.bar = progress.Share(os.Stderr, "restyling", info.Size())
-		err = d.write(func(out io.Writer) error { return d.file(ctx, d.Options, d.input, out) }, renameio.WithPermissions(info.Mode().Perm()|0o200))
+		err = d.write(func(out io.Writer) error { return d.file(ctx, d.optionsFor(d.input), d.input, out) }, renameio.WithPermissions(info.Mode().Perm()|0o200))
 	}
 	if d.bar != nil {
 		d.bar.Close()
@@ -130,7 +136,7 @@ func (d *documents) file(ctx context.Context, options document.Options, from str
 }
 
 func (d *documents) stream(ctx context.Context, options document.Options, name string, in io.Reader, out io.Writer) error {
-	if options.Format, d.log = cmp.Or(options.Format, document.FormatOf(name), "text"), (review.Log{}); d.reviewed != nil {
+	if d.log = (review.Log{}); d.reviewed != nil {
 		options.Written = func(passage document.Passage, text string) { d.reviewed(name, d.log.Written(passage, text)) }
 	}
 	tally, err := options.Restyle(ctx, name, in, out, d.restyler)

@@ -78,7 +78,7 @@ func (d *documents) folder(ctx context.Context) error {
 
 // member takes all the strings of a JSON file that lacks the chosen field.
 func (d *documents) member(name string, do func(document.Options) error) error {
-	options := d.Options
+	options := d.optionsFor(name)
 	err := do(options)
 	if errors.Is(err, document.ErrNoField) && document.FormatOf(name) == "json" {
 		say("%s lacks that field, so all its strings are taken.", name)

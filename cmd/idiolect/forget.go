@@ -22,32 +22,30 @@ func (c *cli) forget() *cobra.Command {
 		Use:     "forget --style S [--source FILE] [--erase] [--dry-run]",
 		Short:   "Withdraw the models that learnt from a file or a style, retract its text, and retrain from the base",
 		Example: "  idiolect forget --style bard --source forgery.txt\n  idiolect forget --style bard --source synthesis\n  idiolect forget --style me --erase",
-		Args: cobra.MatchAll(cobra.NoArgs, func(command *cobra.Command, _ []string) error {
-			if command.Flags().Changed("source") && source == "" { // as from a variable that is not set
-				return errors.New("--source is empty: name a file, or leave the flag out to forget the whole style")
-			}
-			return nil
-		}),
-	}
-	command.RunE = func(command *cobra.Command, args []string) error {
-		if dry {
-			return c.connected(func(ctx context.Context, a *app.App, _ []string) error { return c.preview(ctx, a, source, erasing) })(command, args)
-		} else if erasing {
-			if err := c.run(func(ctx context.Context, _ []string) error { return c.erase(ctx, source) })(command, args); err != nil {
-				return err
-			}
-		}
-		return c.connected(func(ctx context.Context, a *app.App, _ []string) error {
-			if !erasing {
-				done, err := a.Forget.Forget(ctx, c.style, source)
-				if err != nil {
+		Args:    cobra.MatchAll(cobra.NoArgs, notEmpty("source", "name a file, or leave the flag out to forget the whole style")),
+		RunE: c.run(func(ctx context.Context, _ []string) error {
+			if erasing && !dry {
+				err := app.Erase(ctx, c.home, c.settings, os.Stderr, c.style, source, sayForgotten, sayErased)
+				if done, before := errors.AsType[forget.Done](err); before {
+					say("Nothing is left to erase: %v.", done)
+				} else if err != nil {
 					return err
 				}
-				sayForgotten(done)
-				say("Their text stays in Kafka's topics, and earlier checkpoints in their store: --erase takes those out.")
 			}
-			return c.retrain(ctx, a)
-		})(command, args)
+			return c.withApp(ctx, func(a *app.App) error {
+				if dry {
+					return c.preview(ctx, a, source, erasing)
+				} else if !erasing {
+					done, err := a.Forget.Forget(ctx, c.style, source)
+					if err != nil {
+						return err
+					}
+					sayForgotten(done)
+					say("Their text stays in Kafka's topics, and earlier checkpoints in their store: --erase takes those out.")
+				}
+				return c.retrain(ctx, a)
+			})
+		}),
 	}
 	command.Flags().BoolVar(&dry, "dry-run", false, "only show what would go")
 	command.Flags().BoolVar(&erasing, "erase", false, "also take the text, its rewrites and the checkpoints that learnt from it out of every topic and store; all workers must be stopped")
@@ -68,15 +66,6 @@ func (c *cli) preview(ctx context.Context, a *app.App, source string, erasing bo
 		fmt.Printf("Would erase that text with its rewrites, those checkpoints, and all the requests and results of style %s.\n", c.style)
 	}
 	return nil
-}
-
-func (c *cli) erase(ctx context.Context, source string) error {
-	err := app.Erase(ctx, c.home, c.settings, os.Stderr, c.style, source, sayForgotten, sayErased)
-	if done, before := errors.AsType[forget.Done](err); before {
-		say("Nothing is left to erase: %v.", done)
-		return nil
-	}
-	return err
 }
 
 func (c *cli) retrain(ctx context.Context, a *app.App) error {

@@ -37,21 +37,17 @@ func (c *cli) ingest() *cobra.Command {
 			}
 			return nil
 		}),
-	}
-	command.RunE = func(command *cobra.Command, args []string) error {
-		if dryRun {
-			return c.run(c.printSentences)(command, args)
-		}
-		return c.connected(func(ctx context.Context, a *app.App, files []string) error {
-			if follow {
-				return c.followFiles(ctx, a, files)
+		RunE: c.run(func(ctx context.Context, files []string) error {
+			if dryRun {
+				return c.printSentences(ctx, files)
 			}
-			styles, err := c.ingestFiles(ctx, a, files)
-			for i := 0; wait && err == nil && i < len(styles); i++ {
-				_, err = a.Pipeline.Drain(ctx, styles[i])
-			}
-			return err
-		})(command, args)
+			return c.withApp(ctx, func(a *app.App) error {
+				if follow {
+					return c.followFiles(ctx, a, files)
+				}
+				return c.ingestFiles(ctx, a, files, wait)
+			})
+		}),
 	}
 	c.sentenceFlags(command)
 	command.Flags().BoolVar(&wait, "wait", false, "return when none of the style's sentences is pending")
@@ -91,17 +87,27 @@ func (c *cli) printSentences(ctx context.Context, files []string) error {
 }
 
 // intakes enqueues each row in its style.
-type intakes struct{ byStyle[*pairs.Intake] }
+type intakes struct {
+	open    func(style string) *pairs.Intake
+	style   string   // for the rows that name none
+	styles  []string // in the order of their first rows
+	of      map[string]*pairs.Intake
+	nobodys int // rows that have no style
+}
 
 func (c *cli) intakes(ctx context.Context, a *app.App) *intakes {
-	return &intakes{byStyle[*pairs.Intake]{fallback: c.style, start: func(style string) *pairs.Intake { return a.Pairs.Intake(ctx, style) }}}
+	return &intakes{open: func(style string) *pairs.Intake { return a.Pairs.Intake(ctx, style) }, style: c.style, of: map[string]*pairs.Intake{}}
 }
 
 func (i *intakes) add(row corpus.Row) error {
-	if intake, ok := i.get(row); ok {
-		return intake.Add(row)
+	style := cmp.Or(row.Style, i.style)
+	if style == "" {
+		i.nobodys++
+		return nil
+	} else if i.of[style] == nil {
+		i.styles, i.of[style] = append(i.styles, style), i.open(style)
 	}
-	return nil
+	return i.of[style].Add(row)
 }
 
 func (i *intakes) flush() (added int, err error) {
@@ -112,8 +118,7 @@ func (i *intakes) flush() (added int, err error) {
 	return added, err
 }
 
-// ingestFiles returns the styles that got sentences.
-func (c *cli) ingestFiles(ctx context.Context, a *app.App, files []string) ([]string, error) {
+func (c *cli) ingestFiles(ctx context.Context, a *app.App, files []string, wait bool) error {
 	intakes := c.intakes(ctx, a)
 	t, err := c.readRows(ctx, files, corpus.Sentences, intakes.add)
 	added, failure := intakes.flush()
@@ -123,8 +128,18 @@ func (c *cli) ingestFiles(ctx context.Context, a *app.App, files []string) ([]st
 	for i := 0; c.cast.Apart && i < len(intakes.styles); i++ {
 		say("  %s: %d new", intakes.styles[i], intakes.of[intakes.styles[i]].Added)
 	}
-	intakes.sayLeftOut()
-	return intakes.styles, cmp.Or(failure, err)
+	sayLeftOut(intakes.nobodys)
+	err = cmp.Or(failure, err)
+	for i := 0; wait && err == nil && i < len(intakes.styles); i++ {
+		_, err = a.Pipeline.Drain(ctx, intakes.styles[i])
+	}
+	return err
+}
+
+func sayLeftOut(nobodys int) {
+	if nobodys > 0 {
+		say("Left out %d sentences that have no speaker: --style takes those.", nobodys)
+	}
 }
 
 func sayIngested(t *tally, added int) {
@@ -161,7 +176,7 @@ func (c *cli) followFiles(ctx context.Context, a *app.App, paths []string) error
 		if t.used -= intakes.nobodys; first || added+t.skipped > 0 {
 			sayIngested(t, added)
 		}
-		intakes.sayLeftOut()
+		sayLeftOut(intakes.nobodys)
 		fault.Sleep(ctx, followInterval)
 	}
 	return nil

@@ -68,18 +68,21 @@ const fewestOfAVoice = 50
 
 // learnVoices takes the one who says most first, and goes on after one that fails.
 func (c *cli) learnVoices(ctx context.Context, a *app.App, rows []corpus.Row, limit int, piped bool) (err error) {
-	voices := byStyle[*[]corpus.Row]{fallback: c.style, start: func(string) *[]corpus.Row { return new([]corpus.Row) }}
+	var styles []string
+	voices := map[string][]corpus.Row{}
 	for _, row := range rows {
-		if own, ok := voices.get(row); ok {
-			*own = append(*own, row)
+		style := cmp.Or(row.Style, c.style)
+		if style != "" && voices[style] == nil {
+			styles = append(styles, style)
 		}
+		voices[style] = append(voices[style], row)
 	}
-	voices.sayLeftOut()
-	slices.SortStableFunc(voices.styles, func(a, b string) int { return len(*voices.of[b]) - len(*voices.of[a]) })
-	for i, style := range voices.styles {
-		own := *voices.of[style]
+	sayLeftOut(len(voices[""]))
+	slices.SortStableFunc(styles, func(a, b string) int { return len(voices[b]) - len(voices[a]) })
+	for i, style := range styles {
+		own := voices[style]
 		if i > 0 && len(own) < fewestOfAVoice && len(c.cast.Wanted) == 0 {
-			say("Passed over %.500s, with under %d sentences each: --speaker '*' learns those too.", strings.Join(voices.styles[i:], ", "), fewestOfAVoice)
+			say("Passed over %.500s, with under %d sentences each: --speaker '*' learns those too.", strings.Join(styles[i:], ", "), fewestOfAVoice)
 			break
 		}
 		failure := learnStyle(ctx, a, style, own, limit, piped, func(added int) error {
@@ -104,7 +107,7 @@ func follow(ctx context.Context, a *app.App, plan learn.Plan) error {
 		return err
 	}
 	result, err := a.Learn.Run(ctx, plan, learn.Observer{
-		Trained: sayVerdict, Paired: printSummary, Forward: printForward, Note: func(note string) { say("%s", note) },
+		Trained: sayVerdict, Paired: printSummary, Forward: printForward, Note: sayNote,
 		First: func(checkpoint schemas.Checkpoint, teaching, training time.Duration) {
 			if checkpoint.Status != schemas.StatusDeclined {
 				printServed(checkpoint, plan.Style)

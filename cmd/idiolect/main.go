@@ -88,14 +88,6 @@ func version() string {
 	return "(devel)"
 }
 
-func (c *cli) styleFlag(command *cobra.Command, required bool) {
-	command.Flags().StringVar(&c.style, "style", "", "the style's `name`")
-	_ = command.RegisterFlagCompletionFunc("style", c.completeStyles)
-	if required {
-		_ = command.MarkFlagRequired("style")
-	}
-}
-
 // run checks the shared flags and the settings, and then does the work.
 func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
@@ -140,20 +132,14 @@ func (c *cli) load() (err error) {
 // connected is run for work that needs Kafka.
 func (c *cli) connected(work func(ctx context.Context, a *app.App, args []string) error) func(*cobra.Command, []string) error {
 	return c.run(func(ctx context.Context, args []string) error {
-		a, err := app.Open(ctx, c.home, c.settings, os.Stderr)
-		if err != nil {
-			return err
-		}
-		return errors.Join(work(ctx, a, args), a.Close())
+		return c.withApp(ctx, func(a *app.App) error { return work(ctx, a, args) })
 	})
 }
 
-// kindThen accepts one of the command's ValidArgs, followed by n more arguments.
-func kindThen(n int) cobra.PositionalArgs {
-	return cobra.MatchAll(cobra.ExactArgs(1+n), func(command *cobra.Command, args []string) error {
-		if cobra.OnlyValidArgs(command, args[:1]) != nil {
-			return fmt.Errorf("%q is not one of %v", args[0], command.ValidArgs)
-		}
-		return nil
-	})
+func (c *cli) withApp(ctx context.Context, work func(*app.App) error) error {
+	a, err := app.Open(ctx, c.home, c.settings, os.Stderr)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(a), a.Close())
 }

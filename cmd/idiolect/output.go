@@ -22,6 +22,8 @@ import (
 // say writes a line for the person, apart from the results.
 func say(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
 
+func sayNote(note string) { say("%s", note) }
+
 func jsonLines(out io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
@@ -93,13 +95,17 @@ func replace(path string, write func(io.Writer) error, mode ...renameio.Option) 
 
 func money(amount float64) string { return fmt.Sprintf("%.4f", amount) }
 
-func breakdown(counts map[string]int) string {
+func counted(counts map[string]int, between string) string {
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		parts = append(parts, fmt.Sprint(counts[name], " ", name))
 	}
-	if len(parts) == 0 {
+	return strings.Join(parts, between)
+}
+
+func breakdown(counts map[string]int) string {
+	if len(counts) == 0 {
 		return ""
 	}
-	return " (" + strings.Join(parts, ", ") + ")"
+	return " (" + counted(counts, ", ") + ")"
 }

@@ -1,11 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,17 +20,42 @@ func (c *cli) readingFlags(command *cobra.Command) {
 	flags.StringVar(&o.Layout, "layout", "", "lines for a sentence or verse on each, prose for hard-wrapped text, or paragraphs for one on each line (default: by the text)")
 	flags.StringVar(&o.Encoding, "encoding", "", "such as windows-1252 or gb18030 (default: by the bytes)")
 	flags.StringSliceVar(&o.Columns, "column", nil, "the text's column or field by `name`, or by number without a header; for pairs, the neutral and the stylized one")
-	c.speakerFlags(command)
+	flags.StringArrayVar(&c.cast.Wanted, "speaker", nil, "keep only the words of the speaker of this `name` or address; may be repeated, and '*' takes everyone's")
+	flags.StringVar(&o.SpeakerColumn, "speaker-column", "", "the column or field that names the speaker, by `name` (default: speaker, character, author, sender and the like)")
 	offer(command, "format", corpus.Formats...)
 	offer(command, "layout", corpus.Layouts...)
 	offer(command, "encoding", "utf-8", "utf-16le", "utf-16be", "windows-1252", "gb18030")
+	o.Note, c.cast.Note = firstFew("... further guesses are not shown"), sayNote
+}
+
+// firstFew says notes until there are too many, and then says so once.
+func firstFew(further string) func(string) {
 	notes := 0
-	o.Note = func(note string) {
+	return func(note string) {
 		if notes++; notes <= problemsReported {
-			say("%s", note)
+			sayNote(note)
 		} else if notes == problemsReported+1 {
-			say("... further guesses are not shown")
+			sayNote(further)
 		}
+	}
+}
+
+// sentenceFlags are for a command that reads sentences, into one style or into one for each speaker.
+func (c *cli) sentenceFlags(command *cobra.Command) {
+	var column string
+	c.styleFlag(command, false)
+	c.readingFlags(command)
+	command.Flags().StringVar(&column, "style-column", "", "the column or field that has each row's style, by `name`; --style is for those where it is empty")
+	command.Flags().BoolVar(&c.cast.Apart, "style-per-speaker", false, "give each speaker a style of that name; --style is for what has no speaker")
+	command.MarkFlagsMutuallyExclusive("style-column", "speaker-column")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		c.reading.SpeakerColumn, c.cast.Apart = cmp.Or(column, c.reading.SpeakerColumn), c.cast.Apart || column != ""
+		if len(c.reading.Columns) > 1 {
+			return fmt.Errorf("--column takes the one column of the text here: for a speaker's, give --column %s --speaker-column %s --speaker NAME", c.reading.Columns[0], c.reading.Columns[1])
+		} else if !command.Flags().Changed("style") && !c.cast.Apart {
+			return errors.New(`required flag(s) "style" not set`)
+		}
+		return nil
 	}
 }
 
@@ -42,11 +66,12 @@ type tally struct {
 
 	cast    *corpus.Cast
 	use     func(corpus.Row) error
+	skip    func(string)
 	failure error // of use
 }
 
 func (c *cli) tally(cast *corpus.Cast, use func(corpus.Row) error) *tally {
-	t := &tally{cast: cast, leftOut: map[string]int{}}
+	t := &tally{cast: cast, leftOut: map[string]int{}, skip: firstFew("... further skipped rows are only counted")}
 	t.use = func(row corpus.Row) error {
 		was := row
 		if row.Stylized, row.Neutral = c.settings.Mask(row.Stylized), c.settings.Mask(row.Neutral); row.Stylized != was.Stylized || row.Neutral != was.Neutral {
@@ -70,28 +95,17 @@ func (t *tally) sift(ctx context.Context) func(corpus.Row) error {
 		case errors.Is(row.Problem, corpus.ErrNotProse):
 			t.leftOut[row.Problem.Error()]++
 		default:
-			if t.skipped++; t.skipped <= problemsReported {
-				say("%s: skipped: %v", row.Place, row.Problem)
-			} else if t.skipped == problemsReported+1 {
-				say("... further skipped rows are only counted")
-			}
+			t.skipped++
+			t.skip(fmt.Sprintf("%s: skipped: %v", row.Place, row.Problem))
 		}
 		return ctx.Err()
 	}
 }
 
-func (t *tally) reasons() string {
-	var counts []string
-	for _, reason := range slices.Sorted(maps.Keys(t.leftOut)) {
-		counts = append(counts, fmt.Sprintf("%d %s", t.leftOut[reason], reason))
-	}
-	return strings.Join(counts, "; ")
-}
-
 func (t *tally) passedOver() string {
 	said := fmt.Sprintf("Skipped %d.", t.skipped)
 	if len(t.leftOut) > 0 {
-		said = fmt.Sprintf("Skipped %d, and left out %s.", t.skipped, t.reasons())
+		said = fmt.Sprintf("Skipped %d, and left out %s.", t.skipped, counted(t.leftOut, "; "))
 	}
 	if t.masked > 0 {
 		said += fmt.Sprintf(" Masked contact details in %d.", t.masked)
@@ -122,7 +136,7 @@ func (c *cli) readRows(ctx context.Context, paths []string, kind corpus.Kind, us
 	if err = errors.Join(append(refusals, t.flush())...); err == nil && t.used == 0 {
 		err = fmt.Errorf("found nothing to read in %s: give text, or a table with a header", strings.Join(paths, ", "))
 		if len(t.leftOut) > 0 {
-			err = fmt.Errorf("found only %s in %s: --format text --layout lines takes every line", t.reasons(), strings.Join(paths, ", "))
+			err = fmt.Errorf("found only %s in %s: --format text --layout lines takes every line", counted(t.leftOut, "; "), strings.Join(paths, ", "))
 		}
 	}
 	return t, err

@@ -78,19 +78,16 @@ func (c *cli) transfer() *cobra.Command {
 	return command
 }
 
-func modelFlag(command *cobra.Command, folder *string) {
-	command.Flags().StringVar(folder, "model", "", "serve the `folder` that export model --format onnx wrote, with no home")
-	_ = command.MarkFlagDirname("model")
-}
-
 // transferring is run for work that needs only a model: the exported one in a folder, or if that is empty, the home's.
 func (c *cli) transferring(
 	folder *string, see func(string, []prose.Rewrite), work func(context.Context, document.Transfer, []string) error,
 ) func(*cobra.Command, []string) error {
-	atHome := c.connected(func(ctx context.Context, a *app.App, args []string) error {
-		return work(ctx, serve.Processor{Generators: a.Server, See: see}.Process, args)
-	})
-	away := c.run(func(ctx context.Context, args []string) error {
+	return c.run(func(ctx context.Context, args []string) error {
+		if *folder == "" {
+			return c.withApp(ctx, func(a *app.App) error {
+				return work(ctx, serve.Processor{Generators: a.Server, See: see}.Process, args)
+			})
+		}
 		exported, err := portable.Open(ctx, *folder, c.settings.Models, c.settings.Protect, os.Stderr)
 		if err != nil {
 			return err
@@ -98,19 +95,6 @@ func (c *cli) transferring(
 		exported.See = see
 		return errors.Join(work(ctx, exported.Transfer, args), exported.Close())
 	})
-	return func(command *cobra.Command, args []string) error {
-		if *folder == "" {
-			return atHome(command, args)
-		}
-		return away(command, args)
-	}
-}
-
-func searchFlags(command *cobra.Command, beams, candidates *int, strength *float64, verify *bool) {
-	command.Flags().Float64Var(strength, "strength", 0.5, "from 0, closest to the text, to 1, most changed")
-	command.Flags().BoolVar(verify, "verify", false, "fail if no NLI model checks the rewrites; by default one does, where the language has any")
-	command.Flags().IntVar(beams, "beams", 0, "the width of the search; 1 is greedy (default: the checkpoint's)")
-	command.Flags().IntVar(candidates, "candidates", 0, "the rewrites to rerank by style and meaning; 1 is no reranking (default: the checkpoint's)")
 }
 
 func printResult(line int, result schemas.TransferResult, asJSON bool, between string) error {

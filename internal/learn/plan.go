@@ -66,18 +66,15 @@ func (svc *Service) Plan(ctx context.Context, name string, rows []corpus.Row, li
 		return p, fmt.Errorf("style %s has %d sentences pending from an earlier command, which cannot be held back: "+
 			"raise --sentences, or limit them with `idiolect budget`", name, p.Pending)
 	}
-	var all []corpus.Row
-	known, bytes := map[string]bool{}, 0
-	for _, row := range pairs.Distinct(name, rows) {
-		standing, err := svc.Ledger.Find(ctx, name, schemas.SentenceID(name, row.Stylized))
-		if err != nil {
+	all, known := pairs.Distinct(name, rows), map[string]bool{}
+	for _, row := range all {
+		if standing, err := svc.Ledger.Find(ctx, name, schemas.SentenceID(name, row.Stylized)); err != nil {
 			return p, err
 		} else if standing.Collected {
 			known[row.Stylized] = true
 		}
-		all, bytes = append(all, row), bytes+len(row.Stylized)
 	}
-	p.New, p.MeanBytes = len(all)-len(known), bytes/max(1, len(all))
+	p.New, p.MeanBytes = len(all)-len(known), Size(all)/max(1, len(all))
 	taken := p.New
 	if limit > 0 {
 		taken = min(taken, max(0, limit-len(known)))
@@ -104,6 +101,14 @@ func (svc *Service) Plan(ctx context.Context, name string, rows []corpus.Row, li
 		p.Machine.InFlight = svc.Teacher.LLMConcurrency * svc.Teacher.LLMPack
 	}
 	return p, nil
+}
+
+// Size is the bytes of some sentences.
+func Size(rows []corpus.Row) (bytes int) {
+	for _, row := range rows {
+		bytes += len(row.Stylized)
+	}
+	return bytes
 }
 
 func (svc *Service) ranked(ctx context.Context, style schemas.Style, rows []corpus.Row) ([]corpus.Row, error) {

@@ -91,3 +91,94 @@ func printRound(r pairs.Round) {
 	}
 	fmt.Printf("Round %d: %d pairs, %d changed, %.1f%% copies%s.\n", r.Number, r.Pairs, r.Changed, 100*r.Copies, joint)
 }
+
+func (c *cli) roundTrip() *cobra.Command {
+	var route pairs.Route
+	var glossary string
+	var forward bool
+	command := &cobra.Command{
+		Use:     "roundtrip FILE... --style S --pivot TAG",
+		Short:   "Make pairs by having the teacher translate each sentence to another language and back",
+		Example: "  idiolect roundtrip knights.txt --style knight --pivot zh --glossary names.txt",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: c.connected(func(ctx context.Context, a *app.App, files []string) error {
+			if glossary != "" {
+				err := corpus.Options{Layout: corpus.LayoutLines}.Read(glossary, corpus.Sentences, func(term corpus.Row) error {
+					if route.Glossary = append(route.Glossary, term.Stylized); term.Problem != nil {
+						return fmt.Errorf("%s: %w", term.Place, term.Problem)
+					}
+					return nil
+				})
+				if err != nil {
+					return err
+				}
+			}
+			kind := corpus.Sentences
+			if forward {
+				kind = corpus.Cases
+			}
+			rows, err := c.readCorpus(ctx, files, kind)
+			if err != nil {
+				return err
+			}
+			verdicts, err := a.Sources.RoundTrip(ctx, c.style, rows, route, forward)
+			if err == nil {
+				printVerdicts(verdicts)
+			}
+			return err
+		}),
+	}
+	c.styleFlag(command, true)
+	c.readingFlags(command)
+	command.Flags().StringVar(&route.Pivot, "pivot", "", "the language to go through, as a `tag` such as fr or zh")
+	command.Flags().StringVar(&glossary, "glossary", "", "a `file` of terms that must come back unchanged, one a line")
+	command.Flags().BoolVar(&forward, "forward", false, "the sentences are the neutral sides, and what comes back is the style, as for a formal one")
+	_ = command.MarkFlagRequired("pivot")
+	return command
+}
+
+func (c *cli) synthesize() *cobra.Command {
+	var plain string
+	command := &cobra.Command{
+		Use:     "synthesize --style S [--plain FILE]",
+		Short:   "Have the teacher write new sentences in the style, up to synthesize.target, or put your plain ones into it, and wait for their pairs",
+		Example: "  idiolect synthesize --style bard --set synthesize.target=5000\n  idiolect synthesize --style bard --plain help-pages.txt",
+		Args:    cobra.MatchAll(cobra.NoArgs, notEmpty("plain", "name a file of plain sentences")),
+		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
+			if plain != "" {
+				return c.forwardPairs(ctx, a, plain)
+			}
+			if ready, err := a.Pairs.HasClassifier(ctx, c.style); err != nil {
+				return err
+			} else if !ready {
+				return fmt.Errorf("style %s has no classifier to check new sentences: train it on 100 pairs or more first", c.style)
+			}
+			end, err := a.Pairs.Synthesize(ctx, c.style)
+			if err == nil && end == "" {
+				return fmt.Errorf("style %s has no target: give --set synthesize.target=N", c.style)
+			} else if err == nil {
+				say("The %s.", end)
+			}
+			return err
+		}),
+	}
+	c.styleFlag(command, true)
+	c.readingFlags(command)
+	command.Flags().StringVar(&plain, "plain", "", "a `file` of plain sentences on your own subjects, of which an endpoint makes forward pairs")
+	return command
+}
+
+func (c *cli) forwardPairs(ctx context.Context, a *app.App, file string) error {
+	rows, err := c.readCorpus(ctx, []string{file}, corpus.Cases)
+	if err != nil {
+		return err
+	}
+	made, err := a.Forward.Own(ctx, c.style, rows)
+	if err != nil {
+		return err
+	}
+	if printVerdicts(made.Verdicts); made.Passed > 0 {
+		say("The style's next job learns them: `idiolect train --style %s` starts one.", c.style)
+	}
+	return made.Stopped
+}
