@@ -53,24 +53,6 @@ func unsettled[In any](a *App, next handler[In, schemas.Event]) handler[In, sche
 	}
 }
 
-// then has a second processor work on what a stage emits, before that is written.
-func then[In, Out any](
-	first func(context.Context, *pipeline.Wiring[In, Out]) error, second func() func(ctx context.Context, style string, emitted []Out) ([]Out, error),
-) func(context.Context, *pipeline.Wiring[In, Out]) error {
-	return func(ctx context.Context, s *pipeline.Wiring[In, Out]) error {
-		err := first(ctx, s)
-		handle, follow := s.Handle, second()
-		s.Handle = topics.ByLane(func(ctx context.Context, style string, batch []In) ([]Out, error) {
-			emitted, err := handle(ctx, batch)
-			if err != nil {
-				return nil, err
-			}
-			return follow(ctx, style, emitted)
-		})
-		return err
-	}
-}
-
 // asksTeacher sets the times of such a stage. It needs none to drain: the teacher sends
 // nothing new once told to stop, and sees through what it has sent.
 func asksTeacher[In, Out any](a *App, s *pipeline.Wiring[In, Out]) {

@@ -31,12 +31,15 @@ func (a *App) embed(ctx context.Context, s *pipeline.Wiring[schemas.Sentence, sc
 
 func (a *App) filter(ctx context.Context, s *pipeline.Wiring[schemas.Embedded, schemas.Event]) error {
 	p := filter.Processor{Classifiers: a.Server, Threshold: a.Settings.FilterThreshold, SyntheticThreshold: a.Settings.SynthesizeMinStyle}
-	s.Handle, s.Batch = p.Process, 256
+	matchReference := a.Pairs.Matching(a.spaces, a.Settings.MatchThreshold)
+	s.Batch, s.Handle = 256, topics.ByLane(func(ctx context.Context, style string, batch []schemas.Embedded) ([]schemas.Event, error) {
+		filtered, err := p.Process(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		return matchReference(ctx, style, filtered)
+	})
 	return a.library.Runtime(ctx)
-}
-
-func (a *App) matchReference() func(context.Context, string, []schemas.Event) ([]schemas.Event, error) {
-	return a.Pairs.Matching(a.spaces, a.Settings.MatchThreshold)
 }
 
 func (a *App) curate(ctx context.Context, s *pipeline.Wiring[schemas.Parked, schemas.Event]) error {

@@ -12,7 +12,7 @@ func (a *App) Topology() pipeline.Topology {
 	topology := pipeline.Topology{
 		Pairing: []pipeline.Step{
 			pipeline.Stage("embed", t.Sentences, a.embed, t.Embedded),
-			pipeline.Stage("filter", t.Embedded, then(a.filter, a.matchReference), t.Accepted, t.Rejected, t.Candidates),
+			pipeline.Stage("filter", t.Embedded, a.filter, t.Accepted, t.Rejected, t.Candidates),
 			pipeline.Stage("curate", t.Parked, a.curate, t.Demonstrations, t.Accepted),
 			pipeline.Stage("curate.refresh", t.Pairs, a.refresh, t.Demonstrations),
 			pipeline.Stage("invert", t.Accepted, a.invert, t.Candidates, t.Parked),

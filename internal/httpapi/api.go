@@ -2,6 +2,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for the OpenAPI document
 	"encoding/json"
@@ -38,7 +39,6 @@ type Services struct {
 	Gates    model.Gates
 	Styles   *state.Styles
 	Kafka    *streams.Client
-	MaxBody  int
 	Metrics  prometheus.Gatherer
 }
 
@@ -52,17 +52,14 @@ type api struct {
 	stopping   context.Context // ends the streams, which would otherwise hold a shutdown up
 }
 
-const (
-	transferShape = `{"style": "...", "text": "..."}`
-	anyPath       = "/"
-)
+const anyPath = "/"
 
 //go:embed openapi.json
 var openAPI []byte
 
 // restyling are the routes that need only a model.
-func (a api) restyling() map[string]http.HandlerFunc {
-	return map[string]http.HandlerFunc{
+func (a api) restyling() map[string]route {
+	return map[string]route{
 		"POST /v1/transfer":                      a.transfer,
 		"POST " + chatPath:                       a.chat,
 		"POST " + responsesPath:                  a.respond,
@@ -71,132 +68,126 @@ func (a api) restyling() map[string]http.HandlerFunc {
 		"POST " + proxyPath + "chat/completions": a.proxy,
 		"POST " + proxyPath + "responses":        a.proxy,
 		"GET " + readyPath:                       a.ready,
-		"GET /openapi.json":                      func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, json.RawMessage(openAPI)) },
+		"GET /openapi.json": func(w http.ResponseWriter, _ *http.Request) error {
+			return answer(w, http.StatusOK, json.RawMessage(openAPI), nil)
+		},
 	}
 }
 
 // public are the routes that openapi.json describes.
-func (a api) public() map[string]http.HandlerFunc {
+func (a api) public() map[string]route {
 	routes := a.restyling()
-	maps.Copy(routes, map[string]http.HandlerFunc{
+	maps.Copy(routes, map[string]route{
 		"POST /v1/requests":    a.request,
 		"GET /v1/results":      a.results,
 		"POST /v1/corrections": a.correct,
 		"POST /v1/sentences":   a.sentences,
 		"POST /v1/files":       a.file,
 		"GET /v1/status":       a.status,
-		"GET /metrics": func(w http.ResponseWriter, r *http.Request) {
+		"GET /metrics": func(w http.ResponseWriter, r *http.Request) error {
 			promhttp.HandlerFor(a.Metrics, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+			return nil
 		},
 	})
 	return routes
 }
 
-func (a api) muxOf(routes map[string]http.HandlerFunc) *http.ServeMux {
+func (a api) muxOf(routes map[string]route) *http.ServeMux {
 	mux := http.NewServeMux()
-	mux.HandleFunc(proxyPath, a.proxy) // the upstream's other routes
-	mux.HandleFunc(anyPath, func(w http.ResponseWriter, r *http.Request) {
+	mux.Handle(proxyPath, route(a.proxy)) // the upstream's other routes
+	mux.Handle(anyPath, route(func(w http.ResponseWriter, r *http.Request) error {
 		other := r.Clone(r.Context())
 		for _, other.Method = range []string{http.MethodGet, http.MethodPost} {
 			if _, pattern := mux.Handler(other); pattern != anyPath {
 				w.Header().Set("Allow", other.Method)
-				refuse(w, r, errorWrongMethod, fmt.Errorf("%.100s takes %s, and not %.20s", r.URL.Path, other.Method, r.Method))
-				return
+				return refusal{errorWrongMethod, fmt.Errorf("%.100s takes %s, and not %.20s", r.URL.Path, other.Method, r.Method)}
 			}
 		}
 		remedy := "/openapi.json lists the routes, and a client's base URL ends in /v1 or /styles/STYLE/v1"
 		if a.Pipeline == nil {
 			remedy = "this server has only a model, so POST to /v1/transfer, " + chatPath + " or " + responsesPath
 		}
-		refuse(w, r, errorNotFound, fmt.Errorf("there is no route %.100s: %s", r.URL.Path, remedy))
-	})
+		return refusal{errorNotFound, fmt.Errorf("there is no route %.100s: %s", r.URL.Path, remedy)}
+	}))
 	for pattern, handler := range routes {
 		mux.Handle(pattern, handler)
 	}
 	return mux
 }
 
-func (a api) ready(w http.ResponseWriter, r *http.Request) {
+func (a api) ready(w http.ResponseWriter, r *http.Request) error {
 	if a.Pipeline != nil {
 		if err := a.Pipeline.Ready(r.Context()); err != nil {
-			refuse(w, r, errorUnavailable, err)
-			return
+			return refusal{errorUnavailable, err}
 		}
 	}
-	reply(w, http.StatusOK, map[string]bool{"ok": true})
+	return answer(w, http.StatusOK, map[string]bool{"ok": true}, nil)
 }
 
-func decodeTransfer(w http.ResponseWriter, r *http.Request) (_ schemas.TransferRequest, ok bool) {
+func decodeTransfer(r *http.Request) (schemas.TransferRequest, error) {
 	var request struct {
 		schemas.TransferRequest
 		Text *string `json:"text"`
 	}
-	if ok = decode(w, r, &request, transferShape); ok && request.Text == nil {
-		refuse(w, r, schemas.ErrorInvalid, topics.ErrNoText)
-		return request.TransferRequest, false
-	} else if ok {
-		request.TransferRequest.Text = *request.Text
+	if err := decode(r, &request, `{"style": "...", "text": "..."}`); err != nil || request.Text == nil {
+		return request.TransferRequest, cmp.Or(err, invalid(topics.ErrNoText))
 	}
-	return request.TransferRequest, ok
+	request.TransferRequest.Text = *request.Text
+	return request.TransferRequest, nil
 }
 
-func (a api) transfer(w http.ResponseWriter, r *http.Request) {
-	request, ok := decodeTransfer(w, r)
-	if !ok {
-		return
+func (a api) transfer(w http.ResponseWriter, r *http.Request) error {
+	request, err := decodeTransfer(r)
+	if err != nil {
+		return err
 	}
 	result, err := a.batcher.transfer(r.Context(), request)
-	answer(w, r, statusOf[result.Error], result, err)
+	return answer(w, statusOf[result.Error], result, err)
 }
 
-func (a api) correct(w http.ResponseWriter, r *http.Request) {
+func (a api) correct(w http.ResponseWriter, r *http.Request) error {
 	var request struct {
 		schemas.Correction
 		Output *string `json:"output"` // so that a misspelt field withdraws nothing
 	}
-	if !decode(w, r, &request, `{"style": "...", "input": "...", "output": "..."}`) {
-		return
+	if err := decode(r, &request, `{"style": "...", "input": "...", "output": "..."}`); err != nil {
+		return err
 	} else if request.Output == nil {
-		refuse(w, r, schemas.ErrorInvalid, errors.New("there is no output: give one, or an empty one to withdraw a correction"))
-		return
+		return invalid(errors.New("there is no output: give one, or an empty one to withdraw a correction"))
 	}
 	correction := schemas.Correction{Style: request.Style, Input: request.Input, Output: *request.Output}
 	if err := dataset.CheckCorrection(correction); err != nil {
-		refuse(w, r, schemas.ErrorInvalid, err)
-		return
+		return invalid(err)
 	}
 	if served, err := a.Catalog.Serving(r.Context(), correction.Style, schemas.KindGenerator); err == nil && served.ID == "" {
-		refuse(w, r, schemas.ErrorNoModel, fmt.Errorf("style %s has no model whose output could be corrected", correction.Style))
-		return
+		return refusal{schemas.ErrorNoModel, fmt.Errorf("style %s has no model whose output could be corrected", correction.Style)}
 	}
-	answer(w, r, http.StatusOK, correction, a.Pairs.Correct(r.Context(), correction))
+	return answer(w, http.StatusOK, correction, a.Pairs.Correct(r.Context(), correction))
 }
 
-func (a api) sentences(w http.ResponseWriter, r *http.Request) {
+func (a api) sentences(w http.ResponseWriter, r *http.Request) error {
 	var request struct {
 		Style     string   `json:"style"`
 		Sentences []string `json:"sentences"`
 	}
-	if !decode(w, r, &request, `{"style": "...", "sentences": ["..."]}`) {
-		return
+	if err := decode(r, &request, `{"style": "...", "sentences": ["..."]}`); err != nil {
+		return err
 	}
-	problem := schemas.CheckStyle(request.Style)
+	if err := schemas.CheckStyle(request.Style); err != nil {
+		return invalid(err)
+	}
 	rows := make([]corpus.Row, len(request.Sentences))
 	for i, text := range request.Sentences {
 		rows[i] = corpus.Row{Place: corpus.Place{File: "http", Line: i + 1}, Stylized: strings.TrimSpace(text)}
-		if err := schemas.CheckText(text); err != nil && problem == nil {
-			problem = fmt.Errorf("sentence %d: %w", i+1, err)
+		if err := schemas.CheckText(text); err != nil {
+			return invalid(fmt.Errorf("sentence %d: %w", i+1, err))
 		}
 	}
-	if problem != nil {
-		refuse(w, r, schemas.ErrorInvalid, problem)
-		return
-	}
 	added, err := a.Pairs.Ingest(r.Context(), request.Style, rows)
-	answer(w, r, http.StatusAccepted, map[string]int{"added": added, "known": len(rows) - added}, err)
+	return answer(w, http.StatusAccepted, map[string]int{"added": added, "known": len(rows) - added}, err)
 }
 
-func (a api) status(w http.ResponseWriter, r *http.Request) {
+func (a api) status(w http.ResponseWriter, r *http.Request) error {
 	status, err := a.Status.Whole(r.Context())
-	answer(w, r, http.StatusOK, status, err)
+	return answer(w, http.StatusOK, status, err)
 }

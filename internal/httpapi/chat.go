@@ -10,7 +10,7 @@ import (
 )
 
 // chat restyles the last user message, in the form of OpenAI's chat API.
-func (a api) chat(w http.ResponseWriter, r *http.Request) {
+func (a api) chat(w http.ResponseWriter, r *http.Request) error {
 	var request struct {
 		Model    string
 		Messages []message
@@ -20,18 +20,17 @@ func (a api) chat(w http.ResponseWriter, r *http.Request) {
 		} `json:"stream_options"`
 		N int
 	}
-	if !decode(w, r, &request, `{"model": "STYLE", "messages": [{"role": "user", "content": "..."}]}`) {
-		return
+	if err := decode(r, &request, `{"model": "STYLE", "messages": [{"role": "user", "content": "..."}]}`); err != nil {
+		return err
 	}
 	text, err := lastSaid(request.Messages)
 	if err != nil {
-		refuse(w, r, schemas.ErrorInvalid, err)
-		return
+		return err
 	}
 	n := max(1, request.N)
-	parts := a.inParts(w, r, schemas.TransferRequest{Style: request.Model, Text: text, Alternatives: n}, request.Stream)
-	if parts == nil {
-		return
+	parts, err := a.inParts(r.Context(), schemas.TransferRequest{Style: request.Model, Text: text, Alternatives: n}, request.Stream)
+	if err != nil {
+		return err
 	}
 	body, written := object{"id": "chatcmpl-" + rand.Text(), "object": "chat.completion", "created": time.Now().Unix(), "model": request.Model}, 0
 	choose := func(field string, finish any, message func(i int) object) object {
@@ -56,18 +55,18 @@ func (a api) chat(w http.ResponseWriter, r *http.Request) {
 	}
 	if !request.Stream {
 		for result := range parts {
-			reply(w, http.StatusOK, counted(say("message", "stop", result)))
+			body = counted(say("message", "stop", result))
 		}
-		return
+		return answer(w, http.StatusOK, body, nil)
 	}
 	events := openEvents(w)
 	body["object"] = "chat.completion.chunk"
 	for result, err := range parts {
 		if err != nil {
 			_ = events.data("", relay.Failure(err))
-			return
+			return nil
 		} else if events.data("", say("delta", nil, result)) != nil {
-			return
+			return nil
 		}
 	}
 	_ = events.data("", choose("delta", "stop", func(int) object { return object{} }))
@@ -75,4 +74,5 @@ func (a api) chat(w http.ResponseWriter, r *http.Request) {
 		_ = events.data("", counted(body))
 	}
 	_ = events.send("data: [DONE]")
+	return nil
 }

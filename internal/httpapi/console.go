@@ -14,8 +14,10 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// errStale is for a change to something that is no longer as the page showed it.
-var errStale = errors.New("it has been changed elsewhere")
+// stale is for a change to something that is no longer as the page showed it.
+func stale(format string, args ...any) error {
+	return refusal{errorConflict, fmt.Errorf("it has been changed elsewhere, "+format, args...)}
+}
 
 // change is what the console posts. Each route reads the fields that it needs.
 type change struct {
@@ -28,14 +30,14 @@ type change struct {
 // addConsole adds the page, and the routes that only it uses.
 func (a api) addConsole(mux *http.ServeMux) {
 	console.Add(mux)
-	mux.HandleFunc("GET /console/stream", func(w http.ResponseWriter, r *http.Request) {
+	mux.Handle("GET /console/stream", route(func(w http.ResponseWriter, r *http.Request) error {
 		flows, err := a.Pipeline.Flows(r.Context())
-		answer(w, r, http.StatusOK, flows, err)
-	})
-	mux.HandleFunc("GET /console/limits", func(w http.ResponseWriter, _ *http.Request) {
-		most := int64(a.MaxBody)
-		reply(w, http.StatusOK, object{"bytes": most, "size": size(most)})
-	})
+		return answer(w, http.StatusOK, flows, err)
+	}))
+	mux.Handle("GET /console/limits", route(func(w http.ResponseWriter, _ *http.Request) error {
+		most := int64(a.settings.HTTPMaxBody)
+		return answer(w, http.StatusOK, object{"bytes": most, "size": size(most)}, nil)
+	}))
 	var promoting, reviewing, trying sync.Mutex // a trial loads a model outside the serving limit
 	for pattern, handle := range map[string]handler{
 		"GET /console/styles/{style}/learning": a.learning,
@@ -56,29 +58,27 @@ func (a api) addConsole(mux *http.ServeMux) {
 		})),
 		"POST /console/styles/{style}/try": singly(&trying, a.try),
 	} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		mux.Handle(pattern, route(func(w http.ResponseWriter, r *http.Request) error {
 			var c change
-			if r.Method == http.MethodPost && !decode(w, r, &c, "{}") {
-				return
+			if r.Method == http.MethodPost {
+				if err := decode(r, &c, "{}"); err != nil {
+					return err
+				}
 			}
 			style := r.PathValue("style")
 			if err := schemas.CheckStyle(style); err != nil {
-				refuse(w, r, schemas.ErrorInvalid, err)
-				return
+				return invalid(err)
 			}
-			switch body, err := handle(r, style, c); {
-			case errors.Is(err, errStale):
-				refuse(w, r, errorConflict, err)
-			case fault.IsPermanent(err):
-				refuse(w, r, schemas.ErrorInvalid, err)
-			default:
-				answer(w, r, http.StatusOK, body, err)
+			body, err := handle(r, style, c)
+			if fault.IsPermanent(err) {
+				return invalid(err)
 			}
-		})
+			return answer(w, http.StatusOK, body, err)
+		}))
 	}
 }
 
-// handler marks an error in the request as permanent.
+// handler is a route about one style. A service's permanent error is the request's fault.
 type handler func(r *http.Request, style string, c change) (any, error)
 
 func singly(turn *sync.Mutex, handle handler) handler {
@@ -95,7 +95,7 @@ func (a api) ifServed(handle handler) handler {
 		if err != nil {
 			return nil, err
 		} else if served.ID != c.Seen {
-			return nil, fmt.Errorf("%w, and %s is served now: look again", errStale, cmp.Or(served.ID, "none"))
+			return nil, stale("and %s is served now: look again", cmp.Or(served.ID, "none"))
 		}
 		return handle(r, style, c)
 	}
@@ -140,9 +140,9 @@ func (a api) recent(r *http.Request, style string, _ change) (any, error) {
 func (a api) review(r *http.Request, style string, c change) (any, error) {
 	row := corpus.Row{Stylized: corpus.Cell(c.Stylized), Neutral: corpus.Cell(c.Neutral), Status: c.Status}
 	if c.Status != schemas.ReviewApproved && c.Status != schemas.ReviewRejected {
-		return nil, fault.Permanent(errors.New("the status must be approved or rejected"))
+		return nil, invalid(errors.New("the status must be approved or rejected"))
 	} else if err := cmp.Or(schemas.CheckText(row.Stylized), schemas.CheckText(row.Neutral)); err != nil {
-		return nil, fault.Permanent(err)
+		return nil, invalid(err)
 	}
 	pool, err := a.Pairs.Demonstrations(r.Context(), style)
 	if err != nil {
@@ -151,7 +151,7 @@ func (a api) review(r *http.Request, style string, c change) (any, error) {
 	// One that a refresh has dropped meanwhile comes back with its review.
 	if i := slices.IndexFunc(pool.Demonstrations, func(d schemas.Demonstration) bool { return d.Stylized == c.Stylized }); i >= 0 {
 		if d := pool.Demonstrations[i]; d.Neutral != c.Seen || d.Status != c.SeenStatus {
-			return nil, fmt.Errorf("%w, to %q, and is %s", errStale, d.Neutral, d.Status)
+			return nil, stale("to %q, and is %s", d.Neutral, d.Status)
 		}
 	}
 	_, err = a.Pairs.ImportDemonstrations(r.Context(), style, []corpus.Row{row})

@@ -24,10 +24,10 @@ type fileReport struct {
 }
 
 // file reads the body twice, so that nothing is added from one that is refused halfway.
-func (a api) file(w http.ResponseWriter, r *http.Request) {
-	body, ok := readBody(w, r)
-	if !ok {
-		return
+func (a api) file(w http.ResponseWriter, r *http.Request) error {
+	body, err := readBody(r)
+	if err != nil {
+		return err
 	}
 	query, report := r.URL.Query(), fileReport{Notes: []string{}}
 	note := func(text string) {
@@ -56,7 +56,7 @@ func (a api) file(w http.ResponseWriter, r *http.Request) {
 		return cast.Flush(use)
 	}
 	seen := map[string]bool{}
-	err := cmp.Or(schemas.CheckStyle(style), options.Check())
+	err = cmp.Or(schemas.CheckStyle(style), options.Check())
 	if len(options.Columns) > 1 {
 		err = errors.New("column takes the one column of the text: speaker_column names the speaker's")
 	} else if err == nil {
@@ -77,15 +77,13 @@ func (a api) file(w http.ResponseWriter, r *http.Request) {
 	}
 	if undecided, ok := errors.AsType[corpus.Undecided](err); ok && len(undecided.Speakers) > 0 {
 		speakers := undecided.Speakers[:min(len(undecided.Speakers), mostSpeakers)]
-		reply(w, http.StatusBadRequest, map[string]any{"error": schemas.ErrorInvalid, "message": err.Error(), "speakers": speakers})
-		return
+		return answer(w, http.StatusBadRequest, map[string]any{"error": schemas.ErrorInvalid, "message": err.Error(), "speakers": speakers}, nil)
 	} else if err != nil {
-		refuse(w, r, schemas.ErrorInvalid, err)
-		return
+		return invalid(err)
 	}
 	intake := a.Pairs.Intake(r.Context(), style)
 	options.Note = nil
 	err = cmp.Or(read(intake.Add, func(corpus.Row) {}), intake.Flush())
 	report.Added, report.Known = intake.Added, report.Known-intake.Added
-	answer(w, r, http.StatusAccepted, report, err)
+	return answer(w, http.StatusAccepted, report, err)
 }

@@ -23,18 +23,15 @@ const mostClients = 10_000
 
 // guard turns away the requests that a web page, a stranger or a runaway client would make.
 type guard struct {
-	token   string
-	hosts   []string
-	origins []string
-	rate    float64
-	maxBody int64
+	config.HTTP
+	hosts []string
 
 	mu      sync.Mutex
 	clients map[string]*rate.Limiter
 }
 
 func newGuard(settings config.HTTP) *guard {
-	g := &guard{token: settings.HTTPToken, origins: settings.HTTPOrigins, rate: settings.HTTPRate, maxBody: int64(settings.HTTPMaxBody), clients: map[string]*rate.Limiter{}}
+	g := &guard{HTTP: settings, clients: map[string]*rate.Limiter{}}
 	for _, host := range append([]string{"localhost", settings.HTTPAddr}, settings.HTTPHosts...) {
 		if name := hostName(host); name != "" {
 			g.hosts = append(g.hosts, name)
@@ -44,14 +41,14 @@ func newGuard(settings config.HTTP) *guard {
 }
 
 func (g *guard) around(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return route(func(w http.ResponseWriter, r *http.Request) error {
 		probe := r.URL.Path == healthPath || r.URL.Path == readyPath
 		invited := g.invite(w, r)
 		switch {
 		case !g.knowsHost(r):
-			refuse(w, r, errorForbidden, fmt.Errorf("this server is not %.100q: add that name to http.hosts", r.Host))
+			return refusal{errorForbidden, fmt.Errorf("this server is not %.100q: add that name to http.hosts", r.Host)}
 		case !invited && new(http.CrossOriginProtection).Check(r) != nil:
-			refuse(w, r, errorForbidden, errors.New("requests from other sites' pages are refused: those in http.origins may call /v1 and /styles"))
+			return refusal{errorForbidden, errors.New("requests from other sites' pages are refused: those in http.origins may call /v1 and /styles")}
 		case invited && r.Method == http.MethodOptions: // a browser asks first, and without the token
 			w.Header().Set("Access-Control-Allow-Methods", r.Header.Get("Access-Control-Request-Method"))
 			w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
@@ -59,14 +56,15 @@ func (g *guard) around(next http.Handler) http.Handler {
 			w.WriteHeader(http.StatusNoContent)
 		case !probe && !g.admits(r):
 			w.Header().Set("Retry-After", "1")
-			refuse(w, r, errorRateLimited, fmt.Errorf("more than %g requests a second: slow down, or raise http.rate", g.rate))
+			return refusal{errorRateLimited, fmt.Errorf("more than %g requests a second: slow down, or raise http.rate", g.HTTPRate)}
 		case !probe && !console.IsPage(r) && !g.authorized(r): // the page holds no data, and asks for the token
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, r, errorUnauthorized, errors.New("send http.token in the header Authorization: Bearer"))
+			return refusal{errorUnauthorized, errors.New("send http.token in the header Authorization: Bearer")}
 		default:
 			w.Header().Set("X-Content-Type-Options", "nosniff")
-			http.MaxBytesHandler(next, g.maxBody).ServeHTTP(w, r)
+			http.MaxBytesHandler(next, int64(g.HTTPMaxBody)).ServeHTTP(w, r)
 		}
+		return nil
 	})
 }
 
@@ -74,7 +72,7 @@ func (g *guard) around(next http.Handler) http.Handler {
 func (g *guard) invite(w http.ResponseWriter, r *http.Request) bool {
 	w.Header().Add("Vary", "Origin")
 	origin := r.Header.Get("Origin")
-	if !slices.Contains(g.origins, origin) || !strings.HasPrefix(r.URL.Path, "/v1/") && !strings.HasPrefix(r.URL.Path, stylesPath) {
+	if !slices.Contains(g.HTTPOrigins, origin) || !strings.HasPrefix(r.URL.Path, "/v1/") && !strings.HasPrefix(r.URL.Path, stylesPath) {
 		return false
 	}
 	w.Header().Set("Access-Control-Allow-Origin", origin)
@@ -95,7 +93,7 @@ func hostName(address string) string {
 }
 
 func (g *guard) admits(r *http.Request) bool {
-	if g.rate == 0 {
+	if g.HTTPRate == 0 {
 		return true
 	}
 	client := hostName(r.RemoteAddr)
@@ -105,13 +103,13 @@ func (g *guard) admits(r *http.Request) bool {
 		if len(g.clients) >= mostClients {
 			clear(g.clients)
 		}
-		g.clients[client] = rate.NewLimiter(rate.Limit(g.rate), max(1, int(g.rate)))
+		g.clients[client] = rate.NewLimiter(rate.Limit(g.HTTPRate), max(1, int(g.HTTPRate)))
 	}
 	return g.clients[client].Allow()
 }
 
 func (g *guard) authorized(r *http.Request) bool {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	got, want := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(g.token))
-	return g.token == "" || strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
+	got, want := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(g.HTTPToken))
+	return g.HTTPToken == "" || strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }

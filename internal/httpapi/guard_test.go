@@ -18,8 +18,8 @@ func send(t *testing.T, url, body string, headers ...string) int {
 
 func guarded(t *testing.T, rate float64) string {
 	settings := config.HTTP{HTTPToken: token, HTTPHosts: []string{"styles.example"}, HTTPRate: rate, HTTPMaxBody: 100}
-	server := httptest.NewServer(newGuard(settings).around(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		decode(w, r, new(any), "{}")
+	server := httptest.NewServer(newGuard(settings).around(route(func(_ http.ResponseWriter, r *http.Request) error {
+		return decode(r, new(any), "{}")
 	})))
 	t.Cleanup(server.Close)
 	return server.URL

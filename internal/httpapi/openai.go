@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,11 +27,10 @@ const (
 type object = map[string]any
 
 // models lists each style that is served, or describes one.
-func (a api) models(w http.ResponseWriter, r *http.Request) {
+func (a api) models(w http.ResponseWriter, r *http.Request) error {
 	served, err := a.served(r.Context())
 	if err != nil {
-		refuse(w, r, errorUnavailable, err)
-		return
+		return refusal{errorUnavailable, err}
 	}
 	models, wanted := []object{}, r.PathValue("model")
 	for _, style := range slices.Sorted(maps.Keys(served)) {
@@ -40,11 +40,11 @@ func (a api) models(w http.ResponseWriter, r *http.Request) {
 	}
 	switch {
 	case wanted == "":
-		reply(w, http.StatusOK, object{"object": "list", "data": models})
+		return answer(w, http.StatusOK, object{"object": "list", "data": models}, nil)
 	case len(models) == 0:
-		refuse(w, r, schemas.ErrorNoModel, fmt.Errorf("no style %.100q is served: %s lists them", wanted, modelsPath))
+		return refusal{schemas.ErrorNoModel, fmt.Errorf("no style %.100q is served: %s lists them", wanted, modelsPath)}
 	default:
-		reply(w, http.StatusOK, models[0])
+		return answer(w, http.StatusOK, models[0], nil)
 	}
 }
 
@@ -70,22 +70,22 @@ func lastSaid(messages []message) (text string, _ error) {
 			}
 		}
 		if err != nil {
-			return "", errors.New("the last user message must hold only text")
+			return "", invalid(errors.New("the last user message must hold only text"))
 		}
 		return strings.Join(texts, "\n"), nil
 	}
-	return "", errors.New("there is no message with the role user: the last of those is restyled")
+	return "", invalid(errors.New("there is no message with the role user: the last of those is restyled"))
 }
 
-// inParts restyles a text, by sentence if it is to be streamed. It is nil if the first part fails, which it has then answered with.
-func (a api) inParts(w http.ResponseWriter, r *http.Request, whole schemas.TransferRequest, stream bool) iter.Seq2[schemas.TransferResult, error] {
+// inParts restyles a text, by sentence if it is to be streamed. Its own error is the first part's, which comes before anything is written.
+func (a api) inParts(ctx context.Context, whole schemas.TransferRequest, stream bool) (iter.Seq2[schemas.TransferResult, error], error) {
 	const mostAtOnce = 32
 	requests := []schemas.TransferRequest{whole}
 	// The limit of length, alternatives and corrections are all of the whole text.
 	if stream && whole.Alternatives <= 1 && serve.Check(schemas.TransferRequest{Style: cmp.Or(whole.Style, "any"), Text: whole.Text}) == nil {
-		correction, err := a.correction(r.Context(), whole.Style, whole.Text)
-		if refused(w, r, nil, err) {
-			return nil
+		correction, err := a.correction(ctx, whole.Style, whole.Text)
+		if err != nil {
+			return nil, err
 		} else if correction == "" {
 			requests = nil
 			for _, whole.Text = range relay.Sentences(whole.Text, a.protected) {
@@ -93,21 +93,21 @@ func (a api) inParts(w http.ResponseWriter, r *http.Request, whole schemas.Trans
 			}
 		}
 	}
-	results, err := a.batcher.transferAll(r.Context(), requests[:1])
-	if refused(w, r, results, err) {
-		return nil
+	results, err := a.batcher.transferAll(ctx, requests[:1])
+	if err = failure(results, err); err != nil {
+		return nil, err
 	}
 	return func(yield func(schemas.TransferResult, error) bool) {
-		for done := 0; err == nil; _, err = failure(results, err) {
+		for done := 0; err == nil; err = failure(results, err) {
 			for _, result := range results {
 				if done++; !yield(result, nil) || done == len(requests) {
 					return
 				}
 			}
-			results, err = a.batcher.transferAll(r.Context(), requests[done:min(len(requests), done+min(done, mostAtOnce))]) // batches grow, as they are faster
+			results, err = a.batcher.transferAll(ctx, requests[done:min(len(requests), done+min(done, mostAtOnce))]) // batches grow, as they are faster
 		}
 		yield(schemas.TransferResult{}, err)
-	}
+	}, nil
 }
 
 // words stand for tokens in a reply's usage.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 
-	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/text/document"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/internal/text/review"
@@ -56,9 +56,7 @@ func (a api) try(r *http.Request, style string, c change) (_ any, err error) {
 	}
 	like := schemas.TransferRequest{Style: style, Text: c.Text, Strength: c.Strength, Alternatives: c.Alternatives}
 	results, err := processor.Process(r.Context(), []schemas.TransferRequest{like})
-	if code, err := failure(results, err); code == schemas.ErrorInvalid {
-		return nil, fault.Permanent(err)
-	} else if err != nil {
+	if err = failure(results, err); err != nil {
 		return nil, err
 	}
 	passages := [][]shownSentence{}
@@ -88,7 +86,7 @@ func (a api) try(r *http.Request, style string, c change) (_ any, err error) {
 		return through(passages)
 	}, show)
 	if err != nil && total.Error == "" {
-		return nil, fault.Permanent(err)
+		return nil, invalid(err)
 	}
 	return object{"checkpoint": results[0].Checkpoint, "passages": passages}, err
 }
@@ -103,7 +101,7 @@ func written(r *http.Request, _ string, c change) (any, error) {
 		if len(passages) > len(left) {
 			return nil, errors.New("the file has more passages than were shown: restyle it again")
 		}
-		rewrites := append([]string(nil), left[:len(passages)]...)
+		rewrites := slices.Clone(left[:len(passages)])
 		left = left[len(passages):]
 		return rewrites, nil
 	}, func(passage document.Passage, text string) {
@@ -112,7 +110,7 @@ func written(r *http.Request, _ string, c change) (any, error) {
 		}
 	})
 	if err != nil {
-		return nil, fault.Permanent(err)
+		return nil, invalid(err)
 	}
 	return object{"file": file.Bytes(), "unfit": unfit}, nil
 }

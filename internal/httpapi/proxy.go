@@ -25,39 +25,33 @@ const (
 	via        = "1.1 idiolect"
 )
 
-// errRestyling tells our own failure from the upstream's.
-var errRestyling = errors.New("the reply could not be restyled")
-
 // proxy hands a request to the upstream LLM, and restyles what that writes.
-func (a api) proxy(w http.ResponseWriter, r *http.Request) {
+func (a api) proxy(w http.ResponseWriter, r *http.Request) error {
 	style, rest := r.PathValue("style"), strings.SplitN(r.URL.EscapedPath(), "/", 5)[4]
-	route, _ := url.PathUnescape(rest)
+	path, _ := url.PathUnescape(rest)
 	upstream, err := url.Parse(a.settings.UpstreamBaseURL)
 	switch {
 	case err != nil || upstream.Host == "":
-		refuse(w, r, errorNotFound, errors.New("there is no LLM to ask: set upstream.base_url, or call /v1 to restyle your own text"))
-		return
+		return refusal{errorNotFound, errors.New("there is no LLM to ask: set upstream.base_url, or call /v1 to restyle your own text")}
 	case slices.Contains(r.Header.Values("Via"), via):
-		refuse(w, r, schemas.ErrorInvalid, errors.New("the request has come through idiolect already: set upstream.base_url to the LLM's own address"))
-		return
-	case strings.Contains(route, "..") || strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
-		refuse(w, r, schemas.ErrorInvalid, errors.New("only plain HTTP requests for paths below upstream.base_url are passed on"))
-		return
+		return invalid(errors.New("the request has come through idiolect already: set upstream.base_url to the LLM's own address"))
+	case strings.Contains(path, "..") || strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
+		return invalid(errors.New("only plain HTTP requests for paths below upstream.base_url are passed on"))
 	}
-	body, ok := readBody(w, r)
-	if !ok {
-		return
+	body, err := readBody(r)
+	if err != nil {
+		return err
 	}
-	restyled := r.Method == http.MethodPost && slices.Contains([]string{"chat/completions", "responses"}, strings.Trim(route, "/")) && !relay.Constrained(body)
+	restyled := r.Method == http.MethodPost && slices.Contains([]string{"chat/completions", "responses"}, strings.Trim(path, "/")) && !relay.Constrained(body)
 	if restyled { // no text, but it loads the model, or says why not before a reply is paid for
 		results, err := a.batcher.restyle(context.WithoutCancel(r.Context()), []schemas.TransferRequest{{Style: style}})
-		if refused(w, r, results, err) {
-			return
+		if err = failure(results, err); err != nil {
+			return err
 		}
 	}
 	(&httputil.ReverseProxy{
 		Rewrite: func(p *httputil.ProxyRequest) {
-			p.Out.URL.Path, p.Out.URL.RawPath = "/"+route, "/"+rest
+			p.Out.URL.Path, p.Out.URL.RawPath = "/"+path, "/"+rest
 			p.Out.Body, p.Out.ContentLength, p.Out.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 			if len(body) == 0 {
 				p.Out.Body = nil
@@ -72,13 +66,13 @@ func (a api) proxy(w http.ResponseWriter, r *http.Request) {
 			return restyleBody(response, relay.New(r.Context(), style, a.batcher.transferAll, a.protected))
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
-			if errors.Is(err, errRestyling) {
-				refuse(w, r, schemas.ErrorFailed, err)
-			} else {
-				refuse(w, r, errorUpstream, fmt.Errorf("the upstream LLM gave no usable answer (%w): check upstream.base_url, and that it is running", err))
+			if _, ours := errors.AsType[refusal](err); !ours {
+				err = refusal{errorUpstream, fmt.Errorf("the upstream LLM gave no usable answer (%w): check upstream.base_url, and that it is running", err)}
 			}
+			refuse(w, r, err)
 		},
 	}).ServeHTTP(w, r)
+	return nil
 }
 
 // disguise takes out of a request what was meant for this server, and puts in the upstream's key.
@@ -134,7 +128,7 @@ func restyleBody(response *http.Response, reply *relay.Reply) error {
 	}
 	text, err := reply.Whole(string(body))
 	if err != nil {
-		return fmt.Errorf("%w: %w", errRestyling, err)
+		return refusal{schemas.ErrorFailed, fmt.Errorf("the reply could not be restyled: %w", err)}
 	}
 	response.Body = io.NopCloser(strings.NewReader(text))
 	return nil

@@ -49,7 +49,7 @@ func serving(t *testing.T, settings config.HTTP, upstream http.HandlerFunc) stri
 	t.Cleanup(func() { testkit.Check(t, server.Close()) })
 	a := api{settings: settings, batcher: newBatcher(serve.Processor{Generators: shouter{}}.Process)}
 	a.correction = func(_ context.Context, _, input string) (string, error) { return corrections[input], nil }
-	server.routes.Store(new(http.Handler(a.muxOf(a.restyling()))))
+	server.routes.Store(a.muxOf(a.restyling()))
 	return server.URL()
 }
 

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,14 +44,44 @@ var statusOf = map[string]int{
 	errorUpstream:        http.StatusBadGateway,
 }
 
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
+// refusal is an error with its code. Any other error is a failure.
+type refusal struct {
+	code string
+	error
+}
+
+// invalid blames the request.
+func invalid(err error) error { return refusal{schemas.ErrorInvalid, err} }
+
+// route returns an error only if it has written nothing.
+type route func(http.ResponseWriter, *http.Request) error
+
+func (handle route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := handle(w, r); err != nil {
+		refuse(w, r, err)
+	}
+}
+
+// refuse words an error as OpenAI does on the routes that are theirs.
+func refuse(w http.ResponseWriter, r *http.Request, err error) {
+	refused, _ := errors.AsType[refusal](err)
+	code := cmp.Or(refused.code, schemas.ErrorFailed)
+	body := object{"error": code, "message": err.Error()}
+	if isOpenAI(r) {
+		kind := map[bool]string{true: "server_error", false: "invalid_request_error"}[statusOf[code] >= http.StatusInternalServerError]
+		body = object{"error": object{"message": err.Error(), "type": kind, "code": code, "param": nil}}
+	}
+	_ = answer(w, statusOf[code], body, nil)
+}
+
+func readBody(r *http.Request) ([]byte, error) {
 	body, err := io.ReadAll(r.Body)
 	if limit, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		refuse(w, r, errorTooLarge, fmt.Errorf("it is over %s: send it in parts, or raise http.max_body", size(limit.Limit)))
+		return nil, refusal{errorTooLarge, fmt.Errorf("it is over %s: send it in parts, or raise http.max_body", size(limit.Limit))}
 	} else if err != nil {
-		refuse(w, r, schemas.ErrorInvalid, fmt.Errorf("the body did not arrive: %w", err))
+		return nil, invalid(fmt.Errorf("the body did not arrive: %w", err))
 	}
-	return body, err == nil
+	return body, nil
 }
 
 func size(bytes int64) string {
@@ -60,23 +91,22 @@ func size(bytes int64) string {
 	return fmt.Sprint(bytes, " bytes")
 }
 
-func decode(w http.ResponseWriter, r *http.Request, into any, shape string) bool {
-	body, ok := readBody(w, r)
-	if !ok {
-		return false
+func decode(r *http.Request, into any, shape string) error {
+	body, err := readBody(r)
+	if err != nil {
+		return err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(topics.QuoteID(body)))
 	if !isOpenAI(r) { // whose clients send many fields that mean nothing here
 		decoder.DisallowUnknownFields()
 	}
-	err := decoder.Decode(into)
-	if !utf8.Valid(body) { // which the decoder quietly replaces
+	if err = decoder.Decode(into); !utf8.Valid(body) { // which the decoder quietly replaces
 		err = errors.New("it is not valid UTF-8")
 	}
 	if err != nil {
-		refuse(w, r, schemas.ErrorInvalid, fmt.Errorf("the body must be JSON like %s: %w", shape, err))
+		return invalid(fmt.Errorf("the body must be JSON like %s: %w", shape, err))
 	}
-	return err == nil
+	return nil
 }
 
 // isOpenAI also takes in the unknown routes, which are likeliest to be others of theirs.
@@ -85,45 +115,22 @@ func isOpenAI(r *http.Request) bool {
 	return path == chatPath || path == responsesPath || strings.HasPrefix(path, modelsPath) || strings.HasPrefix(path, stylesPath) || r.Pattern == anyPath
 }
 
-// refuse words an error as OpenAI does on the routes that are theirs.
-func refuse(w http.ResponseWriter, r *http.Request, code string, cause error) {
-	if isOpenAI(r) {
-		kind := map[bool]string{true: "server_error", false: "invalid_request_error"}[statusOf[code] >= http.StatusInternalServerError]
-		reply(w, statusOf[code], map[string]any{"error": map[string]any{"message": cause.Error(), "type": kind, "code": code, "param": nil}})
-		return
-	}
-	reply(w, statusOf[code], map[string]string{"error": code, "message": cause.Error()})
-}
-
-// refused answers with a transfer's first error, if it has any.
-func refused(w http.ResponseWriter, r *http.Request, results []schemas.TransferResult, err error) bool {
-	code, err := failure(results, err)
-	if err != nil {
-		refuse(w, r, code, err)
-	}
-	return err != nil
-}
-
-func failure(results []schemas.TransferResult, err error) (code string, _ error) {
+// failure is a transfer's first error, if it has any.
+func failure(results []schemas.TransferResult, err error) error {
 	for _, result := range results {
 		if result.Error != "" {
-			return result.Error, errors.New(result.Message)
+			return refusal{result.Error, errors.New(result.Message)}
 		}
 	}
-	return schemas.ErrorFailed, err
+	return err
 }
 
 // answer replies with a body, unless there is an error.
-func answer(w http.ResponseWriter, r *http.Request, status int, body any, err error) {
-	if err != nil {
-		refuse(w, r, schemas.ErrorFailed, err)
-		return
+func answer(w http.ResponseWriter, status int, body any, err error) error {
+	if err == nil {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(status)
+		_ = json.NewEncoder(w).Encode(body) // the client has gone
 	}
-	reply(w, status, body)
-}
-
-func reply(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // the client has gone
+	return err
 }

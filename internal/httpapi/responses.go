@@ -12,14 +12,14 @@ import (
 )
 
 // respond restyles the input, or its last user message, in the form of OpenAI's Responses API.
-func (a api) respond(w http.ResponseWriter, r *http.Request) {
+func (a api) respond(w http.ResponseWriter, r *http.Request) error {
 	var request struct {
 		Model  string
 		Input  json.RawMessage
 		Stream bool
 	}
-	if !decode(w, r, &request, `{"model": "STYLE", "input": "..."}`) {
-		return
+	if err := decode(r, &request, `{"model": "STYLE", "input": "..."}`); err != nil {
+		return err
 	}
 	var messages []message
 	if json.Unmarshal(request.Input, &messages) != nil && request.Input != nil {
@@ -27,12 +27,11 @@ func (a api) respond(w http.ResponseWriter, r *http.Request) {
 	}
 	text, err := lastSaid(messages)
 	if err != nil {
-		refuse(w, r, schemas.ErrorInvalid, err)
-		return
+		return err
 	}
-	parts := a.inParts(w, r, schemas.TransferRequest{Style: request.Model, Text: text}, request.Stream)
-	if parts == nil {
-		return
+	parts, err := a.inParts(r.Context(), schemas.TransferRequest{Style: request.Model, Text: text}, request.Stream)
+	if err != nil {
+		return err
 	}
 	none, written := []object{}, ""
 	part := object{"type": "output_text", "text": "", "annotations": none, "logprobs": none}
@@ -59,7 +58,7 @@ func (a api) respond(w http.ResponseWriter, r *http.Request) {
 	for result, err := range parts {
 		if err != nil {
 			send("error", relay.Failure(err))
-			return
+			return nil
 		}
 		written, response["metadata"] = written+result.Text, object{"checkpoint": result.Checkpoint}
 		send("response.output_text.delta", object{"delta": result.Text, "logprobs": none})
@@ -73,7 +72,8 @@ func (a api) respond(w http.ResponseWriter, r *http.Request) {
 	send("response.content_part.done", object{"part": part})
 	send("response.output_item.done", object{"item": item})
 	send("response.completed", object{"response": response})
-	if !request.Stream {
-		reply(w, http.StatusOK, response)
+	if request.Stream {
+		return nil
 	}
+	return answer(w, http.StatusOK, response, nil)
 }

@@ -26,36 +26,32 @@ const (
 )
 
 // request leaves the work to the serve stage, whose result goes to every subscriber.
-func (a api) request(w http.ResponseWriter, r *http.Request) {
-	request, ok := decodeTransfer(w, r)
-	if !ok {
-		return
+func (a api) request(w http.ResponseWriter, r *http.Request) error {
+	request, err := decodeTransfer(r)
+	if err != nil {
+		return err
 	}
 	if err := serve.Check(request); err != nil {
-		refuse(w, r, schemas.ErrorInvalid, err)
-		return
+		return invalid(err)
 	}
 	request.ID = cmp.Or(request.ID, rand.Text())
-	answer(w, r, http.StatusAccepted, map[string]string{"id": request.ID}, topics.TransferRequests.Publish(r.Context(), a.Kafka, request))
+	return answer(w, http.StatusAccepted, map[string]string{"id": request.ID}, topics.TransferRequests.Publish(r.Context(), a.Kafka, request))
 }
 
 // results streams the results topic. An event's id holds each partition's next offset, so a client that comes back misses nothing.
-func (a api) results(w http.ResponseWriter, r *http.Request) {
+func (a api) results(w http.ResponseWriter, r *http.Request) error {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(a.stopping, cancel)()
 	position, err := topics.TransferResults.Ends(ctx, a.Kafka)
 	if err != nil {
-		refuse(w, r, errorUnavailable, err)
-		return
+		return refusal{errorUnavailable, err}
 	}
-	style, resumed := r.URL.Query().Get("style"), resume(position, r.Header.Get("Last-Event-ID"))
-	if style != "" {
-		resumed = cmp.Or(resumed, schemas.CheckStyle(style))
-	}
-	if resumed != nil {
-		refuse(w, r, schemas.ErrorInvalid, resumed)
-		return
+	style := r.URL.Query().Get("style")
+	if err := resume(position, r.Header.Get("Last-Event-ID")); err != nil {
+		return invalid(err)
+	} else if err := schemas.CheckStyle(style); style != "" && err != nil {
+		return invalid(err)
 	}
 	chunks := make(chan streams.Chunk[schemas.TransferResult])
 	view := topics.TransferResults.FollowFrom(a.Kafka, slices.Clone(position), func(chunk streams.Chunk[schemas.TransferResult]) (int64, error) {
@@ -71,7 +67,7 @@ func (a api) results(w http.ResponseWriter, r *http.Request) {
 	for err := events.send("id: " + eventID(position)); err == nil; {
 		select {
 		case <-ctx.Done():
-			return
+			return nil
 		case <-time.After(heartbeat):
 			err = events.send("id: " + eventID(position))
 		case chunk := <-chunks:
@@ -82,6 +78,7 @@ func (a api) results(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 	}
+	return nil
 }
 
 func eventID(position []int64) string {

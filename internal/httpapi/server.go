@@ -31,7 +31,7 @@ type Server struct {
 	listener net.Listener
 	scheme   string
 	drain    time.Duration
-	routes   atomic.Pointer[http.Handler]
+	routes   atomic.Pointer[http.ServeMux]
 	ended    chan error
 }
 
@@ -56,7 +56,7 @@ func Listen(settings config.HTTP, drain time.Duration) (*Server, error) {
 		s.scheme, s.listener = "https://", tls.NewListener(s.listener, secure)
 	}
 	s.server = &http.Server{
-		Handler:           newGuard(settings).around(http.HandlerFunc(s.route)),
+		Handler:           newGuard(settings).around(route(s.route)),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	go func() { s.ended <- s.server.Serve(s.listener) }()
@@ -66,27 +66,28 @@ func Listen(settings config.HTTP, drain time.Duration) (*Server, error) {
 // URL is where it listens.
 func (s *Server) URL() string { return s.scheme + s.listener.Addr().String() }
 
-func (s *Server) route(w http.ResponseWriter, r *http.Request) {
+func (s *Server) route(w http.ResponseWriter, r *http.Request) error {
 	routes := s.routes.Load()
 	switch {
 	case r.URL.Path == healthPath:
-		reply(w, http.StatusOK, map[string]bool{"ok": true})
+		return answer(w, http.StatusOK, map[string]bool{"ok": true}, nil)
 	case routes == nil && console.IsPage(r): // which then says so, and tries again
 		console.Serve(w, r)
 	case routes == nil:
 		w.Header().Set("Retry-After", "1")
-		refuse(w, r, errorUnavailable, errors.New("idiolect is starting"))
+		return refusal{errorUnavailable, errors.New("idiolect is starting")}
 	case r.Method == http.MethodPost:
 		ctx := propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
 		ctx, span := otel.Tracer("github.com/idiolect/idiolect/httpapi").Start(ctx, "POST", trace.WithSpanKind(trace.SpanKindServer))
 		defer span.End()
 		r = r.WithContext(ctx)
-		if (*routes).ServeHTTP(w, r); r.Pattern != "" {
+		if routes.ServeHTTP(w, r); r.Pattern != "" {
 			span.SetName(r.Pattern)
 		}
 	default:
-		(*routes).ServeHTTP(w, r)
+		routes.ServeHTTP(w, r)
 	}
+	return nil
 }
 
 // Open starts answering.
@@ -99,7 +100,7 @@ func (s *Server) Open(services Services) {
 	}
 	mux := a.muxOf(a.public())
 	a.addConsole(mux)
-	s.routes.Store(new(http.Handler(mux)))
+	s.routes.Store(mux)
 }
 
 // OpenPortable starts answering the routes that need only a model.
@@ -110,7 +111,7 @@ func (s *Server) OpenPortable(exported *portable.Model) {
 			return exported.Serving().Correction(input), nil
 		},
 	}
-	s.routes.Store(new(http.Handler(a.muxOf(a.restyling()))))
+	s.routes.Store(a.muxOf(a.restyling()))
 }
 
 // Wait returns when ctx has ended and the requests under way have had the drain time to finish.
@@ -128,3 +129,25 @@ func (s *Server) Wait(ctx context.Context) error {
 
 // Close drops every connection.
 func (s *Server) Close() error { return s.server.Close() }
+
+// serverTLS is nil without a certificate. It reads the files for each connection, so a renewed one needs no restart.
+func serverTLS(certFile, keyFile string) (*tls.Config, error) {
+	if certFile == "" {
+		return nil, nil
+	}
+	var latest atomic.Pointer[tls.Certificate]
+	load := func() error {
+		certificate, err := tls.LoadX509KeyPair(certFile, keyFile)
+		if err == nil {
+			latest.Store(&certificate)
+		}
+		return err
+	}
+	if err := load(); err != nil {
+		return nil, fmt.Errorf("cannot load the server's certificate (%w): check http.cert_file and http.key_file", err)
+	}
+	return &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+		_ = load() // the two files do not match while they are being replaced
+		return latest.Load(), nil
+	}}, nil
+}

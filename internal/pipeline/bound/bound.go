@@ -14,6 +14,7 @@ import (
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/pipeline/kafka"
 	"github.com/idiolect/idiolect/internal/text/corpus"
+	"github.com/idiolect/idiolect/internal/text/document"
 	"github.com/idiolect/idiolect/internal/text/segment"
 	"github.com/idiolect/idiolect/schemas"
 	"github.com/idiolect/idiolect/streams"
@@ -35,9 +36,6 @@ type Result struct {
 	value  []byte
 	answer schemas.TransferResult
 }
-
-// Transfer gives each request its result, in order.
-type Transfer func(context.Context, []schemas.TransferRequest) ([]schemas.TransferResult, error)
 
 // In is the topic that it reads.
 func (b *Binding) In() streams.Topic[Record] {
@@ -84,13 +82,13 @@ func (b *Binding) Sentences(batch []Record) (rows []corpus.Row, _ error) {
 }
 
 // Wire has a step restyle the records.
-func (b *Binding) Wire(s *pipeline.Wiring[Record, Result], transfer Transfer) {
+func (b *Binding) Wire(s *pipeline.Wiring[Record, Result], transfer document.Transfer) {
 	s.Answer(func(r Record) (string, string) { return r.Style, r.Text }, func(r Result) schemas.TransferResult { return r.answer },
 		func(ctx context.Context, batch []Record) ([]Result, error) { return b.restyle(ctx, transfer, batch) })
 }
 
 // restyle gives each record its result. A model that does not load, or a fixed style without one, has the records wait.
-func (b *Binding) restyle(ctx context.Context, transfer Transfer, batch []Record) ([]Result, error) {
+func (b *Binding) restyle(ctx context.Context, transfer document.Transfer, batch []Record) ([]Result, error) {
 	var requests []schemas.TransferRequest
 	for _, r := range batch {
 		if r.asks() {

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -26,12 +27,9 @@ var remedies = map[string]string{
 func Damage(kafka *streams.Client) []string {
 	lines := []string{}
 	for _, d := range kafka.Damage() {
-		lost, remedy := "records", remedies[d.Topic]
+		lost, remedy := "records", cmp.Or(remedies[d.Topic], notTruth)
 		if d.Lost > 0 {
 			lost = fmt.Sprint("its last ", d.Lost, " records")
-		}
-		if remedy == "" {
-			remedy = notTruth
 		}
 		lines = append(lines, fmt.Sprintf("On %s, partition %d of the topic %s was found to have lost %s. %s Then check the disk, and delete %s.",
 			d.At.Format(time.DateOnly), d.Partition, d.Topic, lost, remedy, d.Report))
