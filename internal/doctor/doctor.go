@@ -22,7 +22,6 @@ import (
 	"github.com/idiolect/idiolect/internal/teacher"
 	"github.com/idiolect/idiolect/internal/teacher/llm"
 	"github.com/idiolect/idiolect/internal/teacher/local"
-	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/internal/vectors"
 	"github.com/idiolect/idiolect/vectorstore"
 )
@@ -44,15 +43,11 @@ type examiner struct {
 	Home    string
 	Config  config.Config
 	Library *model.Library
-	trainer train.Trainer
 }
 
 func open(home string, settings config.Config, progress io.Writer) (*examiner, error) {
 	library, err := app.OpenLibrary(home, &settings, progress)
-	if err != nil {
-		return nil, err
-	}
-	return &examiner{home, settings, library, train.Trainer{Library: library, Settings: settings.Train}}, nil
+	return &examiner{home, settings, library}, err
 }
 
 // Check goes through everything that the settings depend on. It fetches nothing, and pays for nothing.
@@ -82,14 +77,31 @@ func Check(ctx context.Context, home string, settings config.Config, found func(
 	return cmp.Or(ctx.Err(), d.Library.Close())
 }
 
-// CheckTraining goes through the training path from end to end, on the device that the settings choose. It fetches nothing.
-func CheckTraining(ctx context.Context, home string, settings config.Config, progress io.Writer, found func(Finding)) error {
+// CheckTraining takes models with random weights through training, on the device that the settings choose, and has the local teacher run one. It fetches nothing.
+func CheckTraining(ctx context.Context, home string, settings config.Config, progress io.Writer, found func(Finding)) (err error) {
 	d, err := open(home, settings, progress)
 	if err != nil {
 		return err
 	}
+	defer func() { err = cmp.Or(err, d.Library.Close()) }()
 	d.Library.Cache.Offline = true
-	findings, err := d.rehearse(ctx, func(p pytorch.Progress) { _, _ = fmt.Fprintln(progress, p.Message) })
+	trainer, err := d.Library.Trainer(ctx)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "idiolect-check-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	findings, err := trainer.Check(ctx, d.Config.TrainDevice, dir, func(p pytorch.Progress) { _, _ = fmt.Fprintln(progress, p.Message) })
+	if err == nil {
+		_, _ = fmt.Fprintln(progress, "starting the local teacher")
+		teacher := pytorch.Finding{Part: "teacher"}
+		if teacher.State, teacher.OK, err = local.Check(ctx, trainer.Python, filepath.Join(d.Library.Cache.Dir, "teacher"), filepath.Join(dir, "causal")); err == nil {
+			findings = append(findings, teacher)
+		}
+	}
 	for _, f := range findings {
 		finding := Finding{Part: f.Part, State: f.State}
 		if !f.OK {
@@ -97,30 +109,7 @@ func CheckTraining(ctx context.Context, home string, settings config.Config, pro
 		}
 		found(finding)
 	}
-	return cmp.Or(err, d.Library.Close())
-}
-
-// rehearse takes models with random weights through training, and has the local teacher run one.
-func (d *examiner) rehearse(ctx context.Context, report func(pytorch.Progress)) (_ []pytorch.Finding, err error) {
-	trainer, err := d.Library.Trainer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp("", "idiolect-check-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	findings, err := trainer.Check(ctx, d.Config.TrainDevice, dir, report)
-	if err != nil {
-		return findings, err
-	}
-	report(pytorch.Progress{Message: "starting the local teacher"})
-	teacher := pytorch.Finding{Part: "teacher"}
-	if teacher.State, teacher.OK, err = local.Check(ctx, trainer.Python, filepath.Join(d.Library.Cache.Dir, "teacher"), filepath.Join(dir, "causal")); err != nil {
-		return findings, err
-	}
-	return append(findings, teacher), nil
+	return err
 }
 
 func (d *examiner) checkHome(context.Context) (string, error) {

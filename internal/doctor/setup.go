@@ -10,6 +10,7 @@ import (
 	"github.com/idiolect/idiolect/internal/assets"
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/text/language"
+	"github.com/idiolect/idiolect/internal/train"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -36,7 +37,7 @@ func (d *examiner) needs() []need {
 			return cmp.Or(c.ONNXLibrary, "in "+d.Library.Cache.Dir), d.Library.Runtime(ctx)
 		}},
 		{"trainer", false, func(ctx context.Context) (string, error) {
-			device, err := d.trainer.Device(ctx)
+			device, err := train.Trainer{Library: d.Library, Settings: c.Train}.Device(ctx)
 			return fmt.Sprintf("PyTorch on %s (%s)", device.Kind, device.Name), err
 		}},
 		{"base", false, weights(base)},
@@ -52,8 +53,7 @@ func (d *examiner) needs() []need {
 			return name, err
 		}})
 	}
-	judge := d.Library.MeaningJudgeName(style)
-	if judge != "" {
+	if judge := d.Library.MeaningJudgeName(style); judge != "" {
 		needs = append(needs, need{"judge of meaning", false, func(ctx context.Context) (string, error) {
 			opened, err := d.Library.MeaningJudge(ctx, style)
 			if err == nil {

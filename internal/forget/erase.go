@@ -40,12 +40,7 @@ func (svc *Service) Begin(ctx context.Context, style, name string) (forgotten Ou
 	if err != nil {
 		return forgotten, err
 	}
-	changes, edit := 0, p.rules().edit
-	for i := 0; err == nil && i < len(topics.All); i++ { // which also finds the subscribers that are in the way
-		var n int
-		_, n, err = rewrite.Try(ctx, topics.All[i].Topic, edit)
-		changes += n
-	}
+	_, changes, err := tryAll(ctx, rewrite, p.rules().edit) // which also finds the subscribers that are in the way
 	if err != nil {
 		return forgotten, err
 	} else if nothing != nil && (changes == 0 || name != "" && len(p.Gone)+len(p.Texts) == 0) {
@@ -130,21 +125,19 @@ func (r rules) folderLost(name, job string) bool {
 func (svc *Service) readBack(ctx context.Context, r rules, rewrite *streams.Rewrite) (report Report, err error) {
 	report = Report{Style: r.Style, Named: cmp.Or(r.Named, r.Source), Texts: len(r.Texts), Shared: r.Shared, Checkpoints: r.Checkpoints, Topics: len(topics.All)}
 	var left []string
-	for _, topic := range topics.All {
-		records, _, err := rewrite.Try(ctx, topic.Topic, func(event any, record streams.Record) (any, bool) {
-			if event == nil {
-				event = struct{ Value []byte }{record.Value}
-			}
-			if found := r.sought.in(event) || r.sought.in(record.Key); found && r.others(event) {
-				report.Others++
-			} else if found {
-				left = append(left, fmt.Sprintf("offset %d of partition %d of %s", record.Offset, record.Partition, topic.Name))
-			}
-			return nil, false
-		})
-		if report.Records += records; err != nil {
-			return report, err
+	report.Records, _, err = tryAll(ctx, rewrite, func(event any, record streams.Record) (any, bool) {
+		if event == nil {
+			event = struct{ Value []byte }{record.Value}
 		}
+		if found := r.sought.in(event) || r.sought.in(record.Key); found && r.others(event) {
+			report.Others++
+		} else if found {
+			left = append(left, fmt.Sprintf("offset %d of partition %d of %s", record.Offset, record.Partition, record.Topic))
+		}
+		return nil, false
+	})
+	if err != nil {
+		return report, err
 	}
 	report.Collections, err = svc.Spaces.Each(ctx, r.Style, func(id, text string) {
 		if report.Points++; r.lost(id) || r.sought.all[text] {

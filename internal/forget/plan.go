@@ -195,18 +195,24 @@ func said(event any) (all []string) {
 	return []string{topics.SentenceOf(event).Text}
 }
 
-// observe visits every event that can be decoded.
-func observe(ctx context.Context, rewrite *streams.Rewrite, visit func(any, streams.Record)) error {
+// tryAll counts what an edit would do to all the topics.
+func tryAll(ctx context.Context, rewrite *streams.Rewrite, edit streams.Edit) (records, changes int, _ error) {
 	for _, topic := range topics.All {
-		_, _, err := rewrite.Try(ctx, topic.Topic, func(event any, record streams.Record) (any, bool) {
-			if event != nil {
-				visit(event, record)
-			}
-			return nil, false
-		})
-		if err != nil {
-			return err
+		read, changed, err := rewrite.Try(ctx, topic.Topic, edit)
+		if records, changes = records+read, changes+changed; err != nil {
+			return records, changes, err
 		}
 	}
-	return nil
+	return records, changes, nil
+}
+
+// observe visits every event that can be decoded.
+func observe(ctx context.Context, rewrite *streams.Rewrite, visit func(any, streams.Record)) error {
+	_, _, err := tryAll(ctx, rewrite, func(event any, record streams.Record) (any, bool) {
+		if event != nil {
+			visit(event, record)
+		}
+		return nil, false
+	})
+	return err
 }
