@@ -3,14 +3,12 @@ package config
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/text/language"
-	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/internal/text/spans"
 )
 
@@ -181,28 +179,4 @@ func (c Train) check() error {
 	}
 	_, err := origins.ParseMix(c.TrainWeights, c.TrainCaps)
 	return err
-}
-
-// Protected finds the spans that no rewrite may change.
-func (c Protect) Protected() spans.Finder { return c.protected }
-
-// Protecting returns the settings with more patterns and terms.
-func (c Protect) Protecting(patterns, terms string) (Protect, error) {
-	c.ProtectPatterns, c.ProtectTerms = strings.TrimSpace(c.ProtectPatterns+"\n"+patterns), strings.TrimSpace(c.ProtectTerms+"\n"+terms)
-	items := func(list string) []string {
-		return slices.DeleteFunc(prose.Each(strings.Split(list, "\n"), strings.TrimSpace), func(item string) bool { return item == "" })
-	}
-	var err error
-	if c.protected, err = spans.New(items(c.ProtectPatterns), items(strings.ReplaceAll(c.ProtectTerms, ",", "\n"))); err != nil {
-		err = fmt.Errorf("protect.patterns must be regular expressions in Go's syntax: %w", err)
-	}
-	return c, err
-}
-
-// Mask takes the contact details out of a text, unless that is turned off.
-func (c Protect) Mask(text string) string {
-	if !c.MaskContacts {
-		return text
-	}
-	return spans.Mask(text).Text
 }
