@@ -46,7 +46,6 @@ func (d *documents) takeEdits(ctx context.Context, a *app.App, like schemas.Tran
 		from, to := filepath.Join(d.input, e.name), filepath.Join(d.output, e.name)
 		var edits review.Edits
 		if err := d.member(from, func(options document.Options) (err error) {
-			options.Format = cmp.Or(options.Format, document.FormatOf(from), "text")
 			edits, err = d.compare(ctx, options, restyler, from, to)
 			return err
 		}); err != nil {

@@ -12,7 +12,6 @@ import (
 	"github.com/idiolect/idiolect/internal/learn"
 	"github.com/idiolect/idiolect/internal/pairs/forward"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
-	"github.com/idiolect/idiolect/internal/text/corpus"
 )
 
 // sayPlan tells what learn is about to do, before any of it is waited or paid for.
@@ -47,7 +46,7 @@ func sayPlan(ctx context.Context, a *app.App, p learn.Plan) error {
 	if all == 0 || err != nil {
 		return err
 	}
-	firstBytes := size(p.First) + p.Pending*p.MeanBytes
+	firstBytes := learn.Size(p.First) + p.Pending*p.MeanBytes
 	teaching := p.Machine.Teaching(first+p.Forward, firstBytes)
 	wait := teaching + p.Machine.Training((p.Total-len(p.Rest)-first)*p.MeanBytes+firstBytes+p.Forward*forward.MeanBytes)
 	const corrected = "The progress shows the time that is left at the measured pace. Ctrl-C keeps what is done."
@@ -55,7 +54,7 @@ func sayPlan(ctx context.Context, a *app.App, p learn.Plan) error {
 		say("At a guess, a model from %d sentences takes %s after any downloads. %s", p.Total, progress.About(wait), corrected)
 		return nil
 	}
-	rest := p.Machine.Teaching(len(p.Rest), size(p.Rest)) + p.Machine.Training(p.Total*p.MeanBytes+p.Forward*forward.MeanBytes)
+	rest := p.Machine.Teaching(len(p.Rest), learn.Size(p.Rest)) + p.Machine.Training(p.Total*p.MeanBytes+p.Forward*forward.MeanBytes)
 	say("At a guess, a first model from %d sentences takes %s after any downloads, and one from all %d takes %s. %s",
 		p.Total-len(p.Rest), progress.About(wait), p.Total, progress.About(wait+rest), corrected)
 	return nil
@@ -63,7 +62,7 @@ func sayPlan(ctx context.Context, a *app.App, p learn.Plan) error {
 
 // sayRest corrects the guess by how long the first sentences took to teach and to train on.
 func sayRest(p learn.Plan, teaching, training time.Duration) {
-	first, rest := size(p.First)+p.Pending*p.MeanBytes, size(p.Rest)
+	first, rest := learn.Size(p.First)+p.Pending*p.MeanBytes, learn.Size(p.Rest)
 	if len(p.First) < len(p.Rest)/10 { // an earlier run did most of them
 		say("Going on with the other %d sentences.", len(p.Rest))
 		return
@@ -72,11 +71,4 @@ func sayRest(p learn.Plan, teaching, training time.Duration) {
 	wait := float64(teaching)*float64(rest)/float64(max(1, first)) +
 		float64(training)*float64(p.Machine.Training(whole))/float64(p.Machine.Training(whole-rest))
 	say("Going on with the other %d sentences: %s at this pace. Ctrl-C keeps this model and every pair.", len(p.Rest), progress.About(time.Duration(wait)))
-}
-
-func size(rows []corpus.Row) (bytes int) {
-	for _, row := range rows {
-		bytes += len(row.Stylized)
-	}
-	return bytes
 }

@@ -6,15 +6,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-
-	"github.com/idiolect/idiolect/internal/text/corpus"
 )
-
-func (c *cli) speakerFlags(command *cobra.Command) {
-	command.Flags().StringArrayVar(&c.cast.Wanted, "speaker", nil, "keep only the words of the speaker of this `name` or address; may be repeated, and '*' takes everyone's")
-	command.Flags().StringVar(&c.reading.SpeakerColumn, "speaker-column", "", "the column or field that names the speaker, by `name` (default: speaker, character, author, sender and the like)")
-	c.cast.Note = func(note string) { say("%s", note) }
-}
 
 // sentenceFlags are for a command that reads sentences, into one style or into one for each speaker.
 func (c *cli) sentenceFlags(command *cobra.Command) {
@@ -32,34 +24,5 @@ func (c *cli) sentenceFlags(command *cobra.Command) {
 			return errors.New(`required flag(s) "style" not set`)
 		}
 		return nil
-	}
-}
-
-// byStyle keeps something for each style that rows come in, in the order of their first rows.
-type byStyle[T any] struct {
-	fallback string
-	start    func(style string) T
-	styles   []string
-	of       map[string]T
-	nobodys  int // rows that have no style
-}
-
-func (b *byStyle[T]) get(row corpus.Row) (own T, ok bool) {
-	style := cmp.Or(row.Style, b.fallback)
-	if style == "" {
-		b.nobodys++
-		return own, false
-	} else if own, ok = b.of[style]; ok {
-		return own, true
-	} else if b.of == nil {
-		b.of = map[string]T{}
-	}
-	b.styles, b.of[style] = append(b.styles, style), b.start(style)
-	return b.of[style], true
-}
-
-func (b *byStyle[T]) sayLeftOut() {
-	if b.nobodys > 0 {
-		say("Left out %d sentences that have no speaker: --style takes those.", b.nobodys)
 	}
 }

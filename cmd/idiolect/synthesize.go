@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -17,12 +16,7 @@ func (c *cli) synthesize() *cobra.Command {
 		Use:     "synthesize --style S [--plain FILE]",
 		Short:   "Have the teacher write new sentences in the style, up to synthesize.target, or put your plain ones into it, and wait for their pairs",
 		Example: "  idiolect synthesize --style bard --set synthesize.target=5000\n  idiolect synthesize --style bard --plain help-pages.txt",
-		Args: cobra.MatchAll(cobra.NoArgs, func(command *cobra.Command, _ []string) error {
-			if command.Flags().Changed("plain") && plain == "" { // as from a variable that is not set
-				return errors.New("--plain is empty: name a file of plain sentences")
-			}
-			return nil
-		}),
+		Args:    cobra.MatchAll(cobra.NoArgs, notEmpty("plain", "name a file of plain sentences")),
 		RunE: c.connected(func(ctx context.Context, a *app.App, _ []string) error {
 			if plain != "" {
 				return c.forwardPairs(ctx, a, plain)
