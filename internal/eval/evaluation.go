@@ -10,6 +10,7 @@ import (
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/eval/success"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/teacher"
 	"github.com/idiolect/idiolect/schemas"
 )
@@ -111,17 +112,24 @@ func Run(ctx context.Context, task Task, subject System, forward bool, models Mo
 // run is an evaluation under way.
 type run struct {
 	Task
-	models Models
-	report *Report
-	opened opened
+	models  Models
+	report  *Report
+	encoder *inference.Embedder // of tokens, once it is open
 }
 
 func (r *run) score(ctx context.Context, m metric) error {
-	resampled := map[string]metrics.Bootstrap{}
-	for _, s := range r.report.Systems {
-		if s.Name == Reference && slices.Contains(m.needs, needReferences) || m.once && s != r.report.System {
-			continue
+	systems := slices.DeleteFunc(slices.Clone(r.report.Systems), func(s *System) bool {
+		return s.Name == Reference && slices.Contains(m.needs, needReferences) || m.once && s != r.report.System
+	})
+	for _, n := range m.needs {
+		if n.gather != nil {
+			if err := n.gather(r, ctx, systems); err != nil {
+				return err
+			}
 		}
+	}
+	resampled := map[string]metrics.Bootstrap{}
+	for _, s := range systems {
 		measure, err := m.measure(r, ctx, s)
 		if err != nil {
 			return err

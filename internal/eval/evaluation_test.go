@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,6 +55,23 @@ func TestAMetricThatCannotBeHadIsSkippedUnlessNamed(t *testing.T) {
 		if task.Metrics = []string{name}; !strings.Contains(errors.Join(Check(task, Models{}), errors.New("")).Error(), hint) {
 			t.Errorf("%s: %v", name, Check(task, Models{}))
 		}
+	}
+}
+
+func TestEachSystemIsClassifiedOnceForAllMetrics(t *testing.T) {
+	calls := 0
+	models := Models{Classifier: schemas.Checkpoint{ID: "c", Threshold: 0.9}, Classify: func(_ context.Context, texts []string) ([]float64, error) {
+		calls++
+		return slices.Repeat([]float64{float64(len(texts[0])) / 8}, len(texts)), nil
+	}}
+	task := Task{Inputs: []string{"ab"}, References: []string{"abcdefgh"}, Metrics: []string{"style_accuracy", "style_change", "filter_pass", "joint"}}
+	r, err := Run(t.Context(), task, System{Outputs: []string{"abcdef"}}, false, models)
+	testkit.Check(t, err)
+	if m := r.Metrics; calls != 3 || m["style_accuracy"] != 1 || m["style_change"] != 0.5 || m["filter_pass"] != 0 || m["joint"] == 0 || r.Signatures["classifier"] != "c" {
+		t.Errorf("%d calls gave %v", calls, m)
+	}
+	if m := r.Baselines[Reference].Metrics; len(m) != 3 || m["filter_pass"] != 1 {
+		t.Errorf("the references score %v", m)
 	}
 }
 

@@ -19,8 +19,16 @@ type GateTrial struct {
 	Reasons map[string]int `json:"reasons"`
 }
 
-// tryGate sends true pairs through a gate that does not retry, and then those that it can spoil in each way.
-func tryGate(ctx context.Context, task Task, gate func(context.Context, []schemas.Candidate) ([]schemas.Event, error)) (trials []GateTrial, _ error) {
+// TryGate sends a task's true pairs through its style's gate, which does not retry, and then those that it can spoil in each way.
+func (svc *Service) TryGate(ctx context.Context, task Task) (trials []GateTrial, _ error) {
+	style, err := svc.Styles.ForTexts(ctx, task.Style, task.References)
+	if err != nil {
+		return nil, err
+	}
+	gate, err := svc.Gates.Open(ctx, style)
+	if err != nil {
+		return nil, err
+	}
 	for _, way := range []struct {
 		kind  string
 		spoil func(i int) string
@@ -41,7 +49,7 @@ func tryGate(ctx context.Context, task Task, gate func(context.Context, []schema
 		}
 		trial := GateTrial{Kind: way.kind, Pairs: len(candidates), Reasons: map[string]int{}}
 		for some := range slices.Chunk(candidates, 512) {
-			verdicts, err := gate(ctx, some)
+			verdicts, err := gate.Process(ctx, some)
 			if err != nil {
 				return nil, err
 			}
@@ -93,17 +101,4 @@ func renumbered(text string) string {
 		changed = "七"
 	}
 	return text[:at[0]] + changed + text[at[1]:]
-}
-
-// TryGate measures a style's gate on a task's pairs.
-func (svc *Service) TryGate(ctx context.Context, task Task) ([]GateTrial, error) {
-	style, err := svc.Styles.ForTexts(ctx, task.Style, task.References)
-	if err != nil {
-		return nil, err
-	}
-	judge, err := svc.Gates.Open(ctx, style)
-	if err != nil {
-		return nil, err
-	}
-	return tryGate(ctx, task, judge.Process)
 }

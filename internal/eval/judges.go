@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/eval/success"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/state/origins"
@@ -31,18 +30,4 @@ func SuccessJudges(ctx context.Context, library *model.Library, style schemas.St
 		return success.Judges{}, nil, err
 	}
 	return success.Judges{Author: success.NewAuthor(authored), Meaning: meaning}, meaning.Close, nil
-}
-
-// verdicts makes a metric of the share of a system's verdicts that something holds for.
-func verdicts(holds func(success.Verdict) bool) func(*run, context.Context, *System) (metrics.Measure, error) {
-	return func(r *run, ctx context.Context, s *System) (_ metrics.Measure, err error) {
-		if s.finding.Verdicts == nil {
-			if err := open(ctx, r, "success", &r.opened.successJudges, r.models.SuccessJudges); err != nil {
-				return metrics.Measure{}, err
-			}
-			s.finding, err = r.opened.successJudges.Judge(ctx, r.Inputs, s.Outputs)
-			s.Overused = s.finding.Overused
-		}
-		return s.finding.Share(holds), err
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/eval/success"
+	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/groups"
@@ -94,9 +95,11 @@ func (svc *Service) examiners(ctx context.Context, style schemas.Style, e Examin
 	m.Classifier = svc.Jobs.Serving(judgedAs, schemas.KindClassifier)
 	m.Classifier.Threshold = *cmp.Or(svc.FilterThreshold, &m.Classifier.Threshold)
 	m.Classify = svc.Server.Classifier(judgedAs)
-	m.TokenEncoder = func(ctx context.Context) (TokenEncoder, string, error) { return svc.Library.TokenEncoder(ctx, style) }
+	m.TokenEncoder = func(ctx context.Context) (*inference.Embedder, string, error) {
+		return svc.Library.TokenEncoder(ctx, style)
+	}
 	if name := svc.Library.InferenceName(style); name != "" {
-		m.Inference = func(ctx context.Context) (Inference, string, error) {
+		m.Inference = func(ctx context.Context) (*inference.NLI, string, error) {
 			model, err := svc.Library.Inference(ctx, style)
 			return model, name, err
 		}
@@ -105,7 +108,7 @@ func (svc *Service) examiners(ctx context.Context, style schemas.Style, e Examin
 	if err != nil {
 		return m, err
 	} else if len(pairs) > 0 {
-		m.LanguageModel = func(ctx context.Context) (LanguageModel, string, error) {
+		m.LanguageModel = func(ctx context.Context) (*inference.LanguageModel, string, error) {
 			return svc.LanguageModel(ctx, judgedAs)
 		}
 	}

@@ -44,7 +44,7 @@ func Against(
 	best := make([]Nearest, len(texts))
 	for i, matches := range there {
 		for _, match := range matches {
-			if score := margin(float64(match.Score), meanScore(matches), meanScore(back[places[match.ID]])); best[i].Text == "" || score > best[i].Margin {
+			if score := margin(match, matches, back[places[match.ID]]); best[i].Text == "" || score > best[i].Margin {
 				best[i] = Nearest{match.Text, score}
 			}
 		}
@@ -52,9 +52,9 @@ func Against(
 	return best, nil
 }
 
-// margin marks down a sentence that is near everything. It takes both sentences' mean similarities to their neighbours.
-func margin(similarity, mean, otherMean float64) float64 {
-	return similarity / max(1e-3, (mean+otherMean)/2)
+// margin marks down a sentence that is near everything. It takes the neighbours of both sentences of a match.
+func margin(match vectorstore.Match, there, back []vectorstore.Match) float64 {
+	return float64(match.Score) / max(1e-3, (meanScore(there)+meanScore(back))/2)
 }
 
 func meanScore(matches []vectorstore.Match) (mean float64) {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 )
 
@@ -18,7 +19,7 @@ var word = regexp.MustCompile(`\p{Han}|[^\PL\p{Han}][^\PL\p{Han}]*|\pN+`)
 func wordsOf(text string) []string { return word.FindAllString(strings.ToLower(text), -1) }
 
 // FastText reads, from a file in fastText's text format, the vectors of the words that the corpora have. Other words are passed over.
-func FastText(path string, corpora ...[]string) (_ WordVectors, err error) {
+func FastText(path string, corpora ...[]string) (_ metrics.WordVectors, err error) {
 	wanted, known := map[string]bool{}, map[string][]float32{}
 	for _, texts := range corpora {
 		for _, text := range texts {

@@ -35,11 +35,12 @@ type Match struct {
 	Score             float64
 }
 
-// nearest is a sentence's neighbours on the other side, and their mean similarity to it.
-type nearest struct {
-	places       []int
-	similarities []float64
-	mean         float64
+// nearest is a sentence's neighbours on the other side. Their ids are their places.
+type nearest = []vectorstore.Match
+
+func placeOf(id string) int {
+	place, _ := strconv.Atoi(id) // the store has only what the matcher has put there
+	return place
 }
 
 // Match returns the matches, the best first. Each sentence proposes its best neighbour, and none is used twice.
@@ -85,7 +86,7 @@ func (m *Matcher) Rematch(ctx context.Context, texts []string) (places []int, _ 
 		if err != nil {
 			return nil, err
 		}
-		found, err := m.search(ctx, stylizedKind, vectors)
+		found, err := m.Store.Search(ctx, vectorstore.Filter{Kind: stylizedKind}, vectors, neighbours)
 		if err != nil {
 			return nil, err
 		}
@@ -100,10 +101,10 @@ func (m *Matcher) Rematch(ctx context.Context, texts []string) (places []int, _ 
 // best returns -1 if no neighbour reaches the threshold.
 func (m *Matcher) best(own nearest, others []nearest) (place int, top float64) {
 	place = -1
-	for i, other := range own.places {
-		score := own.similarities[i]
+	for _, match := range own {
+		other, score := placeOf(match.ID), float64(match.Score)
 		if !m.Cosine {
-			score = margin(score, own.mean, others[other].mean)
+			score = margin(match, own, others[other])
 		}
 		if score >= m.Threshold && (place < 0 || score > top) {
 			place, top = other, score
@@ -136,12 +137,11 @@ func (m *Matcher) across(ctx context.Context, from, to string, total int) ([]nea
 	var places []int
 	var vectors [][]float32
 	return all, m.Store.Scan(ctx, vectorstore.Filter{Kind: from}, func(point vectorstore.Point) error {
-		place, err := strconv.Atoi(point.ID)
-		places, vectors = append(places, place), append(vectors, point.Vector)
-		if done++; err != nil || len(places) < chunk && done < total {
-			return err
+		places, vectors = append(places, placeOf(point.ID)), append(vectors, point.Vector)
+		if done++; len(places) < chunk && done < total {
+			return nil
 		}
-		found, err := m.search(ctx, to, vectors)
+		found, err := m.Store.Search(ctx, vectorstore.Filter{Kind: to}, vectors, neighbours)
 		for i, own := range found {
 			all[places[i]] = own
 		}
@@ -149,21 +149,4 @@ func (m *Matcher) across(ctx context.Context, from, to string, total int) ([]nea
 		m.Progress("matching the "+from+" sentences", done, total)
 		return err
 	})
-}
-
-func (m *Matcher) search(ctx context.Context, kind string, vectors [][]float32) ([]nearest, error) {
-	results, err := m.Store.Search(ctx, vectorstore.Filter{Kind: kind}, vectors, neighbours)
-	found := make([]nearest, len(results))
-	for i, matches := range results {
-		for _, match := range matches {
-			place, err := strconv.Atoi(match.ID)
-			if err != nil {
-				return nil, err
-			}
-			own := &found[i]
-			own.places, own.similarities = append(own.places, place), append(own.similarities, float64(match.Score))
-		}
-		found[i].mean = meanScore(matches)
-	}
-	return found, err
 }

@@ -3,7 +3,6 @@ package mining
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/model/rerank"
@@ -13,24 +12,10 @@ import (
 // Scorer says how good each stylized text is as the rewrite of its neutral one. More is better.
 type Scorer func(ctx context.Context, neutral, stylized []string) ([]float64, error)
 
-// WordVectors gives the vectors of each text's words or tokens.
-type WordVectors func(ctx context.Context, texts []string) ([][][]float32, error)
-
 // Movers scores by the negative of the Word Mover's Distance, as the paper does. Nothing beats a copy.
-func Movers(vectors WordVectors) Scorer {
-	return func(ctx context.Context, neutral, stylized []string) (scores []float64, _ error) {
-		const some = 256 // bounds the vectors that are held
-		for from := 0; from < len(neutral); from += some {
-			to := min(from+some, len(neutral))
-			words, err := vectors(ctx, slices.Concat(neutral[from:to], stylized[from:to]))
-			if err != nil {
-				return nil, err
-			}
-			for i := range to - from {
-				scores = append(scores, -moversDistance(words[i], words[to-from+i]))
-			}
-		}
-		return scores, nil
+func Movers(vectors metrics.WordVectors) Scorer {
+	return func(ctx context.Context, neutral, stylized []string) ([]float64, error) {
+		return vectors.Compare(ctx, neutral, stylized, func(a, b [][]float32) float64 { return -moversDistance(a, b) })
 	}
 }
 

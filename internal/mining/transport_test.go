@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idiolect/idiolect/internal/eval/metrics"
 	"github.com/idiolect/idiolect/internal/testkit"
 )
 
@@ -46,7 +47,7 @@ func TestTheMoversDistanceIsPOTs(t *testing.T) {
 }
 
 func TestFastTextVectors(t *testing.T) {
-	read := func(content string) (WordVectors, error) {
+	read := func(content string) (metrics.WordVectors, error) {
 		path := filepath.Join(t.TempDir(), "words.vec")
 		check(t, os.WriteFile(path, []byte(content), 0o600))
 		return FastText(path, []string{"Ship, boat and 船 tree"})

@@ -28,6 +28,15 @@ func Mean(values []float64) Measure {
 	return m
 }
 
+// Share is that of the items that something holds for.
+func Share[T any](items []T, holds func(T) bool) Measure {
+	values := make([]float64, len(items))
+	for i, item := range items {
+		values[i] = indicator(holds(item))
+	}
+	return Mean(values)
+}
+
 // Perplexity is that of the whole corpus, from each sentence's negative log probability and tokens.
 func Perplexity(nats []float64, tokens []int) Measure {
 	m := Measure{total: func(sums []float64) float64 { return math.Exp(sums[0] / sums[1]) }}
@@ -75,10 +84,13 @@ func (m Measure) Bootstrap() Bootstrap {
 }
 
 // Minus is the paired bootstrap of a difference.
-func (b Bootstrap) Minus(other Bootstrap) Bootstrap {
-	differences := slices.Clone(b)
+func (b Bootstrap) Minus(other Bootstrap) Bootstrap { return Differences(b, other) }
+
+// Differences takes each of b from its like in a.
+func Differences(a, b []float64) []float64 {
+	differences := slices.Clone(a)
 	for i := range differences {
-		differences[i] -= other[i]
+		differences[i] -= b[i]
 	}
 	return differences
 }

@@ -1,7 +1,9 @@
 package metrics
 
 import (
+	"context"
 	"math"
+	"slices"
 
 	"github.com/idiolect/idiolect/internal/kmeans"
 	"github.com/idiolect/idiolect/internal/text/prose"
@@ -14,11 +16,7 @@ func Copies(outputs, inputs []string) Measure {
 
 // AtLeast is the share of scores that reach a threshold.
 func AtLeast(scores []float64, threshold float64) Measure {
-	values := make([]float64, len(scores))
-	for i, score := range scores {
-		values[i] = indicator(score >= threshold)
-	}
-	return Mean(values)
+	return Share(scores, func(score float64) bool { return score >= threshold })
 }
 
 // Joint is the score that decides promotion, from 0 to 1: for each sentence, the geometric mean of its chrF against
@@ -46,6 +44,25 @@ func GeometricMean(inputs, outputs []string, style []float64, perplexity Measure
 		values[i] = math.Cbrt(style[i] * values[i] / 100 / max(1, math.Log(p)))
 	}
 	return Mean(values)
+}
+
+// WordVectors gives the vectors of each text's words or tokens.
+type WordVectors func(ctx context.Context, texts []string) ([][][]float32, error)
+
+// Compare scores each text of a against its like in b.
+func (embed WordVectors) Compare(ctx context.Context, a, b []string, score func(a, b [][]float32) float64) (scores []float64, _ error) {
+	const chunk = 256 // bounds the vectors that are held
+	for from := 0; from < len(a); from += chunk {
+		to := min(from+chunk, len(a))
+		vectors, err := embed(ctx, slices.Concat(a[from:to], b[from:to]))
+		if err != nil {
+			return nil, err
+		}
+		for i := range to - from {
+			scores = append(scores, score(vectors[i], vectors[to-from+i]))
+		}
+	}
+	return scores, nil
 }
 
 // BERTScore is the F-score of matching each token's unit vector with the nearest on the other side. The first and last

@@ -40,13 +40,7 @@ type Finding struct {
 
 // Share measures how many of the verdicts something holds for.
 func (f Finding) Share(holds func(Verdict) bool) metrics.Measure {
-	values := make([]float64, len(f.Verdicts))
-	for i, v := range f.Verdicts {
-		if holds(v) {
-			values[i] = 1
-		}
-	}
-	return metrics.Mean(values)
+	return metrics.Share(f.Verdicts, holds)
 }
 
 // Judge takes a system's outputs together, since only so does overuse show.
