@@ -18,8 +18,8 @@ import (
 // One process at a time can have it open. A search of up to 8,192 points is
 // exact; a larger one may miss a match that is little nearer than the rest.
 func OpenEmbedded(dir string, space Space) (Store, error) {
-	s, err := openEmbedded(dir, space)
-	if err != nil {
+	s := &embedded{space: space, lock: flock.New(filepath.Join(dir, "lock")), path: filepath.Join(dir, journalName)}
+	if err := s.open(); err != nil {
 		return nil, fmt.Errorf("open the vector store in %s: %w", dir, err)
 	}
 	return s, nil
@@ -48,29 +48,21 @@ type embedded struct {
 	sketching sync.Mutex
 }
 
-func openEmbedded(dir string, space Space) (*embedded, error) {
-	if err := space.check(); err != nil {
-		return nil, err
+func (s *embedded) open() error {
+	if err := s.space.check(); err != nil {
+		return err
 	}
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return nil, err
+	if err := os.MkdirAll(filepath.Dir(s.path), 0o750); err != nil {
+		return err
 	}
-	s := &embedded{
-		space: space,
-		lock:  flock.New(filepath.Join(dir, "lock")),
-		path:  filepath.Join(dir, journalName),
+	if locked, err := s.lock.TryLock(); !locked {
+		return cmp.Or(err, errors.New("another process has it open; stop that process, or use Qdrant to share vectors between processes"))
 	}
 	s.hold(nil)
-	switch locked, err := s.lock.TryLock(); {
-	case err != nil:
-		return nil, err
-	case !locked:
-		return nil, errors.New("another process has it open; stop that process, or use Qdrant to share vectors between processes")
-	}
 	if err := s.load(); err != nil {
-		return nil, errors.Join(err, s.lock.Unlock())
+		return errors.Join(err, s.lock.Unlock())
 	}
-	return s, nil
+	return nil
 }
 
 // load reads the journal, and writes it afresh if it holds deleted points, or most of it is superseded.

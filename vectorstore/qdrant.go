@@ -107,11 +107,7 @@ func (s *qdrantStore) Upsert(ctx context.Context, points []Point) error {
 				},
 			})
 		}
-		reply, err := s.client.Points().Upsert(ctx, request)
-		if err == nil {
-			err = completed(reply)
-		}
-		if err != nil {
+		if err := completed(s.client.Points().Upsert(ctx, request)); err != nil {
 			return s.failed(ctx, "store points", err)
 		}
 	}
@@ -127,11 +123,8 @@ func (s *qdrantStore) Delete(ctx context.Context, kind string, ids []string) err
 		for i, id := range batch {
 			points[i] = qdrant.NewID(identity{kind, id}.uuid())
 		}
-		reply, err := s.client.Points().Delete(ctx, &qdrant.DeletePoints{CollectionName: s.collection, Wait: new(true), Points: qdrant.NewPointsSelectorIDs(points)})
-		if err == nil {
-			err = completed(reply)
-		}
-		if err != nil {
+		request := &qdrant.DeletePoints{CollectionName: s.collection, Wait: new(true), Points: qdrant.NewPointsSelectorIDs(points)}
+		if err := completed(s.client.Points().Delete(ctx, request)); err != nil {
 			return s.failed(ctx, "delete points", err)
 		}
 	}
@@ -139,11 +132,11 @@ func (s *qdrantStore) Delete(ctx context.Context, kind string, ids []string) err
 }
 
 // completed catches a wait that timed out, which Qdrant reports as a success.
-func completed(reply *qdrant.PointsOperationResponse) error {
-	if status := reply.GetResult().GetStatus(); status != qdrant.UpdateStatus_Completed {
+func completed(reply *qdrant.PointsOperationResponse, err error) error {
+	if status := reply.GetResult().GetStatus(); err == nil && status != qdrant.UpdateStatus_Completed {
 		return fmt.Errorf("the write was not completed (%s)", status)
 	}
-	return nil
+	return err
 }
 
 func (s *qdrantStore) Search(ctx context.Context, filter Filter, vectors [][]float32, limit int) ([][]Match, error) {

@@ -12,22 +12,22 @@ import (
 
 // recount starts a refill of a store that has kept its markers and lost later points, as when its file is cut short.
 // It compares the store with the ledger once, at the first moment when every sentence should be in it.
-func (v *Spaces) recount(ctx context.Context, s Space) {
+func (s Space) recount(ctx context.Context) {
 	for ; ctx.Err() == nil; fault.Sleep(ctx, checkInterval) {
-		if compared, err := v.compare(ctx, s); compared && err == nil {
+		if compared, err := s.compare(ctx); compared && err == nil {
 			return
 		}
 	}
 }
 
-func (v *Spaces) compare(ctx context.Context, s Space) (compared bool, _ error) {
-	r := v.refiller(s)
+func (s Space) compare(ctx context.Context) (compared bool, _ error) {
+	v := s.spaces
 	tallies, _, err := v.Ledger.Tallies(ctx)
 	if err != nil {
 		return false, err
-	} else if _, lag, err := topics.Sentences.Consumed(ctx, r.Kafka, "embed"); err != nil || lag > 0 {
+	} else if _, lag, err := topics.Sentences.Consumed(ctx, v.Kafka, "embed"); err != nil || lag > 0 {
 		return false, err
-	} else if full, err := r.full(ctx); err != nil || !full {
+	} else if full, err := s.full(ctx); err != nil || !full {
 		return false, err
 	}
 	for style, tally := range tallies {
@@ -38,9 +38,9 @@ func (v *Spaces) compare(ctx context.Context, s Space) (compared bool, _ error) 
 			return false, err
 		} else if lacking > 0 {
 			slog.Warn("the vector store has lost some of a style's sentences", "style", style, "sentences", lacking)
-			ends, err := topics.Sentences.Ends(ctx, r.Kafka)
+			ends, err := topics.Sentences.Ends(ctx, v.Kafka)
 			for partition := 0; err == nil && partition < len(ends); partition++ {
-				err = r.mark(ctx, partition, marker{End: ends[partition]})
+				err = s.mark(ctx, partition, marker{End: ends[partition]})
 			}
 			return true, err
 		}

@@ -16,7 +16,6 @@ import (
 	"github.com/idiolect/idiolect/internal/lazy"
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/state"
-	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/processors/embed"
 	"github.com/idiolect/idiolect/schemas"
@@ -48,7 +47,7 @@ type Space struct {
 	Model    string
 	Embedder *inference.Embedder
 	Store    vectorstore.Store
-	ledger   *state.Ledger
+	spaces   *Spaces
 }
 
 // Embed does the embed stage's work. Records come in no particular order, and a refill runs beside them, so it then sets
@@ -67,11 +66,11 @@ func (s Space) Embed(ctx context.Context, sentences []schemas.Sentence) ([]schem
 
 // overtaken returns, as they stand now, the sentences that have since been forgotten or brought back.
 func (s Space) overtaken(ctx context.Context, sentences []schemas.Sentence) (changed []schemas.Sentence, _ error) {
-	if err := s.ledger.Sync(ctx); err != nil {
+	if err := s.spaces.Ledger.Sync(ctx); err != nil {
 		return nil, err
 	}
 	for _, sentence := range sentences {
-		now, err := s.ledger.Find(ctx, sentence.Style, schemas.SentenceID(sentence.Style, sentence.Text))
+		now, err := s.spaces.Ledger.Find(ctx, sentence.Style, schemas.SentenceID(sentence.Style, sentence.Text))
 		if err != nil {
 			return nil, err
 		}
@@ -87,7 +86,7 @@ func (s Space) overtaken(ctx context.Context, sentences []schemas.Sentence) (cha
 func (v *Spaces) Open(ctx context.Context, style schemas.Style) (Space, error) {
 	model := v.Library.EmbedderName(style)
 	return v.opened.Get(model, func() (_ Space, err error) {
-		s := Space{Model: model, ledger: v.Ledger}
+		s := Space{Model: model, spaces: v}
 		if s.Embedder, err = v.Library.Embedder(ctx, style); err != nil {
 			return s, err
 		}
@@ -149,14 +148,14 @@ func (v *Spaces) Prepare(ctx context.Context, style schemas.Style) error {
 	if err != nil {
 		return err
 	}
-	if err := v.refiller(s).prepare(ctx); !fault.Passes(err) { // a store that is down gets a refill that it may not need
+	if err := s.prepare(ctx); !fault.Passes(err) { // a store that is down gets a refill that it may not need
 		return err
 	}
 	return nil
 }
 
 // Refilled is a space's store for a stage that needs all of a style's sentences: counting them waits while a refill is under way.
-func (v *Spaces) Refilled(s Space) vectorstore.Store { return refilledStore{s.Store, v.refiller(s)} }
+func (v *Spaces) Refilled(s Space) vectorstore.Store { return refilledStore{s.Store, s} }
 
 // PerSpace builds one processor for each embedder, for those that remember something between calls.
 func PerSpace[P any](v *Spaces, build func(Space) P) func(context.Context, schemas.Style) (P, error) {
@@ -172,17 +171,6 @@ func PerSpace[P any](v *Spaces, build func(Space) P) func(context.Context, schem
 	}
 }
 
-func (v *Spaces) refiller(s Space) refiller {
-	own := topics.ByLane(func(ctx context.Context, name string, sentences []schemas.Sentence) ([]schemas.Embedded, error) {
-		// The embed stage has yet to reach a style without a language, and will store all of it.
-		if style, err := v.Styles.Get(ctx, name); err != nil || !v.Styles.HasLanguage(name) || v.Library.EmbedderName(style) != s.Model {
-			return nil, err
-		}
-		return s.Embed(ctx, sentences)
-	})
-	return refiller{Kafka: v.Kafka, Store: s.Store, Dimensions: s.Embedder.Dimensions(), ByFirstToken: s.Embedder.ByFirstToken, Embed: own}
-}
-
 // KeepFull refills each embedder's collection whenever it is needed, until ctx ends.
 func (v *Spaces) KeepFull(ctx context.Context) {
 	var keepers sync.WaitGroup
@@ -191,8 +179,8 @@ func (v *Spaces) KeepFull(ctx context.Context) {
 		_ = v.Styles.Each(func(style schemas.Style) error {
 			if s, opened := v.Peek(style); opened && !kept[s.Model] {
 				kept[s.Model] = true
-				keepers.Go(func() { v.refiller(s).run(ctx) })
-				keepers.Go(func() { v.recount(ctx, s) })
+				keepers.Go(func() { s.refill(ctx) })
+				keepers.Go(func() { s.recount(ctx) })
 			}
 			return nil
 		})

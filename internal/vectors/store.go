@@ -88,11 +88,11 @@ func (s *patientStore) Close() (err error) {
 // refilledStore keeps a stage from acting on the part of a style that a refill has reached.
 type refilledStore struct {
 	vectorstore.Store
-	refiller refiller
+	space Space
 }
 
 func (r refilledStore) Count(ctx context.Context, filter vectorstore.Filter) (int, error) {
-	if full, err := r.refiller.full(ctx); err != nil {
+	if full, err := r.space.full(ctx); err != nil {
 		return 0, err
 	} else if !full {
 		return 0, fault.Wait(time.Second, "the vector store to be refilled")
