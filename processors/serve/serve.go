@@ -2,7 +2,6 @@
 package serve
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,8 +113,10 @@ func Check(request schemas.TransferRequest) error {
 		return errors.New("the strength must be between 0 and 1")
 	case request.Alternatives < 0 || request.Alternatives > maxBeams:
 		return fmt.Errorf("alternatives must be between 0 and %d", maxBeams)
+	case min(request.Beams, request.Candidates) < 0 || max(request.Beams, request.Candidates) > maxBeams:
+		return fmt.Errorf("beams and candidates must be between 0 and %d", maxBeams)
 	}
-	if err := cmp.Or(CheckSearch(request.Beams, request.Candidates), checkDocument(request)); err != nil || request.Style == "" && request.StyleColumn != "" {
+	if err := checkDocument(request); err != nil || request.Style == "" && request.StyleColumn != "" {
 		return err
 	}
 	return schemas.CheckStyle(request.Style)
@@ -134,12 +135,4 @@ func checkDocument(request schemas.TransferRequest) error {
 	default:
 		return options.Check()
 	}
-}
-
-// CheckSearch reports why a search cannot be so wide.
-func CheckSearch(beams, candidates int) error {
-	if min(beams, candidates) < 0 || max(beams, candidates) > maxBeams {
-		return fmt.Errorf("beams and candidates must be between 0 and %d", maxBeams)
-	}
-	return nil
 }

@@ -87,6 +87,14 @@ func answer(reply schemas.Reply, sentence string) (text, flaw string) {
 	return text, flaw
 }
 
+// sound returns the answer, or nothing if it has a flaw.
+func sound(reply schemas.Reply, sentence string) string {
+	if text, flaw := answer(reply, sentence); flaw == "" {
+		return text
+	}
+	return ""
+}
+
 // unwrap takes off the outermost wrappers.
 func unwrap(text, sentence string) string {
 	strip := func(pattern *regexp.Regexp, keep string) {

@@ -18,6 +18,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"github.com/idiolect/idiolect/internal/fault"
+	"github.com/idiolect/idiolect/internal/lazy"
 	"github.com/idiolect/idiolect/schemas"
 )
 
@@ -67,9 +68,7 @@ type Client struct {
 	ownTemperature atomic.Bool // it has refused ours
 	truncation     sync.Once
 	lanes          sync.Map // by style
-
-	modelMu sync.Mutex
-	model   string
+	model          lazy.Value[string]
 }
 
 // New does not contact the endpoint.
@@ -91,7 +90,7 @@ func newClient(config Config, transport http.RoundTripper) *Client {
 		through.listing = http.Header{"X-Api-Key": {config.APIKey}, "Anthropic-Version": {"2023-06-01"}}
 	}
 	api.BaseURL, api.HTTPClient = config.BaseURL, through
-	return &Client{config: config, api: openai.NewClientWithConfig(api), pace: newPace(config), model: config.Model}
+	return &Client{config: config, api: openai.NewClientWithConfig(api), pace: newPace(config)}
 }
 
 // Concurrency returns how many requests may be in flight at the moment.
@@ -238,11 +237,8 @@ func (c *Client) complete(ctx context.Context, model string, q Question) (reply 
 func outlive(parent context.Context, grace time.Duration) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
 	stop := context.AfterFunc(parent, func() {
-		select {
-		case <-time.After(grace):
-			cancel()
-		case <-ctx.Done():
-		}
+		fault.Sleep(ctx, grace)
+		cancel()
 	})
 	return ctx, func() { stop(); cancel() }
 }

@@ -2,13 +2,14 @@ package llm
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"maps"
 	"net/http"
+
+	"github.com/tidwall/gjson"
 )
 
 const maxResponseBytes = 512 << 10
@@ -71,36 +72,22 @@ func (c *call) amend(request *http.Request) error {
 
 // inspect gives a 200 that carries an error the status that it should have had.
 func (c *call) inspect(response *http.Response, body []byte) {
-	var answer struct {
-		Error   any
-		Choices []struct {
-			Error   any
-			Message struct {
-				Reasoning        any
-				ReasoningContent any `json:"reasoning_content"`
-			}
-		}
-		Usage struct {
-			Details struct {
-				ReasoningTokens int `json:"reasoning_tokens"`
-			} `json:"completion_tokens_details"`
+	if !gjson.ValidBytes(body) { // which go-openai reports
+		return
+	}
+	said := func(value gjson.Result) bool { return value.String() != "" && value.Type != gjson.False }
+	answer := gjson.ParseBytes(body)
+	failure := answer.Get("error")
+	c.reasoned = answer.Get("usage.completion_tokens_details.reasoning_tokens").Int() > 0
+	for _, choice := range answer.Get("choices").Array() {
+		c.reasoned = c.reasoned || said(choice.Get("message.reasoning")) || said(choice.Get("message.reasoning_content"))
+		if own := choice.Get("error"); said(own) {
+			failure = own
 		}
 	}
-	_ = json.Unmarshal(body, &answer) // go-openai reports what is not JSON
-	said := func(value any) bool { return value != nil && value != "" && value != false }
-	c.reasoned = answer.Usage.Details.ReasoningTokens > 0
-	for _, choice := range answer.Choices {
-		c.reasoned = c.reasoned || said(choice.Message.Reasoning) || said(choice.Message.ReasoningContent)
-		if said(choice.Error) {
-			answer.Error = choice.Error
-		}
-	}
-	if said(answer.Error) {
-		details, _ := answer.Error.(map[string]any)
-		code, _ := details["code"].(float64)
-		if code < 400 || code > 599 {
-			code = 0
-		}
-		response.StatusCode = cmp.Or(int(code), http.StatusInternalServerError)
+	if code := failure.Map()["code"].Num; code >= 400 && code <= 599 {
+		response.StatusCode = int(code)
+	} else if said(failure) {
+		response.StatusCode = http.StatusInternalServerError
 	}
 }

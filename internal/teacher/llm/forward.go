@@ -24,7 +24,7 @@ func (t *Teacher) Forward(ctx context.Context, plain Plain, shown []schemas.Demo
 	q := restyling(t.language(plain.Style), plain.Text, shown)
 	q.ID = strings.Join([]string{plainKind, plain.ID, shortHash(plain.File), shortHash(t.Model)}, "/")
 	q.Style, q.revision, q.instruction, q.packable = plain.Style, plain.Revision, wordingOf(q.Language).forward, true
-	reply, err := t.askOf(ctx, cmp.Or(t.ForwardEndpoint, t.Endpoint), q)
+	reply, err := t.ask(ctx, cmp.Or(t.ForwardEndpoint, t.Endpoint), q)
 	if err != nil {
 		return schemas.Candidate{}, err
 	}

@@ -10,20 +10,18 @@ import (
 )
 
 func (c *Client) findModel(ctx context.Context) (string, error) {
-	c.modelMu.Lock()
-	defer c.modelMu.Unlock()
-	if c.model != "" {
-		return c.model, nil
+	if c.config.Model != "" {
+		return c.config.Model, nil
 	}
-	names, err := c.listModels(ctx)
-	if err != nil {
-		return "", err
-	}
-	if len(names) != 1 {
-		return "", fault.Setup(fmt.Errorf("the teacher at %s lists %d models: name one with llm.model", c.address(), len(names)))
-	}
-	c.model = names[0]
-	return c.model, nil
+	return c.model.Get(func() (string, error) {
+		names, err := c.listModels(ctx)
+		if err != nil {
+			return "", err
+		} else if len(names) != 1 {
+			return "", fault.Setup(fmt.Errorf("the teacher at %s lists %d models: name one with llm.model", c.address(), len(names)))
+		}
+		return names[0], nil
+	})
 }
 
 // listModels returns none for an endpoint that has no such route.

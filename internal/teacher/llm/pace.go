@@ -84,12 +84,7 @@ func (p *pace) await(ctx context.Context, q Question, tokens int) (turn, error) 
 		err = q.allow(ctx)
 	}
 	if err == nil {
-		if delay = max(delay, p.requests.Reserve().Delay(), p.spend(tokens)); delay > 0 {
-			select {
-			case <-time.After(delay):
-			case <-ctx.Done():
-			}
-		}
+		fault.Sleep(ctx, max(delay, p.requests.Reserve().Delay(), p.spend(tokens)))
 	}
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		p.change(func() {

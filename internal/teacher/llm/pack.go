@@ -97,7 +97,7 @@ func unpack(reply schemas.Reply, shown []string, members []*seat) (answered int)
 			Cost: reply.Cost / float64(len(members)),
 		}
 		value, _ := answers[key(i)].(string)
-		if rewrite, flaw := answer(schemas.Reply{Text: value}, s.text); rewrite != "" && flaw == "" {
+		if sound(schemas.Reply{Text: value}, s.text) != "" {
 			s.reply.Text = value
 			answered++
 		}

@@ -55,7 +55,7 @@ func (t *Teacher) Rewrite(ctx context.Context, sentence schemas.Sentence, object
 	if t.Instruction != "" { // what a second try adds stays
 		q.instruction = t.Instruction + strings.TrimPrefix(q.instruction, wordingOf(q.Language).rewrite)
 	}
-	reply, err := t.ask(ctx, q)
+	reply, err := t.ask(ctx, t.Endpoint, q)
 	if err != nil {
 		return schemas.Candidate{}, err
 	}
@@ -72,34 +72,25 @@ func (t *Teacher) Rewrite(ctx context.Context, sentence schemas.Sentence, object
 func (t *Teacher) Compose(ctx context.Context, style, name string, examples []string, topic int) (string, error) {
 	q := composing(t.language(style), examples, topic)
 	q.ID, q.Style = "synthesis/"+style+"/"+name, style
-	reply, err := t.ask(ctx, q)
-	if text, flaw := answer(reply, strings.Repeat("x", q.room)); flaw == "" {
-		return text, err
-	}
-	return "", err
+	reply, err := t.ask(ctx, t.Endpoint, q)
+	return sound(reply, strings.Repeat("x", q.room)), err
 }
 
 // Restyle is few-shot forward transfer. It returns nothing if the reply holds no rewrite, and the teacher's name.
 func (t *Teacher) Restyle(ctx context.Context, style, text string, shown []schemas.Demonstration) (restyled, teacher string, err error) {
-	reply, err := t.ask(ctx, t.named("forward", style, restyling(t.language(style), text, shown)))
-	if restyled, flaw := answer(reply, text); flaw == "" {
-		return restyled, reply.Teacher, err
-	}
-	return "", reply.Teacher, err
+	reply, err := t.ask(ctx, t.Endpoint, t.named("forward", style, restyling(t.language(style), text, shown)))
+	return sound(reply, text), reply.Teacher, err
 }
 
 // Translate returns nothing if the reply holds no translation, and the teacher's name. The terms to keep are the text's own.
 func (t *Teacher) Translate(ctx context.Context, style, text, into string, keep []string) (translated, teacher string, err error) {
-	reply, err := t.ask(ctx, t.named("translation", style, translating(t.language(style), text, into, keep)))
-	if translated, flaw := answer(reply, text); flaw == "" {
-		return translated, reply.Teacher, err
-	}
-	return "", reply.Teacher, err
+	reply, err := t.ask(ctx, t.Endpoint, t.named("translation", style, translating(t.language(style), text, into, keep)))
+	return sound(reply, text), reply.Teacher, err
 }
 
 // Mark judges a forward or an inverse transfer from 1 to 10. It returns 0 if the reply holds no mark, and the judge's name.
 func (t *Teacher) Mark(ctx context.Context, style, input, output string, forward bool, shown []schemas.Demonstration) (_ float64, judge string, _ error) {
-	reply, err := t.ask(ctx, t.named("judge", style, marking(t.language(style), input, output, forward, shown)))
+	reply, err := t.ask(ctx, t.Endpoint, t.named("judge", style, marking(t.language(style), input, output, forward, shown)))
 	return mark(reply), reply.Teacher, err
 }
 
@@ -117,11 +108,7 @@ func (t *Teacher) language(style string) string {
 	return t.Language(style)
 }
 
-func (t *Teacher) ask(ctx context.Context, q Question) (schemas.Reply, error) {
-	return t.askOf(ctx, t.Endpoint, q)
-}
-
-func (t *Teacher) askOf(ctx context.Context, endpoint Endpoint, q Question) (schemas.Reply, error) {
+func (t *Teacher) ask(ctx context.Context, endpoint Endpoint, q Question) (schemas.Reply, error) {
 	key, masked := q.key(), spans.Masked{}
 	if t.Mask {
 		masked = q.mask()
