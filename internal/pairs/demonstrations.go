@@ -75,29 +75,23 @@ func (svc *Service) followReviews(ctx context.Context, style string, reviewed ma
 	if err != nil {
 		return err
 	}
-	var pairs []schemas.Pair
-	var rejections []schemas.Rejection
 	for old, d := range reviewed {
 		s, collected := r.sentences[d.SentenceID]
 		own := slices.DeleteFunc(slices.Clone(r.pairs), func(p schemas.Pair) bool { return origins.Entry(p.SentenceID, p.Origin) != s.ID })
 		if !collected || len(own) > 0 && !slices.ContainsFunc(own, func(p schemas.Pair) bool { return p.Origin == originOf(s) && p.Neutral == old.Neutral }) {
 			continue // it has only other rewrites
 		}
-		pair := schemas.Pair{SentenceID: s.ID, Style: style, Origin: originOf(s), Revision: r.next(s.ID, state.Replace)}
 		if d.Status == schemas.ReviewRejected {
-			pair.Retracted, s.Revision = schemas.RetractedRedone, r.next(s.ID, state.Redo)
-			rejections = append(rejections, rejectedInReview(s, old.Neutral, old.Teacher))
+			r.retractPair(s.ID, originOf(s), schemas.RetractedRedone)
+			r.reject(s, old.Neutral, old.Teacher)
 		} else {
-			pair.Neutral, pair.Stylized, pair.Source, pair.Teacher = d.Neutral, s.Text, s.Source, d.Teacher
+			r.revised = append(r.revised, schemas.Pair{
+				SentenceID: s.ID, Style: style, Origin: originOf(s), Revision: r.next(s.ID, state.Replace),
+				Neutral: d.Neutral, Stylized: s.Text, Source: s.Source, Teacher: d.Teacher,
+			})
 		}
-		pairs = append(pairs, pair)
 	}
-	if r.err != nil {
-		return r.err
-	} else if err := topics.Pairs.Publish(ctx, svc.Kafka, pairs...); err != nil {
-		return err
-	}
-	return topics.Rejected.Publish(ctx, svc.Kafka, rejections...)
+	return r.publish(ctx)
 }
 
 // removeDemonstrations also cancels any drafting that is under way, which could bring them back.

@@ -3,6 +3,7 @@ package pairs
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/fault"
@@ -154,7 +155,7 @@ func Distinct(style string, rows []corpus.Row) (first []corpus.Row) {
 }
 
 // distinct yields the first row of each stylized sentence, with its id.
-func distinct(style string, rows []corpus.Row) func(yield func(string, corpus.Row) bool) {
+func distinct(style string, rows []corpus.Row) iter.Seq2[string, corpus.Row] {
 	return func(yield func(string, corpus.Row) bool) {
 		seen := map[string]bool{}
 		for _, row := range rows {

@@ -1,7 +1,6 @@
 package pairs
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -46,35 +45,30 @@ func (svc *Service) ForgetOrphans(ctx context.Context, style string) (int, error
 	if err != nil || len(gone) == 0 {
 		return 0, err
 	}
+	return svc.forgetWhere(ctx, style, func(p schemas.Pair) bool { return p.Origin == schemas.OriginForward && gone.Any(p.Demonstrations) })
+}
+
+// ForgetDistilled is ForgetOrphans for the pairs of an adapter that has learnt forgotten text.
+func (svc *Service) ForgetDistilled(ctx context.Context, style string) error {
+	taint, err := svc.Catalog.Taint(ctx, "", nil)
+	if err == nil {
+		_, err = svc.forgetWhere(ctx, style, func(p schemas.Pair) bool { return p.Origin == schemas.OriginDistilled && taint.HasID(p.Teacher) })
+	}
+	return err
+}
+
+func (svc *Service) forgetWhere(ctx context.Context, style string, unwanted func(schemas.Pair) bool) (int, error) {
 	current, err := svc.Pairs.Current(ctx, style)
 	if err != nil {
 		return 0, err
 	}
 	var retractions []schemas.Pair
 	for _, pair := range current {
-		if pair.Origin == schemas.OriginForward && gone.Any(pair.Demonstrations) {
-			retractions = append(retractions, forgotten(pair))
+		if unwanted(pair) {
+			retractions = append(retractions, schemas.Pair{
+				SentenceID: pair.SentenceID, Style: style, Origin: pair.Origin, Revision: pair.Revision + 1, Retracted: schemas.RetractedForgotten,
+			})
 		}
 	}
 	return len(retractions), topics.Pairs.Publish(ctx, svc.Kafka, retractions...)
-}
-
-// ForgetDistilled is ForgetOrphans for the pairs of an adapter that has learnt forgotten text.
-func (svc *Service) ForgetDistilled(ctx context.Context, style string) error {
-	taint, err := svc.Catalog.Taint(ctx, "", nil)
-	if err != nil {
-		return err
-	}
-	current, err := svc.Pairs.Current(ctx, style)
-	var retractions []schemas.Pair
-	for _, pair := range current {
-		if pair.Origin == schemas.OriginDistilled && taint.HasID(pair.Teacher) {
-			retractions = append(retractions, forgotten(pair))
-		}
-	}
-	return cmp.Or(err, topics.Pairs.Publish(ctx, svc.Kafka, retractions...))
-}
-
-func forgotten(pair schemas.Pair) schemas.Pair {
-	return schemas.Pair{SentenceID: pair.SentenceID, Style: pair.Style, Origin: pair.Origin, Revision: pair.Revision + 1, Retracted: schemas.RetractedForgotten}
 }

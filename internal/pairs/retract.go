@@ -69,7 +69,7 @@ func (svc *Service) Retraction(ctx context.Context, style, source string) (*Retr
 			plan.Pairs++
 		}
 	}
-	for _, pair := range r.pairRetractions {
+	for _, pair := range r.revised {
 		plan.ids[[2]string{pair.SentenceID, pair.Origin}] = true
 	}
 	pool, err := svc.Pools.Whole(ctx, style)

@@ -24,7 +24,8 @@ type revisions struct {
 
 	retracted, unpaired map[string]bool // the ids of the sentences, and of the imported pairs, that are taken out
 	again, retractions  []schemas.Sentence
-	pairRetractions     []schemas.Pair
+	revised             []schemas.Pair
+	rejections          []schemas.Rejection
 }
 
 func (svc *Service) revise(ctx context.Context, style string) (*revisions, error) {
@@ -54,12 +55,18 @@ func (r *revisions) retract(s schemas.Sentence) {
 }
 
 func (r *revisions) retractPair(id, origin, why string) {
-	r.pairRetractions = append(r.pairRetractions, schemas.Pair{SentenceID: id, Style: r.style, Origin: origin, Revision: r.next(origins.Entry(id, origin), state.Replace), Retracted: why})
+	r.revised = append(r.revised, schemas.Pair{SentenceID: id, Style: r.style, Origin: origin, Revision: r.next(origins.Entry(id, origin), state.Replace), Retracted: why})
 }
 
 func (r *revisions) sendAgain(s schemas.Sentence) {
 	s.Revision = r.next(s.ID, state.Redo)
 	r.again = append(r.again, s)
+}
+
+// reject is for a sentence whose pair a person has turned down.
+func (r *revisions) reject(s schemas.Sentence, neutral, teacher string) {
+	s.Revision = r.next(s.ID, state.Redo)
+	r.rejections = append(r.rejections, schemas.Rejection{Sentence: s, Stage: "review", Reason: "rejected_in_review", Neutral: neutral, Model: teacher})
 }
 
 // forget also retracts the pair that a sentence on its way has yet to become.
@@ -92,17 +99,16 @@ func originOf(s schemas.Sentence) string {
 
 // publish is in an order that leaves, at any interruption, something for the same command to find and finish.
 func (r *revisions) publish(ctx context.Context) error {
-	kafka := r.kafka
-	if r.err == nil {
-		r.err = topics.Sentences.Publish(ctx, kafka, r.again...)
+	if r.err != nil {
+		return r.err
+	} else if err := topics.Sentences.Publish(ctx, r.kafka, r.again...); err != nil {
+		return err
+	} else if err := topics.Pairs.Publish(ctx, r.kafka, r.revised...); err != nil {
+		return err
+	} else if err := topics.Rejected.Publish(ctx, r.kafka, r.rejections...); err != nil {
+		return err
 	}
-	if r.err == nil {
-		r.err = topics.Pairs.Publish(ctx, kafka, r.pairRetractions...)
-	}
-	if r.err == nil {
-		r.err = topics.Sentences.Publish(ctx, kafka, r.retractions...)
-	}
-	return r.err
+	return topics.Sentences.Publish(ctx, r.kafka, r.retractions...)
 }
 
 // Redo sends sentences through again as a new revision, and returns how many: the rejected ones, or with a teacher's

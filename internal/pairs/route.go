@@ -11,13 +11,9 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
+	"github.com/idiolect/idiolect/internal/teacher"
 	"github.com/idiolect/idiolect/schemas"
 )
-
-// Translator pays for one question once. It returns nothing if the reply holds no translation, and its model's name.
-type Translator interface {
-	Translate(ctx context.Context, style, text, into string, keep []string) (string, string, error)
-}
 
 // Route is the way there and back.
 type Route struct {
@@ -49,7 +45,7 @@ func languageName(tag, setting string) (string, error) {
 }
 
 // Travel returns nothing if either translation is missing.
-func (r Route) Travel(ctx context.Context, t Translator, style, text string) (returned, model string, err error) {
+func (r Route) Travel(ctx context.Context, t *teacher.Teacher, style, text string) (returned, model string, err error) {
 	terms := r.termsIn(text)
 	if returned, model, err = t.Translate(ctx, style, text, r.there, terms); returned == "" || err != nil {
 		return "", model, err
@@ -74,16 +70,12 @@ func (r Route) termsIn(text string) []string {
 
 // holds looks for a term that is not part of a longer word.
 func holds(text, term string) bool {
-	for rest, before := text, ""; ; {
-		at := strings.Index(rest, term)
-		if at < 0 || term == "" {
-			return false
+	for at := range len(text) {
+		if after, found := strings.CutPrefix(text[at:], term); found && !joined(text[:at], term) && !joined(term, after) {
+			return term != ""
 		}
-		if before += rest[:at]; !joined(before, term) && !joined(term, rest[at+len(term):]) {
-			return true
-		}
-		before, rest = before+rest[at:at+1], rest[at+1:]
 	}
+	return false
 }
 
 // joined reports whether one word runs across the seam. In Chinese none can be seen to.

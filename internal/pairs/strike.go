@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/fault"
-	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/text/corpus"
@@ -32,25 +31,17 @@ func (svc *Service) Strike(ctx context.Context, style, id, origin string) error 
 	if err != nil {
 		return err
 	}
-	var rejections []schemas.Rejection
 	if s, collected := r.sentences[id]; collected && origins.Entry(id, origin) == id {
-		s.Revision = r.next(id, state.Redo)
-		rejections = append(rejections, rejectedInReview(s, pair.Neutral, pair.Teacher))
+		r.reject(s, pair.Neutral, pair.Teacher)
 	}
 	r.retractPair(id, origin, schemas.RetractedStruck)
 	if err := r.publish(ctx); err != nil {
-		return err
-	} else if err := topics.Rejected.Publish(ctx, svc.Kafka, rejections...); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(pool.Demonstrations, func(d schemas.Demonstration) bool { return d.SentenceID == id && d.Neutral == pair.Neutral }) {
 		_, err = svc.ImportDemonstrations(ctx, style, []corpus.Row{{Stylized: corpus.Cell(pair.Stylized), Neutral: corpus.Cell(pair.Neutral), Status: schemas.ReviewRejected}})
 	}
 	return err
-}
-
-func rejectedInReview(s schemas.Sentence, neutral, teacher string) schemas.Rejection {
-	return schemas.Rejection{Sentence: s, Stage: "review", Reason: "rejected_in_review", Neutral: neutral, Model: teacher}
 }
 
 // Struck returns the retractions of a style's forward and distilled pairs that a person has turned down, which are not to be made again.

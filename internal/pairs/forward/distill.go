@@ -68,16 +68,12 @@ func (svc *Service) Distill(ctx context.Context, style string, adapter model.Tri
 
 // undistilled leaves out what the adapter has written, what a person has struck out, and what a model is examined on.
 func (svc *Service) undistilled(ctx context.Context, style, adapter string, rows []corpus.Row) ([]corpus.Row, error) {
-	current, err := svc.Pairs.List(ctx, style)
+	past, err := svc.past(ctx, style)
 	if err != nil {
 		return nil, err
 	}
-	struck, err := svc.Pairs.Struck(ctx, style)
-	if err != nil {
-		return nil, err
-	}
-	done, examined := map[string]bool{}, examined(current)
-	for _, pair := range slices.Concat(current, struck) {
+	done, examined := map[string]bool{}, examined(past)
+	for _, pair := range past {
 		if pair.Origin == schemas.OriginDistilled && (pair.Teacher == adapter || pair.Retracted != "") {
 			done[pair.SentenceID] = true
 		}

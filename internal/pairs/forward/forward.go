@@ -106,6 +106,16 @@ func toShow(style string, current []schemas.Pair) ([]schemas.Pair, error) {
 	return authored, nil
 }
 
+// past returns a style's pairs, and the retractions of those that a person has struck out. None of them is to be made again.
+func (svc *Service) past(ctx context.Context, style string) ([]schemas.Pair, error) {
+	current, err := svc.Pairs.List(ctx, style)
+	if err != nil {
+		return nil, err
+	}
+	struck, err := svc.Pairs.Struck(ctx, style)
+	return append(current, struck...), err
+}
+
 func (svc *Service) make(ctx context.Context, style string, rows []corpus.Row) (Made, error) {
 	// The embedded broker has no claims, so this is what keeps a command and a worker from paying for the same sentence.
 	lock := flock.New(filepath.Join(svc.Home, "locks", "forward."+style))
@@ -116,19 +126,15 @@ func (svc *Service) make(ctx context.Context, style string, rows []corpus.Row) (
 	if _, err := svc.Pairs.ForgetOrphans(ctx, style); err != nil { // of a run that was killed
 		return Made{}, err
 	}
-	current, err := svc.Pairs.List(ctx, style)
+	past, err := svc.past(ctx, style)
 	if err != nil {
 		return Made{}, err
 	}
-	authored, err := toShow(style, current)
+	authored, err := toShow(style, past)
 	if err != nil {
 		return Made{}, err
 	}
-	struck, err := svc.Pairs.Struck(ctx, style)
-	if err != nil {
-		return Made{}, err
-	}
-	rounds, open := inRounds(style, rows, append(current, struck...))
+	rounds, open := inRounds(style, rows, past)
 	if open == 0 {
 		return Made{}, nil
 	}
