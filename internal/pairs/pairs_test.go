@@ -70,7 +70,8 @@ func TestEachChangeOfAPairOutranksTheLast(t *testing.T) {
 }
 
 func TestAPairThatAPersonTurnsDownGoesAndNoOther(t *testing.T) {
-	a, rows := apptest.Open(t, apptest.Teacher(t)...), apptest.Rows("a.txt", 0, 6)
+	// The pool waits for all six, or it would be drafted from those that happen to be embedded first.
+	a, rows := apptest.Open(t, append(apptest.Teacher(t), "curate.sentences=6", "curate.wait=1m")...), apptest.Rows("a.txt", 0, 6)
 	apptest.Must(a.Pairs.Ingest(t.Context(), "s", rows))(t)
 	apptest.Must(a.Pipeline.Drain(t.Context(), "s"))(t)
 	drafts := apptest.Must(a.Pairs.Demonstrations(t.Context(), "s"))(t).Demonstrations
