@@ -115,7 +115,7 @@ func (m *miner) standing(ctx context.Context) (pairs []schemas.Pair, round int, 
 		return nil, 0, false, err
 	}
 	pairs, stale, round, done := mining.Standing(slices.DeleteFunc(pairs, func(p schemas.Pair) bool { return !origins.Of(p.Origin).Mined }))
-	return pairs, round, done, m.sources.publishPairs(ctx, nil, stale)
+	return pairs, round, done, m.sources.Supersede(ctx, nil, stale)
 }
 
 // admit passes over the matches of sentences that have a pair.
@@ -169,7 +169,7 @@ func (m *miner) iterate(ctx context.Context) error {
 				better, beaten = append(better, pair), append(beaten, pairs[i])
 			}
 		}
-		if err = m.sources.publishPairs(ctx, better, beaten); err == nil {
+		if err = m.sources.Supersede(ctx, better, beaten); err == nil {
 			err = m.report(ctx, round+1, refined, len(better))
 		}
 		if err != nil || len(better) == 0 {

@@ -66,7 +66,7 @@ func (svc *Sources) admit(ctx context.Context, style string, candidates []schema
 			mark(pair)
 		}
 		if err == nil {
-			err = svc.publishPairs(ctx, pairs, nil)
+			err = svc.Supersede(ctx, pairs, nil)
 		}
 		if err != nil {
 			return verdicts, err
@@ -77,8 +77,8 @@ func (svc *Sources) admit(ctx context.Context, style string, candidates []schema
 	return verdicts, nil
 }
 
-// publishPairs gives each pair its next revision. The new ones go first, so that an interruption loses none.
-func (svc *Sources) publishPairs(ctx context.Context, added, superseded []schemas.Pair) error {
+// Supersede publishes pairs, and retracts others. It gives each its next revision. The new ones go first, so that an interruption loses none.
+func (svc *Service) Supersede(ctx context.Context, added, superseded []schemas.Pair) error {
 	events := slices.Clone(added)
 	for _, pair := range superseded {
 		events = append(events, schemas.Pair{SentenceID: pair.SentenceID, Style: pair.Style, Origin: pair.Origin, Retracted: schemas.RetractedSuperseded})

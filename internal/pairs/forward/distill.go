@@ -6,9 +6,6 @@ import (
 	"slices"
 
 	"github.com/idiolect/idiolect/internal/model"
-	"github.com/idiolect/idiolect/internal/state"
-	"github.com/idiolect/idiolect/internal/state/origins"
-	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/telemetry/progress"
 	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/internal/text/language"
@@ -39,23 +36,12 @@ func (svc *Service) Distill(ctx context.Context, style string, adapter model.Tri
 		if err != nil {
 			return written, changed, err
 		}
-		pairs := make([]schemas.Pair, len(rows))
 		for i, row := range rows {
-			id := schemas.SentenceID(style, row.Stylized)
-			standing, err := svc.Ledger.Find(ctx, style, origins.Entry(id, schemas.OriginDistilled))
-			if err != nil {
-				return written, changed, err
-			} else if !prose.Same(row.Stylized, results[i].Text) {
+			if !prose.Same(row.Stylized, results[i].Text) {
 				changed++
 			}
-			pairs[i] = schemas.Pair{
-				SentenceID: id, Style: style, Origin: schemas.OriginDistilled, Revision: standing.Next(state.Add), Source: row.Source(),
-				Neutral: svc.Mask(row.Stylized), Stylized: svc.Mask(results[i].Text), Teacher: adapter.ID,
-			}
 		}
-		if err := topics.Pairs.Publish(ctx, svc.Kafka, pairs...); err != nil {
-			return written, changed, err
-		} else if err := svc.Pairs.ForgetDistilled(ctx, style); err != nil {
+		if err := svc.keepDistilled(ctx, style, adapter.ID, rows, results.Texts()); err != nil {
 			return written, changed, err
 		} else if _, err := svc.Pairs.Catalog.Generator(ctx, style, adapter.ID); err != nil { // if forget has overtaken this run
 			return written, changed, err
@@ -64,6 +50,21 @@ func (svc *Service) Distill(ctx context.Context, style string, adapter model.Tri
 		bar.Set(int64(written), int64(len(open)))
 	}
 	return written, changed, nil
+}
+
+// keepDistilled publishes an adapter's rewrites, in place of any earlier adapter's.
+func (svc *Service) keepDistilled(ctx context.Context, style, adapter string, rows []corpus.Row, rewrites []string) error {
+	pairs := make([]schemas.Pair, len(rows))
+	for i, row := range rows {
+		pairs[i] = schemas.Pair{
+			SentenceID: schemas.SentenceID(style, row.Stylized), Style: style, Origin: schemas.OriginDistilled, Source: row.Source(),
+			Neutral: svc.Mask(row.Stylized), Stylized: svc.Mask(rewrites[i]), Teacher: adapter,
+		}
+	}
+	if err := svc.Pairs.Supersede(ctx, pairs, nil); err != nil {
+		return err
+	}
+	return svc.Pairs.ForgetDistilled(ctx, style)
 }
 
 // undistilled leaves out what the adapter has written, what a person has struck out, and what a model is examined on.
@@ -80,5 +81,5 @@ func (svc *Service) undistilled(ctx context.Context, style, adapter string, rows
 	}
 	return slices.DeleteFunc(rows, func(row corpus.Row) bool {
 		return done[schemas.SentenceID(style, row.Stylized)] || examined[prose.Letters(row.Stylized)]
-	}), svc.Ledger.Sync(ctx)
+	}), nil
 }

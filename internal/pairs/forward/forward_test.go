@@ -17,6 +17,7 @@ import (
 	"github.com/idiolect/idiolect/internal/app"
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/forget"
+	"github.com/idiolect/idiolect/internal/pairs/forward"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/origins"
 	"github.com/idiolect/idiolect/internal/state/topics"
@@ -375,5 +376,16 @@ func TestDistilledPairsBringNoJobNearerAndGoWithAnyForgetting(t *testing.T) {
 	}))
 	if left := apptest.Must(a.Pairs.List(ctx, "s"))(t); len(left) != 10 {
 		t.Errorf("%d pairs are left", len(left))
+	}
+}
+
+func TestALaterAdaptersRewritesReplaceAnEarlierOnes(t *testing.T) {
+	a, rows := apptest.Open(t), plainRows("help.txt", "It rains.")
+	for _, adapter := range []string{"first", "second", "third"} {
+		rewrite := "It raineth, saith the " + adapter
+		check(t, forward.KeepDistilled(a.Forward, t.Context(), "s", adapter, rows, []string{rewrite}))
+		if got := apptest.Must(a.Pairs.List(t.Context(), "s"))(t); len(got) != 1 || got[0].Teacher != adapter || got[0].Stylized != rewrite {
+			t.Errorf("after the %s adapter the pairs are %+v", adapter, got)
+		}
 	}
 }
