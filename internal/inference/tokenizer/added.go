@@ -8,39 +8,33 @@ import (
 
 // An addedToken is matched in the text as a whole, before the model sees it.
 type addedToken struct {
-	ID         int64  `json:"id"`
-	Content    string `json:"content"`
-	Special    bool   `json:"special"`
-	Normalized bool   `json:"normalized"`
-	SingleWord bool   `json:"single_word"`
-	StripLeft  bool   `json:"lstrip"`
-	StripRight bool   `json:"rstrip"`
+	id                    int64
+	stripLeft, stripRight bool
 }
 
-func (t *Tokenizer) addTokens(tokens []addedToken) error {
+type addedTokens struct{ trie[addedToken] }
+
+func (t *Tokenizer) addTokens(tokens []component) error {
 	t.special = map[string]bool{}
-	for _, token := range tokens {
-		if token.SingleWord {
-			return unsupported(fmt.Sprintf("single_word on %q", token.Content))
+	for _, c := range tokens {
+		content := c.Get("content").Str
+		if c.Get("single_word").Bool() {
+			return unsupported(fmt.Sprintf("single_word on %q", content))
 		}
-		if id, ok := t.ids[token.Content]; ok {
-			token.ID = id
+		id, known := t.ids[content]
+		if !known {
+			id = c.Get("id").Int()
 		}
-		t.add(token.Content, token.ID)
-		if token.Special {
-			t.special[token.Content] = true
-		}
-		if token.Normalized {
-			t.normalizedTokens.trie.insert(t.normalize(token.Content), token)
+		t.add(content, id)
+		t.special[content] = t.special[content] || c.Get("special").Bool()
+		token := addedToken{id, c.Get("lstrip").Bool(), c.Get("rstrip").Bool()}
+		if c.Get("normalized").Bool() {
+			t.normalizedTokens.insert(t.normalize(content), token)
 		} else {
-			t.rawTokens.trie.insert(token.Content, token)
+			t.rawTokens.insert(content, token)
 		}
 	}
 	return nil
-}
-
-type addedTokens struct {
-	trie trie[addedToken]
 }
 
 // cut reports, in order, the leftmost longest added tokens in text and the
@@ -48,25 +42,21 @@ type addedTokens struct {
 func (a *addedTokens) cut(text string, token func(id int64), between func(part string)) {
 	done := 0
 	for at := 0; at < len(text); {
-		var match addedToken
-		length := 0
-		for n, candidate := range a.trie.prefixes(text[at:]) {
-			length, match = n, candidate
-		}
+		length, match := a.longest(text[at:])
 		if length == 0 {
 			at++
 			continue
 		}
 		part := text[done:at]
-		if match.StripLeft {
+		if match.stripLeft {
 			part = strings.TrimRightFunc(part, unicode.IsSpace)
 		}
 		if part != "" {
 			between(part)
 		}
-		token(match.ID)
+		token(match.id)
 		at += length
-		if match.StripRight {
+		if match.stripRight {
 			at = len(text) - len(strings.TrimLeftFunc(text[at:], unicode.IsSpace))
 		}
 		done = at

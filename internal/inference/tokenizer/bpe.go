@@ -2,8 +2,8 @@ package tokenizer
 
 import (
 	"container/heap"
-	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 )
 
@@ -21,63 +21,48 @@ type merge struct {
 	id   int64
 }
 
-// A mergeRule is written ["a", "b"], or "a b" in older files.
-type mergeRule []string
-
-// UnmarshalJSON reads either form.
-func (r *mergeRule) UnmarshalJSON(data []byte) error {
-	if data[0] != '"' {
-		return json.Unmarshal(data, (*[]string)(r))
+func newBPE(c component, ids map[string]int64, byteLevel bool) (model, error) {
+	switch {
+	case !byteLevel:
+		return nil, unsupported("BPE without the ByteLevel pre-tokenizer")
+	case c.Get("dropout").Num != 0:
+		return nil, unsupported("BPE with dropout")
+	case c.Get("continuing_subword_prefix").Str != "" || c.Get("end_of_word_suffix").Str != "":
+		return nil, unsupported("BPE with a subword prefix or suffix")
 	}
-	var line string
-	err := json.Unmarshal(data, &line)
-	*r = strings.Split(line, " ")
-	return err
-}
-
-func newBPE(c *component) (model, vocabulary, error) {
-	var settings struct {
-		Vocab        map[string]int64 `json:"vocab"`
-		Merges       []mergeRule      `json:"merges"`
-		Dropout      float64          `json:"dropout"`
-		Prefix       string           `json:"continuing_subword_prefix"`
-		Suffix       string           `json:"end_of_word_suffix"`
-		Unknown      *string          `json:"unk_token"`
-		ByteFallback bool             `json:"byte_fallback"`
-		IgnoreMerges bool             `json:"ignore_merges"`
+	m := &bpe{byteIDs: map[rune]int64{}, merges: make(map[[2]int64]merge, len(ids))}
+	if c.Get("ignore_merges").Bool() {
+		m.whole = maps.Clone(ids) // without the tokens that are added later
 	}
-	switch err := c.into(&settings); {
-	case err != nil:
-		return nil, vocabulary{}, err
-	case settings.Dropout != 0:
-		return nil, vocabulary{}, unsupported("BPE with dropout")
-	case settings.Prefix != "" || settings.Suffix != "":
-		return nil, vocabulary{}, unsupported("BPE with a subword prefix or suffix")
-	}
-	m := &bpe{byteIDs: map[rune]int64{}, merges: make(map[[2]int64]merge, len(settings.Merges))}
-	if settings.IgnoreMerges {
-		m.whole = settings.Vocab
-	}
+	fallsBack := c.Get("unk_token").Value() != nil || c.Get("byte_fallback").Bool()
 	for b, r := range runeOfByte {
-		if id, ok := settings.Vocab[string(r)]; ok {
+		if id, ok := ids[string(r)]; ok {
 			m.byteIDs[r] = id
-		} else if settings.Unknown != nil || settings.ByteFallback {
-			return nil, vocabulary{}, unsupported(fmt.Sprintf("unk_token or byte_fallback in a BPE vocabulary without the byte %#02x", b))
+		} else if fallsBack {
+			return nil, unsupported(fmt.Sprintf("unk_token or byte_fallback in a BPE vocabulary without the byte %#02x", b))
 		}
 	}
-	for rank, rule := range settings.Merges {
+	for rank, entry := range c.Get("merges").ForEach {
+		var rule []string // written ["a", "b"], or "a b" in older files
+		if entry.IsArray() {
+			for _, side := range entry.ForEach {
+				rule = append(rule, side.Str)
+			}
+		} else {
+			rule = strings.Split(entry.Str, " ")
+		}
 		if len(rule) != 2 {
-			return nil, vocabulary{}, fmt.Errorf("merge %q is not a pair", rule)
+			return nil, fmt.Errorf("merge %q is not a pair", rule)
 		}
-		left, hasLeft := settings.Vocab[rule[0]]
-		right, hasRight := settings.Vocab[rule[1]]
-		joined, hasJoined := settings.Vocab[rule[0]+rule[1]]
+		left, hasLeft := ids[rule[0]]
+		right, hasRight := ids[rule[1]]
+		joined, hasJoined := ids[rule[0]+rule[1]]
 		if !hasLeft || !hasRight || !hasJoined {
-			return nil, vocabulary{}, fmt.Errorf("merge %q is not in the vocabulary", rule)
+			return nil, fmt.Errorf("merge %q is not in the vocabulary", rule)
 		}
-		m.merges[[2]int64{left, right}] = merge{rank, joined}
+		m.merges[[2]int64{left, right}] = merge{int(rank.Int()), joined}
 	}
-	return m, newVocabulary(settings.Vocab), nil
+	return m, nil
 }
 
 func (m *bpe) unknown() (int64, bool) { return 0, false }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	encoding "golang.org/x/text/encoding/unicode"
 )
 
 // Byte-level vocabularies spell each byte as one visible character: itself
@@ -22,27 +24,17 @@ var runeOfByte, byteOfRune = func() (runes [256]rune, bytes map[rune]byte) {
 	return runes, bytes
 }()
 
-func newByteLevelSplitter(c *component) (preTokenizer, error) {
-	settings := struct {
-		AddPrefixSpace bool `json:"add_prefix_space"`
-		UseRegex       bool `json:"use_regex"`
-	}{UseRegex: true}
-	if err := c.into(&settings); err != nil {
-		return nil, err
+func newByteLevelSplitter(c component) preTokenizer {
+	prefixed, split := c.Get("add_prefix_space").Bool(), keepWhole
+	if flag(c, "use_regex", true) {
+		split = splitBy(firstWordLength)
 	}
 	return func(text string, word func(string)) {
-		if settings.AddPrefixSpace && text[0] != ' ' {
+		if prefixed && text[0] != ' ' {
 			text = " " + text
 		}
-		for text != "" {
-			n := len(text)
-			if settings.UseRegex {
-				n = firstWordLength(text)
-			}
-			word(spellBytes(text[:n]))
-			text = text[n:]
-		}
-	}, nil
+		split(text, func(part string) { word(spellBytes(part)) })
+	}
 }
 
 func spellBytes(text string) string {
@@ -72,11 +64,16 @@ func firstWordLength(text string) int {
 	first, _ := utf8.DecodeRuneInString(text[start:])
 	class := classOf(first)
 	end := skipClass(text, start, class)
-	if class == spaceClass && end < len(text) {
-		// The last of several spaces is left for the word that follows.
-		if _, last := utf8.DecodeLastRuneInString(text[:end]); last < end {
-			return end - last
-		}
+	if class == spaceClass {
+		return leaveLastSpace(text, end)
+	}
+	return end
+}
+
+// leaveLastSpace shortens the run of spaces before end. The last of several is left for the word that follows.
+func leaveLastSpace(text string, end int) int {
+	if _, last := utf8.DecodeLastRuneInString(text[:end]); last < end && end < len(text) {
+		return end - last
 	}
 	return end
 }
@@ -120,21 +117,8 @@ func decodeByteLevel(tokens []string) string {
 			raw = append(raw, b)
 		}
 	}
-	return replaceInvalid(raw)
-}
-
-// replaceInvalid writes one U+FFFD for each stray byte or unfinished character,
-// as Rust does. strings.ToValidUTF8 would write one for a whole run of them.
-func replaceInvalid(raw []byte) string {
-	var out strings.Builder
-	out.Grow(len(raw))
-	for len(raw) > 0 {
-		r, n := utf8.DecodeRune(raw)
-		for r == utf8.RuneError && n < len(raw) && !utf8.FullRune(raw[:n+1]) {
-			n++
-		}
-		out.WriteRune(r)
-		raw = raw[n:]
-	}
-	return out.String()
+	// Like Rust, this writes one U+FFFD for each stray byte or unfinished character.
+	// strings.ToValidUTF8 would write one for a whole run of them.
+	text, _ := encoding.UTF8.NewDecoder().Bytes(raw)
+	return string(text)
 }

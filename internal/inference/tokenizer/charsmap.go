@@ -1,6 +1,7 @@
 package tokenizer
 
 import (
+	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"strings"
@@ -24,18 +25,13 @@ func (u trieUnit) hasLeaf() bool  { return u&(1<<8) != 0 }
 func (u trieUnit) value() int     { return int(u &^ (1 << 31)) }
 func (u trieUnit) offset() uint32 { return uint32(u>>10) << (u & (1 << 9) >> 6) }
 
-func newCharsmap(c *component) (normalizer, error) {
-	var settings struct {
-		Blob []byte `json:"precompiled_charsmap"`
-	}
-	if err := c.into(&settings); err != nil {
-		return nil, err
-	}
+func newCharsmap(c component) (normalizer, error) {
 	damaged := errors.New("precompiled_charsmap is damaged")
-	if len(settings.Blob) < 4 {
+	blob, err := base64.StdEncoding.DecodeString(c.Get("precompiled_charsmap").Str)
+	if err != nil || len(blob) < 4 {
 		return nil, damaged
 	}
-	size, body := binary.LittleEndian.Uint32(settings.Blob), settings.Blob[4:]
+	size, body := binary.LittleEndian.Uint32(blob), blob[4:]
 	if size < 4 || uint64(size) > uint64(len(body)) || !utf8.Valid(body[size:]) {
 		return nil, damaged
 	}

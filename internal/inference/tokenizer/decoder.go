@@ -5,19 +5,19 @@ import "strings"
 // A decoder joins tokens into text.
 type decoder func(tokens []string) string
 
-func newDecoder(c *component) (decoder, error) {
-	switch {
-	case c == nil:
+func newDecoder(c component) (decoder, error) {
+	switch kind(c) {
+	case absent:
 		return func(tokens []string) string { return strings.Join(tokens, " ") }, nil
-	case c.is("WordPiece"):
-		return newWordPieceDecoder(c)
-	case c.is("ByteLevel"):
+	case "WordPiece":
+		return newWordPieceDecoder(c.Get("prefix").Str, c.Get("cleanup").Bool()), nil
+	case "ByteLevel":
 		return decodeByteLevel, nil
-	case c.is("Metaspace"):
+	case "Metaspace":
 		m, err := newMetaspace(c)
 		return m.decode, err
 	}
-	return nil, c.unsupported()
+	return nil, unsupportedKind(c)
 }
 
 // wordPieceCleanups apply in order, to each token with its leading space.
@@ -26,24 +26,17 @@ var wordPieceCleanups = [][2]string{
 	{" 'm", "'m"}, {" do not", " don't"}, {" 's", "'s"}, {" 've", "'ve"}, {" 're", "'re"},
 }
 
-func newWordPieceDecoder(c *component) (decoder, error) {
-	var settings struct {
-		Prefix  string `json:"prefix"`
-		Cleanup bool   `json:"cleanup"`
-	}
-	if err := c.into(&settings); err != nil {
-		return nil, err
-	}
+func newWordPieceDecoder(prefix string, cleans bool) decoder {
 	return func(tokens []string) string {
 		var out strings.Builder
 		for i, token := range tokens {
 			if i > 0 {
 				var continues bool
-				if token, continues = strings.CutPrefix(token, settings.Prefix); !continues {
+				if token, continues = strings.CutPrefix(token, prefix); !continues {
 					token = " " + token
 				}
 			}
-			if settings.Cleanup {
+			if cleans {
 				for _, cleanup := range wordPieceCleanups {
 					token = strings.ReplaceAll(token, cleanup[0], cleanup[1])
 				}
@@ -51,5 +44,5 @@ func newWordPieceDecoder(c *component) (decoder, error) {
 			out.WriteString(token)
 		}
 		return out.String()
-	}, nil
+	}
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // Load reads a tokenizer.json. The file's truncation and padding are ignored.
@@ -21,98 +24,76 @@ func Load(path string) (*Tokenizer, error) {
 }
 
 func parse(data []byte) (*Tokenizer, error) {
-	var file struct {
-		AddedTokens   []addedToken `json:"added_tokens"`
-		Normalizer    *component   `json:"normalizer"`
-		PreTokenizer  *component   `json:"pre_tokenizer"`
-		Model         *component   `json:"model"`
-		PostProcessor *component   `json:"post_processor"`
-		Decoder       *component   `json:"decoder"`
-	}
-	err := json.Unmarshal(data, &file)
+	err := json.Unmarshal(data, new(struct{})) // gjson checks nothing
 	if err != nil {
 		return nil, fmt.Errorf("not a tokenizer.json: %w", err)
 	}
-	if file.Model == nil {
+	file := gjson.Parse(strings.ToValidUTF8(string(data), "\uFFFD"))
+	model, splitter := file.Get("model"), file.Get("pre_tokenizer")
+	if !model.IsObject() {
 		return nil, errors.New("not a tokenizer.json: it has no model")
 	}
 	t := new(Tokenizer)
-	if t.normalize, err = newNormalizer(file.Normalizer); err != nil {
+	if t.normalize, err = newNormalizer(file.Get("normalizer")); err != nil {
 		return nil, fmt.Errorf("normalizer: %w", err)
 	}
-	if t.split, err = newPreTokenizer(file.PreTokenizer); err != nil {
+	if t.split, err = newPreTokenizer(splitter); err != nil {
 		return nil, fmt.Errorf("pre_tokenizer: %w", err)
 	}
-	if t.model, t.vocabulary, err = newModel(file.Model, endsInByteLevel(file.PreTokenizer)); err != nil {
+	if t.vocabulary, err = newVocabulary(model.Get("vocab")); err == nil {
+		t.model, err = newModel(model, t.ids, endsInByteLevel(splitter))
+	}
+	if err != nil {
 		return nil, fmt.Errorf("model: %w", err)
 	}
-	if t.frame, err = newFrame(file.PostProcessor); err != nil {
+	if t.frame, err = newFrame(file.Get("post_processor")); err != nil {
 		return nil, fmt.Errorf("post_processor: %w", err)
 	}
-	if t.decode, err = newDecoder(file.Decoder); err != nil {
+	if t.decode, err = newDecoder(file.Get("decoder")); err != nil {
 		return nil, fmt.Errorf("decoder: %w", err)
 	}
-	if err = t.addTokens(file.AddedTokens); err != nil {
+	if err = t.addTokens(file.Get("added_tokens").Array()); err != nil {
 		return nil, fmt.Errorf("added_tokens: %w", err)
 	}
 	return t, nil
 }
 
-func newModel(c *component, byteLevel bool) (model, vocabulary, error) {
+func newModel(c component, ids map[string]int64, byteLevel bool) (model, error) {
 	// Older files do not name the model's type; its fields tell.
-	if c.kind == "" {
-		var shape struct {
-			Merges   json.RawMessage `json:"merges"`
-			MaxChars json.RawMessage `json:"max_input_chars_per_word"`
-			UnkID    json.RawMessage `json:"unk_id"`
-		}
-		switch err := c.into(&shape); {
-		case err != nil:
-			return nil, vocabulary{}, err
-		case shape.Merges != nil:
-			c.kind = "BPE"
-		case shape.MaxChars != nil:
-			c.kind = "WordPiece"
-		case shape.UnkID != nil:
-			c.kind = "Unigram"
-		}
-	}
+	is := func(name, field string) bool { return kind(c) == name || kind(c) == "" && c.Get(field).Exists() }
 	switch {
-	case c.is("WordPiece"):
-		return newWordPiece(c)
-	case c.is("Unigram"):
+	case is("BPE", "merges"):
+		return newBPE(c, ids, byteLevel)
+	case is("WordPiece", "max_input_chars_per_word"):
+		return newWordPiece(c, ids)
+	case is("Unigram", "unk_id"):
 		return newUnigram(c)
-	case c.is("BPE") && byteLevel:
-		return newBPE(c)
-	case c.is("BPE"):
-		return nil, vocabulary{}, unsupported("BPE without the ByteLevel pre-tokenizer")
 	}
-	return nil, vocabulary{}, c.unsupported()
+	return nil, unsupportedKind(c)
 }
 
 // A component is one object of the file, whose "type" says how to read the rest.
-type component struct {
-	kind string
-	raw  []byte
+type component = gjson.Result
+
+// absent is the kind of a component that the file leaves out.
+const absent = "null"
+
+func kind(c component) string {
+	if c.Type == gjson.Null {
+		return absent
+	}
+	return c.Get("type").Str
 }
 
-// UnmarshalJSON reads the type and keeps the rest for later.
-func (c *component) UnmarshalJSON(data []byte) error {
-	var head struct {
-		Type string `json:"type"`
+// flag reads a setting, which has a usual value where the file gives none.
+func flag(c component, name string, usual bool) bool {
+	if setting := c.Get(name); setting.IsBool() {
+		return setting.Bool()
 	}
-	if err := json.Unmarshal(data, &head); err != nil {
-		return err
-	}
-	c.kind, c.raw = head.Type, append([]byte(nil), data...)
-	return nil
+	return usual
 }
 
-func (c *component) is(kind string) bool { return c != nil && c.kind == kind }
-
-func (c *component) into(settings any) error { return json.Unmarshal(c.raw, settings) }
-
-func (c *component) unsupported() error { return unsupported(fmt.Sprintf("type %q", c.kind)) }
+func unsupportedKind(c component) error { return unsupported(fmt.Sprintf("type %q", kind(c))) }
 
 func unsupported(what string) error {
 	return fmt.Errorf("%s is not supported; choose a model whose tokenizer is like BERT's, BART's, T5's, SmolLM2's, Qwen's or Llama 3's", what)

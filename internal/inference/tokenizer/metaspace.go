@@ -1,6 +1,7 @@
 package tokenizer
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -14,27 +15,16 @@ type metaspace struct {
 	splits  bool
 }
 
-func newMetaspace(c *component) (metaspace, error) {
-	settings := struct {
-		Replacement    string `json:"replacement"`
-		AddPrefixSpace bool   `json:"add_prefix_space"` // the older form of PrependScheme
-		PrependScheme  string `json:"prepend_scheme"`
-		Split          bool   `json:"split"`
-	}{AddPrefixSpace: true, PrependScheme: "always", Split: true}
-	if err := c.into(&settings); err != nil {
-		return metaspace{}, err
+func newMetaspace(c component) (metaspace, error) {
+	mark, scheme := c.Get("replacement").Str, cmp.Or(c.Get("prepend_scheme").Str, "always")
+	if utf8.RuneCountInString(mark) != 1 {
+		return metaspace{}, fmt.Errorf("the Metaspace replacement %q is not one character", mark)
 	}
-	if utf8.RuneCountInString(settings.Replacement) != 1 {
-		return metaspace{}, fmt.Errorf("the Metaspace replacement %q is not one character", settings.Replacement)
+	if scheme != "always" && scheme != "never" {
+		return metaspace{}, unsupported(fmt.Sprintf("prepend_scheme %q", scheme))
 	}
-	if settings.PrependScheme != "always" && settings.PrependScheme != "never" {
-		return metaspace{}, unsupported(fmt.Sprintf("prepend_scheme %q", settings.PrependScheme))
-	}
-	return metaspace{
-		mark:    settings.Replacement,
-		prepend: settings.AddPrefixSpace && settings.PrependScheme == "always",
-		splits:  settings.Split,
-	}, nil
+	prepend := scheme == "always" && flag(c, "add_prefix_space", true) // the older form of the scheme
+	return metaspace{mark, prepend, flag(c, "split", true)}, nil
 }
 
 func (m metaspace) split(text string, word func(string)) {

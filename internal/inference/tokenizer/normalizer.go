@@ -10,65 +10,44 @@ import (
 // A normalizer rewrites text before it is split into words.
 type normalizer func(text string) string
 
-func newNormalizer(c *component) (normalizer, error) {
-	switch {
-	case c == nil:
+func newNormalizer(c component) (normalizer, error) {
+	switch kind(c) {
+	case absent:
 		return func(text string) string { return text }, nil
-	case c.is("BertNormalizer"):
-		return newBertNormalizer(c)
-	case c.is("Precompiled"):
+	case "BertNormalizer":
+		return newBertNormalizer(c), nil
+	case "Precompiled":
 		return newCharsmap(c)
-	case c.is("NFC"):
+	case "NFC":
 		return composeNFC, nil
-	case c.is("Strip"):
-		return newStrip(c)
-	case c.is("Replace"):
-		return newReplace(c)
-	case c.is("Sequence"):
-		return newNormalizerSequence(c)
+	case "Strip":
+		return newStrip(c.Get("strip_left").Bool(), c.Get("strip_right").Bool()), nil
+	case "Replace":
+		content := c.Get("content").Str
+		pattern, err := regexp.Compile(cmp.Or(c.Get("pattern.Regex").Str, regexp.QuoteMeta(c.Get("pattern.String").Str)))
+		return func(text string) string { return pattern.ReplaceAllLiteralString(text, content) }, err
+	case "Sequence":
+		return newNormalizerSequence(c.Get("normalizers").Array())
 	}
-	return nil, c.unsupported()
+	return nil, unsupportedKind(c)
 }
 
-func newStrip(c *component) (normalizer, error) {
-	var settings struct {
-		Left  bool `json:"strip_left"`
-		Right bool `json:"strip_right"`
-	}
+func newStrip(left, right bool) normalizer {
 	return func(text string) string {
-		if settings.Left {
+		if left {
 			text = strings.TrimLeftFunc(text, unicode.IsSpace)
 		}
-		if settings.Right {
+		if right {
 			text = strings.TrimRightFunc(text, unicode.IsSpace)
 		}
 		return text
-	}, c.into(&settings)
+	}
 }
 
-func newReplace(c *component) (normalizer, error) {
-	var settings struct {
-		Pattern struct{ Regex, String string }
-		Content string
-	}
-	if err := c.into(&settings); err != nil {
-		return nil, err
-	}
-	pattern, err := regexp.Compile(cmp.Or(settings.Pattern.Regex, regexp.QuoteMeta(settings.Pattern.String)))
-	return func(text string) string { return pattern.ReplaceAllLiteralString(text, settings.Content) }, err
-}
-
-func newNormalizerSequence(c *component) (normalizer, error) {
-	var settings struct {
-		Steps []*component `json:"normalizers"`
-	}
-	err := c.into(&settings)
-	if err != nil {
-		return nil, err
-	}
-	steps := make([]normalizer, len(settings.Steps))
-	for i, step := range settings.Steps {
-		if steps[i], err = newNormalizer(step); err != nil {
+func newNormalizerSequence(components []component) (_ normalizer, err error) {
+	steps := make([]normalizer, len(components))
+	for i, c := range components {
+		if steps[i], err = newNormalizer(c); err != nil {
 			return nil, err
 		}
 	}

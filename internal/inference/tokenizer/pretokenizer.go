@@ -1,34 +1,53 @@
 package tokenizer
 
 import (
+	"cmp"
 	"strings"
-	"unicode/utf8"
 )
 
 // A preTokenizer reports the non-empty words of a non-empty text, in order.
 type preTokenizer func(text string, word func(string))
 
-func newPreTokenizer(c *component) (preTokenizer, error) {
-	switch {
-	case c == nil:
+func newPreTokenizer(c component) (preTokenizer, error) {
+	switch kind(c) {
+	case absent:
 		return keepWhole, nil
-	case c.is("BertPreTokenizer"):
-		return splitBert, nil
-	case c.is("WhitespaceSplit"):
+	case "BertPreTokenizer":
+		return chain(splitAtSpace, isolate(isPunctuation)), nil
+	case "WhitespaceSplit":
 		return splitAtSpace, nil
-	case c.is("ByteLevel"):
-		return newByteLevelSplitter(c)
-	case c.is("Split"):
+	case "ByteLevel":
+		return newByteLevelSplitter(c), nil
+	case "Split":
 		return newPatternSplitter(c)
-	case c.is("Digits"):
-		return newDigitSplitter(c)
-	case c.is("Metaspace"):
+	case "Digits":
+		if !c.Get("individual_digits").Bool() {
+			return nil, unsupported("Digits without individual_digits")
+		}
+		return isolate(isDigit), nil
+	case "Metaspace":
 		m, err := newMetaspace(c)
 		return m.split, err
-	case c.is("Sequence"):
-		return newPreTokenizerSequence(c)
+	case "Sequence":
+		all := keepWhole
+		for _, step := range c.Get("pretokenizers").Array() {
+			next, err := newPreTokenizer(step)
+			if err != nil {
+				return nil, err
+			}
+			all = chain(all, next)
+		}
+		return all, nil
 	}
-	return nil, c.unsupported()
+	return nil, unsupportedKind(c)
+}
+
+// endsInByteLevel reports whether the words of c are spelled in bytes.
+func endsInByteLevel(c component) bool {
+	if steps := c.Get("pretokenizers").Array(); kind(c) == "Sequence" && len(steps) > 0 {
+		return endsInByteLevel(steps[len(steps)-1])
+	}
+	return kind(c) == "ByteLevel"
 }
 
 func keepWhole(text string, word func(string)) { word(text) }
@@ -39,59 +58,30 @@ func splitAtSpace(text string, word func(string)) {
 	}
 }
 
-// newDigitSplitter makes each digit a word.
-func newDigitSplitter(c *component) (preTokenizer, error) {
-	var settings struct {
-		Individual bool `json:"individual_digits"`
+// chain has the second split each word of the first.
+func chain(first, second preTokenizer) preTokenizer {
+	return func(text string, word func(string)) {
+		first(text, func(part string) { second(part, word) })
 	}
-	if err := c.into(&settings); err != nil {
-		return nil, err
-	}
-	if !settings.Individual {
-		return nil, unsupported("Digits without individual_digits")
-	}
+}
+
+// splitBy takes one word after another off the start of a text.
+func splitBy(firstLength func(text string) int) preTokenizer {
 	return func(text string, word func(string)) {
 		for text != "" {
-			n := strings.IndexFunc(text, isDigit)
-			if n < 0 {
-				n = len(text)
-			} else if n == 0 {
-				_, n = utf8.DecodeRuneInString(text)
-			}
+			n := firstLength(text)
 			word(text[:n])
 			text = text[n:]
 		}
-	}, nil
-}
-
-type preTokenizerSequence struct {
-	Steps []*component `json:"pretokenizers"`
-}
-
-// endsInByteLevel reports whether the words of c are spelled in bytes.
-func endsInByteLevel(c *component) bool {
-	var sequence preTokenizerSequence
-	if c.is("Sequence") && c.into(&sequence) == nil && len(sequence.Steps) > 0 {
-		return endsInByteLevel(sequence.Steps[len(sequence.Steps)-1])
 	}
-	return c.is("ByteLevel")
 }
 
-func newPreTokenizerSequence(c *component) (preTokenizer, error) {
-	var settings preTokenizerSequence
-	if err := c.into(&settings); err != nil {
-		return nil, err
-	}
-	chain := preTokenizer(keepWhole)
-	for _, step := range settings.Steps {
-		next, err := newPreTokenizer(step)
-		if err != nil {
-			return nil, err
+// isolate makes a word of each character of a class.
+func isolate(alone func(rune) bool) preTokenizer {
+	return splitBy(func(text string) int {
+		if n := strings.IndexFunc(text, alone); n >= 0 {
+			return cmp.Or(n, runeLength(text, 1))
 		}
-		earlier := chain
-		chain = func(text string, word func(string)) {
-			earlier(text, func(part string) { next(part, word) })
-		}
-	}
-	return chain, nil
+		return len(text)
+	})
 }

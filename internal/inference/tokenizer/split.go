@@ -17,29 +17,16 @@ var digitsOfPattern = map[string]int{
 	splitBefore + `\p{N}{1,3}` + splitAfter: 3,
 }
 
-func newPatternSplitter(c *component) (preTokenizer, error) {
-	var settings struct {
-		Pattern  struct{ Regex, String string }
-		Behavior string
-		Invert   bool
-	}
-	if err := c.into(&settings); err != nil {
-		return nil, err
-	}
-	digits, known := digitsOfPattern[settings.Pattern.Regex]
+func newPatternSplitter(c component) (preTokenizer, error) {
+	pattern := c.Get("pattern.Regex").Str
+	digits, known := digitsOfPattern[pattern]
 	if !known {
-		return nil, unsupported(fmt.Sprintf("Split at %#q", settings.Pattern.Regex+settings.Pattern.String))
+		return nil, unsupported(fmt.Sprintf("Split at %#q", pattern+c.Get("pattern.String").Str))
 	}
-	if settings.Behavior != "Isolated" || settings.Invert {
+	if c.Get("behavior").Str != "Isolated" || c.Get("invert").Bool() {
 		return nil, unsupported("Split that does not isolate its matches")
 	}
-	return func(text string, word func(string)) {
-		for text != "" {
-			n := firstMatchLength(text, digits)
-			word(text[:n])
-			text = text[n:]
-		}
-	}, nil
+	return splitBy(func(text string) int { return firstMatchLength(text, digits) }), nil
 }
 
 // firstMatchLength matches the patterns above, whose look-ahead Go's regexp lacks.
@@ -68,11 +55,7 @@ func firstMatchLength(text string, digits int) int {
 	if lineEnd := strings.LastIndexAny(text[:end], "\r\n"); lineEnd >= 0 {
 		return lineEnd + 1
 	}
-	// The last of several spaces is left for the word that follows.
-	if _, last := utf8.DecodeLastRuneInString(text[:end]); size < end && end < len(text) {
-		return end - last
-	}
-	return end
+	return leaveLastSpace(text, end)
 }
 
 // runeLength is the length of text's first n characters.

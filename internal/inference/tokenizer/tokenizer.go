@@ -78,12 +78,6 @@ func (t *Tokenizer) Decode(ids []int64) string {
 	return t.decode(tokens)
 }
 
-// ID returns the id of a token, spelled as in the vocabulary.
-func (t *Tokenizer) ID(token string) (int64, bool) {
-	id, ok := t.ids[token]
-	return id, ok
-}
-
 // Unknown returns the id that stands for text the vocabulary lacks. It reports
 // false for byte-level BPE, which has none.
 func (t *Tokenizer) Unknown() (int64, bool) {

@@ -56,6 +56,7 @@ func TestLoadRefuses(t *testing.T) {
 		{`"model": 7`, "not a tokenizer.json"},
 		{`"model": {"type": "WordLevel"}`, `model: type "WordLevel" is not supported`},
 		{`"model": {"type": "WordPiece", "unk_token": "?", "vocab": {}}`, "unk_token"},
+		{`"model": {"type": "WordPiece", "unk_token": "?", "vocab": {"?": "one"}}`, `"?" has no id`},
 		{`"model": {"type": "Unigram", "unk_id": 1, "vocab": [["a", 0]]}`, "unk_id"},
 		{`"model": {"type": "Unigram", "unk_id": 0, "vocab": [["a"]]}`, "entry 0"},
 		{`"model": {"type": "Unigram", "byte_fallback": true}`, "byte_fallback"},
@@ -111,11 +112,8 @@ func TestRealModels(t *testing.T) {
 	}{{miniLM, "[SEP]", 102, 100, true}, {bart, "<mask>", 50264, 0, false}, {t5, "<extra_id_0>", 32099, 2, true}} {
 		tokenizer := load(t, c.name)
 		t.Run(c.name+" lookups", func(t *testing.T) {
-			if id, ok := tokenizer.ID(c.token); !ok || id != c.id {
-				t.Errorf("ID(%q) = %d, %t", c.token, id, ok)
-			}
-			if id, ok := tokenizer.ID("no such token"); ok {
-				t.Errorf("found a missing token at %d", id)
+			if got := tokenizer.EncodePlain(c.token); !slices.Equal(got, []int64{c.id}) {
+				t.Errorf("EncodePlain(%q) = %v", c.token, got)
 			}
 			if id, ok := tokenizer.Unknown(); ok != c.hasUnknown || id != c.unknown {
 				t.Errorf("Unknown() = %d, %t", id, ok)

@@ -43,3 +43,11 @@ func (t *trie[V]) prefixes(text string) iter.Seq2[int, V] {
 		}
 	}
 }
+
+// longest is the last of the prefixes. Its length is 0 if there is none.
+func (t *trie[V]) longest(text string) (length int, value V) {
+	for n, candidate := range t.prefixes(text) {
+		length, value = n, candidate
+	}
+	return length, value
+}

@@ -1,7 +1,6 @@
 package tokenizer
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -26,33 +25,25 @@ type piece struct {
 	score float64
 }
 
-func newUnigram(c *component) (model, vocabulary, error) {
-	var settings struct {
-		Vocab        [][2]json.RawMessage `json:"vocab"`
-		UnknownID    *int64               `json:"unk_id"`
-		ByteFallback bool                 `json:"byte_fallback"`
+func newUnigram(c component) (model, error) {
+	if c.Get("byte_fallback").Bool() {
+		return nil, unsupported("Unigram with byte_fallback")
 	}
-	switch err := c.into(&settings); {
-	case err != nil:
-		return nil, vocabulary{}, err
-	case settings.ByteFallback:
-		return nil, vocabulary{}, unsupported("Unigram with byte_fallback")
-	case settings.UnknownID == nil || *settings.UnknownID < 0 || *settings.UnknownID >= int64(len(settings.Vocab)):
-		return nil, vocabulary{}, errors.New("unk_id is not in the vocabulary")
+	unknownID, err := strconv.ParseInt(c.Get("unk_id").Raw, 10, 64)
+	if err != nil || unknownID < 0 || unknownID >= c.Get("vocab.#").Int() {
+		return nil, errors.New("unk_id is not in the vocabulary")
 	}
-	m, v, lowest := new(unigram), newVocabulary(nil), math.Inf(1)
-	for id, entry := range settings.Vocab {
-		var token string
-		score, err := parseScore(string(entry[1]))
-		if err = errors.Join(err, json.Unmarshal(entry[0], &token)); err != nil {
-			return nil, vocabulary{}, fmt.Errorf("vocabulary entry %d: %w", id, err)
+	m, lowest := new(unigram), math.Inf(1)
+	for id, entry := range c.Get("vocab").ForEach {
+		score, err := parseScore(entry.Get("1").Raw)
+		if err != nil {
+			return nil, fmt.Errorf("vocabulary entry %d: %w", id.Int(), err)
 		}
-		m.pieces.insert(token, piece{int64(id), score})
-		v.add(token, int64(id))
+		m.pieces.insert(entry.Get("0").Str, piece{id.Int(), score})
 		lowest = min(lowest, score)
 	}
-	m.unknownPiece = piece{*settings.UnknownID, lowest - unknownPenalty}
-	return m, v, nil
+	m.unknownPiece = piece{unknownID, lowest - unknownPenalty}
+	return m, nil
 }
 
 // parseScore rounds as Hugging Face's JSON reader does: first the digits, then

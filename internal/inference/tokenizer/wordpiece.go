@@ -14,28 +14,20 @@ type wordPiece struct {
 	maxChars          int
 }
 
-func newWordPiece(c *component) (model, vocabulary, error) {
-	var settings struct {
-		Vocab    map[string]int64 `json:"vocab"`
-		Unknown  string           `json:"unk_token"`
-		Prefix   string           `json:"continuing_subword_prefix"`
-		MaxChars int              `json:"max_input_chars_per_word"`
-	}
-	if err := c.into(&settings); err != nil {
-		return nil, vocabulary{}, err
-	}
-	unknownID, ok := settings.Vocab[settings.Unknown]
+func newWordPiece(c component, ids map[string]int64) (model, error) {
+	unknown, prefix := c.Get("unk_token").Str, c.Get("continuing_subword_prefix").Str
+	unknownID, ok := ids[unknown]
 	if !ok {
-		return nil, vocabulary{}, fmt.Errorf("unk_token %q is not in the vocabulary", settings.Unknown)
+		return nil, fmt.Errorf("unk_token %q is not in the vocabulary", unknown)
 	}
-	m := &wordPiece{unknownID: unknownID, maxChars: settings.MaxChars}
-	for token, id := range settings.Vocab {
+	m := &wordPiece{unknownID: unknownID, maxChars: int(c.Get("max_input_chars_per_word").Int())}
+	for token, id := range ids {
 		m.first.insert(token, id)
-		if rest, ok := strings.CutPrefix(token, settings.Prefix); ok {
+		if rest, ok := strings.CutPrefix(token, prefix); ok {
 			m.continuing.insert(rest, id)
 		}
 	}
-	return m, newVocabulary(settings.Vocab), nil
+	return m, nil
 }
 
 func (m *wordPiece) unknown() (int64, bool) { return m.unknownID, true }
@@ -46,10 +38,7 @@ func (m *wordPiece) appendIDs(ids []int64, word string) []int64 {
 	}
 	start := len(ids)
 	for pieces := &m.first; word != ""; pieces = &m.continuing {
-		length, id := 0, int64(0)
-		for n, candidate := range pieces.prefixes(word) {
-			length, id = n, candidate
-		}
+		length, id := pieces.longest(word)
 		if length == 0 {
 			return append(ids[:start], m.unknownID)
 		}
