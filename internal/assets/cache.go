@@ -33,12 +33,16 @@ func DefaultDir() (string, error) {
 	return filepath.Join(dir, "idiolect"), nil
 }
 
+// marker is the file that says that an asset's folder is whole.
+const marker = ".complete"
+
+func (c Cache) has(name string) bool { return exists(filepath.Join(c.Dir, name, marker)) }
+
 // ensure returns the folder of the named asset, calling fill unless an earlier call completed.
 // An interrupted fill leaves its files for the next one to continue from.
 func (c Cache) ensure(ctx context.Context, name string, fill func(dir string) error) (string, error) {
 	dir := filepath.Join(c.Dir, name)
-	marker := filepath.Join(dir, ".complete")
-	if exists(marker) {
+	if c.has(name) {
 		return dir, nil
 	}
 	if c.Offline {
@@ -52,13 +56,13 @@ func (c Cache) ensure(ctx context.Context, name string, fill func(dir string) er
 		return "", err
 	}
 	defer func() { _ = lock.Unlock() }()
-	if exists(marker) {
+	if c.has(name) {
 		return dir, nil
 	}
 	if err := fill(dir); err != nil {
 		return "", err
 	}
-	return dir, os.WriteFile(marker, nil, 0o644)
+	return dir, os.WriteFile(filepath.Join(dir, marker), nil, 0o644)
 }
 
 func (c Cache) say(format string, args ...any) {

@@ -38,17 +38,11 @@ func (c Cache) Graph(ctx context.Context, name, variant string, formats []Format
 		if err != nil {
 			return "", cannotFetch(name, err)
 		}
-		at = slices.IndexFunc(formats, func(f Format) bool { return f.among(files) })
+		at = firstPublished(formats, files)
 	}
 	if at >= 0 && formats[at] != Safetensors {
 		return c.Model(ctx, name, formats[at])
 	}
-	return c.converted(ctx, name, variant, convert)
-}
-
-func (c Cache) has(folder string) bool { return exists(filepath.Join(c.Dir, folder, ".complete")) }
-
-func (c Cache) converted(ctx context.Context, name, variant string, convert Converter) (string, error) {
 	return c.ensure(ctx, convertedFolder(name, variant), func(dir string) error {
 		source, err := c.Model(ctx, name, Safetensors)
 		if err != nil {

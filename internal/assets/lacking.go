@@ -36,11 +36,9 @@ func (c Cache) LackingModel(ctx context.Context, name string, formats ...Format)
 	}
 	lacking := Download{Name: name}
 	_, files, _ := listRepository(ctx, name)
-	if i := slices.IndexFunc(formats, func(f Format) bool { return f.among(files) }); i >= 0 {
-		for _, file := range files {
-			if formats[i].weights(file.Path) || describes(file.Path) {
-				lacking.Bytes += file.Size
-			}
+	if i := firstPublished(formats, files); i >= 0 {
+		for _, file := range formats[i].needed(files) {
+			lacking.Bytes += file.Size
 		}
 	}
 	return []Download{lacking}

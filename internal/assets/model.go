@@ -35,15 +35,19 @@ func (f Format) weights(file string) bool {
 	return f == Safetensors && path.Dir(file) == "." && path.Ext(file) == ".safetensors" && !strings.HasPrefix(file, "consolidated")
 }
 
-// among reports whether a repository has weights in this format.
-func (f Format) among(files []hubFile) bool {
-	return slices.ContainsFunc(files, func(file hubFile) bool { return f.weights(file.Path) })
+// firstPublished is the place of the first of some formats that a repository has weights in, or -1.
+func firstPublished(formats []Format, files []hubFile) int {
+	return slices.IndexFunc(formats, func(f Format) bool {
+		return slices.ContainsFunc(files, func(file hubFile) bool { return f.weights(file.Path) })
+	})
 }
 
-// describes reports whether a repository's file is configuration or vocabulary.
-func describes(file string) bool {
-	return file == "1_Pooling/config.json" ||
-		path.Dir(file) == "." && slices.Contains([]string{".json", ".txt", ".model", ".jinja"}, path.Ext(file))
+// needed keeps a repository's weights in this format, its configuration and its vocabulary.
+func (f Format) needed(files []hubFile) []hubFile {
+	return slices.DeleteFunc(files, func(file hubFile) bool {
+		describes := path.Dir(file.Path) == "." && slices.Contains([]string{".json", ".txt", ".model", ".jinja"}, path.Ext(file.Path))
+		return !describes && file.Path != "1_Pooling/config.json" && !f.weights(file.Path)
+	})
 }
 
 // Folder reports whether a model's name is a folder of the user's, and gives its absolute path.
@@ -86,16 +90,13 @@ func (c Cache) fetchModel(ctx context.Context, name string, format Format, dir s
 	if err != nil {
 		return err
 	}
-	if format != Vocabulary && !format.among(files) {
-		return fmt.Errorf("it has no %s weights, so choose a model that has", format)
-	}
 	if format != Vocabulary {
+		if firstPublished([]Format{format}, files) < 0 {
+			return fmt.Errorf("it has no %s weights, so choose a model that has", format)
+		}
 		c.say("Fetching %s", name)
 	}
-	for _, file := range files {
-		if !format.weights(file.Path) && !describes(file.Path) {
-			continue
-		}
+	for _, file := range format.needed(files) {
 		target := filepath.Join(dir, filepath.FromSlash(file.Path))
 		if file.Path == quantizedFile {
 			target = filepath.Join(dir, filepath.FromSlash(graphFile))

@@ -93,8 +93,5 @@ func extract(archive, pattern, target string) error {
 	if err != nil {
 		return err
 	}
-	if err := renameio.WriteFile(target, data, 0o644); err != nil {
-		return err
-	}
-	return os.Chmod(target, 0o755)
+	return renameio.WriteFile(target, data, 0o755, renameio.IgnoreUmask())
 }

@@ -1,11 +1,12 @@
 package assets
 
 import (
+	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
 // PythonArguments unpacks the package in an embedded folder named python, and returns the arguments with which an interpreter runs it.
@@ -22,53 +23,19 @@ func PythonArguments(embedded fs.FS, name, dir string) ([]string, error) {
 }
 
 // unpack writes the package under dir and returns the folder to import it from. That folder is
-// named by its content and appears whole, so that several processes and versions can share dir.
+// named by its content, so that several processes and versions can share dir.
 func unpack(embedded fs.FS, dir string) (string, error) {
 	source, err := fs.Sub(embedded, "python")
 	if err != nil {
 		return "", err
 	}
-	sum, err := contentHash(source)
-	if err != nil {
-		return "", err
-	}
-	target, err := filepath.Abs(filepath.Join(dir, sum))
-	if err != nil {
-		return "", err
-	}
-	if exists(target) {
-		return target, nil
-	}
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return "", err
-	}
-	partial, err := os.MkdirTemp(dir, ".unpack-")
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.RemoveAll(partial) }()
-	if err := os.CopyFS(partial, source); err != nil {
-		return "", err
-	}
-	if err := os.Rename(partial, target); err != nil && !exists(target) {
-		return "", err
-	}
-	return target, nil
-}
-
-func contentHash(source fs.FS) (string, error) {
-	names, err := fs.Glob(source, "*/*.py")
-	if err != nil {
-		return "", err
-	}
-	var all []byte
+	sum := sha256.New()
+	names, _ := fs.Glob(source, "*/*.py") // neither of these fails on embedded files
 	for _, name := range names {
-		data, err := fs.ReadFile(source, name)
-		if err != nil {
-			return "", err
-		}
-		all = fmt.Appendf(all, "%s %d\n%s", name, len(data), data)
+		data, _ := fs.ReadFile(source, name)
+		_, _ = fmt.Fprintf(sum, "%s %d\n%s", name, len(data), data)
 	}
-	sum := sha256.Sum256(all)
-	return fmt.Sprintf("%x", sum[:8]), nil
+	return Cache{Dir: dir}.ensure(context.Background(), fmt.Sprintf("%.6x", sum.Sum(nil)), func(folder string) error {
+		return errors.Join(os.RemoveAll(folder), os.CopyFS(folder, source)) // which would not overwrite an interrupted copy
+	})
 }

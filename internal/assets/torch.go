@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
-	"strings"
 )
 
 // torchIndex is where PyTorch's makers publish the builds that pip does not find by itself. Tests serve their own.
@@ -41,12 +40,9 @@ func fittingBuild(ctx context.Context) build {
 		return appleBuild
 	}
 	listed, err := exec.CommandContext(ctx, "nvidia-smi", "--query-gpu=compute_cap,driver_version", "--format=csv,noheader").Output()
-	if err != nil {
-		return cpuBuild
-	}
 	var capability float64
 	var driver int
-	if _, err := fmt.Fscanf(strings.NewReader(string(listed)), "%g, %d", &capability, &driver); err != nil {
+	if _, unread := fmt.Sscanf(string(listed), "%g, %d", &capability, &driver); err != nil || unread != nil {
 		return cpuBuild
 	}
 	if driver < leastDriver && capability >= blackwell {
