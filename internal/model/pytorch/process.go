@@ -48,7 +48,7 @@ func (t Trainer) call(ctx context.Context, answer string, out any, report func(P
 		return err
 	}
 	cmd := exec.CommandContext(ctx, t.Python, slices.Concat(start, []string{"--supervised"}, args)...)
-	cmd.Env = append(append(cmd.Env, tuning...), os.Environ()...)
+	cmd.Env = slices.Concat(tuning, os.Environ())
 	var stderr tail
 	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()

@@ -3,6 +3,7 @@
 package pytorch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"time"
 )
 
 // jobFormat is the version of the job file. job.py refuses any other.
@@ -104,8 +104,8 @@ type Job struct {
 	WorkDir string `json:"work_dir"`
 	// OutDir receives the checkpoint.
 	OutDir string `json:"out_dir"`
-	// SaveEvery is the time between saves of the resume state. Zero is one minute.
-	SaveEvery time.Duration `json:"-"`
+	// SaveSeconds is the time between saves of the resume state. Zero is one minute.
+	SaveSeconds float64 `json:"save_seconds,omitempty"`
 }
 
 // Progress is a report from a running job. One with a Message is worth logging; the rest mark steps.
@@ -136,11 +136,8 @@ type Result struct {
 // Device reports what want (auto, cuda, mps or cpu) selects on this machine. It fails if that device,
 // the interpreter or one of its libraries is missing.
 func (t Trainer) Device(ctx context.Context, want string) (Device, error) {
-	if want == "" {
-		want = "auto"
-	}
 	var device Device
-	err := t.call(ctx, "device", &device, nil, "--probe="+want)
+	err := t.call(ctx, "device", &device, nil, "--probe="+cmp.Or(want, "auto"))
 	return device, err
 }
 
@@ -194,10 +191,9 @@ func writeJob(job Job) (string, error) {
 		return "", errors.New("it names no work folder")
 	}
 	data, err := json.Marshal(struct {
-		Format      int     `json:"format"`
-		SaveSeconds float64 `json:"save_seconds,omitempty"`
+		Format int `json:"format"`
 		Job
-	}{jobFormat, job.SaveEvery.Seconds(), job})
+	}{jobFormat, job})
 	if err != nil {
 		return "", err
 	}

@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/testkit"
@@ -38,7 +37,7 @@ func TestMain(m *testing.M) {
 	var task parentTask
 	err := json.Unmarshal([]byte(spec), &task)
 	if err == nil {
-		task.Job.SaveEvery = time.Nanosecond
+		task.Job.SaveSeconds = 1e-9
 		_, err = task.Trainer.Run(context.Background(), task.Job, func(p pytorch.Progress) { fmt.Println(p.Step) })
 	}
 	fmt.Fprintln(os.Stderr, "the job ended before the kill:", err)

@@ -57,16 +57,7 @@ def main() -> int:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     try:
         require_libraries(LIBRARIES)
-        if args.convert:
-            convert(*args.convert)
-        elif args.merge:
-            merge(*args.merge)
-        elif args.check:
-            check(*args.check)
-        elif args.job is None:
-            probe(args.probe)
-        else:
-            run(job.load(args.job))
+        act(args)
     except stop.Stopped:
         return stop.EXIT_STATUS
     except Exception as error:
@@ -91,34 +82,32 @@ def require_libraries(names: tuple[str, ...]) -> None:
 # The imports below take seconds, so they wait until a stop request can be heard and the job is valid.
 
 
-def probe(want: str) -> None:
-    from .device import choose
+def act(args: argparse.Namespace) -> None:
+    if args.job:
+        run(job.load(args.job))
+    elif args.convert:
+        from .convert import convert
 
-    events.emit("device", **asdict(choose(want)))
+        base, out, head, layers, precision = args.convert
+        convert(Path(base), Path(out), head, int(layers), precision)
+        events.emit("converted")
+    elif args.merge:
+        require_libraries(("gguf",))
+        from .merge import merge
 
+        base, adapter, style, out = args.merge
+        merge(Path(base), Path(adapter), style, Path(out))
+        events.emit("merged")
+    elif args.check:
+        require_libraries(("onnxruntime", "accelerate", "peft"))
+        from .check import check
 
-def check(want: str, folder: str) -> None:
-    require_libraries(("onnxruntime", "accelerate", "peft"))
-    from .check import check
-    from .device import choose
+        want, folder = args.check
+        events.emit("checked", findings=[asdict(finding) for finding in check(want, Path(folder))])
+    else:
+        from .device import choose
 
-    findings = check(choose(want), Path(folder))
-    events.emit("checked", findings=[asdict(finding) for finding in findings])
-
-
-def convert(base: str, out: str, head: str, layers: str, precision: str) -> None:
-    from .convert import convert
-
-    convert(Path(base), Path(out), head, int(layers), precision)
-    events.emit("converted")
-
-
-def merge(base: str, adapter: str, style: str, out: str) -> None:
-    require_libraries(("gguf",))
-    from .merge import merge
-
-    merge(Path(base), Path(adapter), style, Path(out))
-    events.emit("merged")
+        events.emit("device", **asdict(choose(args.probe)))
 
 
 def run(task: job.Job) -> None:

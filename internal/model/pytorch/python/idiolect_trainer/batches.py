@@ -4,7 +4,7 @@ import random
 import statistics
 from array import array
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import torch
 
@@ -28,12 +28,7 @@ class Example(NamedTuple):
         return max(len(self.source), len(self.labels))
 
 
-class Examples(Protocol):
-    """A list, or a spool."""
-
-    def __len__(self) -> int: ...
-    def __getitem__(self, index: int, /) -> Example: ...
-    def __iter__(self) -> Iterator[Example]: ...
+Examples = Sequence[Example]  # a list, or a spool
 
 
 def widths_of(examples: Examples) -> Sequence[int]:

@@ -17,7 +17,7 @@ import torch
 import transformers
 
 from . import events, folders, standin, stop
-from .device import Device
+from .device import Device, choose
 from .events import TrainerError
 from .job import FORMAT, Pair
 
@@ -47,8 +47,9 @@ class Run:
     result: dict[str, Any]  # empty if it was stopped
 
 
-def check(device: Device, folder: Path) -> list[Finding]:
+def check(want: str, folder: Path) -> list[Finding]:
     """On a GPU the models have the shapes of bart-base and the default base. On a CPU they are small."""
+    device = choose(want)
     full_size = device.kind != "cpu"
     pairs = standin.pairs(VALIDATION + (8192 if full_size else 512))
     validation, training = pairs[:VALIDATION], pairs[VALIDATION:]
@@ -147,11 +148,8 @@ def _learning(run: Run, pace: str) -> Finding:
 
 
 def _resuming(whole: Run, stopped: Run, resumed: Run) -> Finding:
-    at, loss, unbroken = (
-        len(stopped.losses),
-        resumed.result["validation_loss"],
-        whole.result["validation_loss"],
-    )
+    at = len(stopped.losses)
+    loss, unbroken = resumed.result["validation_loss"], whole.result["validation_loss"]
     state = (
         f"stopped at step {at} and resumed at {resumed.result['resumed_at']}, "
         f"it ends at a loss of {loss:.3f}, against {unbroken:.3f} unbroken"

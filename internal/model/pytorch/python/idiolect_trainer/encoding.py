@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from tokenizers import Tokenizer
@@ -28,10 +28,21 @@ class Encoder:
         self, pairs: Iterable[Pair], held_out: Iterable[Pair], encode: Encode, limit: int
     ) -> tuple[Spool, list[Example], int]:
         """Those to train on, those to validate on, and how many pairs were skipped."""
-        examples = Spool(self.job.work_dir)
-        validation: list[Example] = []
-        skipped = self._encode(pairs, encode, limit, random.Random(self.job.seed), examples.append)
-        self._encode(held_out, encode, limit, None, validation.append)
+
+        def usable(pairs: Iterable[Pair], rng: random.Random | None, out: Counter[str]) -> Iterator[Example]:
+            for number, pair in enumerate(pairs, 1):
+                if number % 10_000 == 0:  # a job that is silent for long counts as hung
+                    events.progress("load")
+                if (fitted := self.vocabulary.fit(pair, rng)) is None:
+                    out["blank or with letters outside the model's vocabulary"] += 1
+                elif (example := encode(pair, fitted)).width > limit:
+                    out[f"longer than {limit} tokens"] += 1
+                else:
+                    yield example
+
+        skipped: Counter[str] = Counter()
+        examples = Spool(self.job.work_dir, usable(pairs, random.Random(self.job.seed), skipped))
+        validation = list(usable(held_out, None, Counter()))
         reasons = ", ".join(f"{count} {reason}" for reason, count in skipped.items())
         if not examples:
             raise TrainerError(f"no pair can be trained on ({reasons}): check the data and train.base")
@@ -47,27 +58,6 @@ class Encoder:
             "spaces_chinese": self.vocabulary.spaces_chinese,
             "prefixes": self.prefixes,
         }
-
-    def _encode(
-        self,
-        pairs: Iterable[Pair],
-        encode: Encode,
-        limit: int,
-        rng: random.Random | None,
-        keep: Callable[[Example], None],
-    ) -> Counter[str]:
-        """Returns how many pairs it has skipped, by reason."""
-        skipped: Counter[str] = Counter()
-        for number, pair in enumerate(pairs, 1):
-            if number % 10_000 == 0:  # a job that is silent for long counts as hung
-                events.progress("load")
-            if (fitted := self.vocabulary.fit(pair, rng)) is None:
-                skipped["blank or with letters outside the model's vocabulary"] += 1
-            elif (example := encode(pair, fitted)).width > limit:
-                skipped[f"longer than {limit} tokens"] += 1
-            else:
-                keep(example)
-        return skipped
 
 
 def _prefixes(tokenizer: Tokenizer, pairs: Iterable[Pair]) -> dict[str, list[int]]:

@@ -20,6 +20,7 @@ OPSET = 17
 Axes = dict[str, dict[int, str]]
 
 SOURCE = {0: "sentences", 1: "source"}
+TEXT = {"input_ids": SOURCE, "attention_mask": SOURCE}
 
 
 def generator(network: Seq2Seq, shortlist: list[int], folder: Path, precision: str) -> None:
@@ -35,32 +36,19 @@ def generator(network: Seq2Seq, shortlist: list[int], folder: Path, precision: s
         return [*head.best(states, extra, top[0]), *present]
 
     # The sample sizes differ from one another and from 1, so that tracing mistakes none for a constant.
-    source = torch.ones(2, 5, dtype=torch.int64)
+    source = _ones(2, 5)
     cross = caches("cross", "sentences", "source")
-    _write(
-        folder / "encoder.onnx",
-        _Graph(network.model, network.encode),
-        [source, source.clone()],
-        {"input_ids": SOURCE, "attention_mask": SOURCE},
-        cross,
-        precision,
-    )
+    encoding = _Graph(network.model, network.encode, TEXT, cross)
+    encoding.write(folder / "encoder.onnx", [source, source.clone()], precision)
 
-    tokens = torch.ones(4, 3, dtype=torch.int64)
-    extra = torch.ones(2, 9, dtype=torch.int64)
-    past = [torch.zeros(4, network.heads, 7, network.head_size) for _ in cross]
+    inputs = {"input_ids": {0: "rows", 1: "tokens"}, "attention_mask": SOURCE, "top": {}}
+    inputs |= {"extra_ids": {0: "sentences", 1: "extra"}} | cross | caches("past", "rows", "past")
     best = {0: "rows", 1: "tokens", 2: "best"}
-    _write(
-        folder / "decoder.onnx",
-        _Graph(torch.nn.ModuleList([network.model, head]), step),
-        [tokens, source, torch.tensor([6]), extra, *network.encode(source, source), *past],
-        {"input_ids": {0: "rows", 1: "tokens"}, "attention_mask": SOURCE, "top": {}}
-        | {"extra_ids": {0: "sentences", 1: "extra"}}
-        | cross
-        | caches("past", "rows", "past"),
-        {"log_probs": best, "token_ids": best} | caches("present", "rows", "present"),
-        precision,
-    )
+    outputs = {"log_probs": best, "token_ids": best} | caches("present", "rows", "present")
+    past = [torch.zeros(4, network.heads, 7, network.head_size) for _ in cross]
+    sample = [_ones(4, 3), source, torch.tensor([6]), _ones(2, 9), *network.encode(source, source), *past]
+    decoding = _Graph(torch.nn.ModuleList([network.model, head]), step, inputs, outputs)
+    decoding.write(folder / "decoder.onnx", sample, precision)
 
 
 def classifier(model: Any, folder: Path, precision: str) -> None:
@@ -69,15 +57,8 @@ def classifier(model: Any, folder: Path, precision: str) -> None:
         logits = model(input_ids=tokens, attention_mask=padding_bias(mask)).logits
         return [torch.softmax(logits, dim=-1)[:, 1]]
 
-    source = torch.ones(2, 5, dtype=torch.int64)
-    _write(
-        folder / "classifier.onnx",
-        _Graph(model, probability),
-        [source, source.clone()],
-        {"input_ids": SOURCE, "attention_mask": SOURCE},
-        {"probability": {0: "sentences"}},
-        precision,
-    )
+    graph = _Graph(model, probability, TEXT, {"probability": {0: "sentences"}})
+    graph.write(folder / "classifier.onnx", [_ones(2, 5), _ones(2, 5)], precision)
 
 
 def encoder(model: Any, path: Path, head: str, precision: str) -> None:
@@ -93,9 +74,8 @@ def encoder(model: Any, path: Path, head: str, precision: str) -> None:
         inputs["token_type_ids"] = torch.zeros_like(source)
     outputs = {"logits": {0: "sentences"}} if head == "logits" else {"last_hidden_state": SOURCE}
     width = model.config.num_labels if head == "logits" else model.config.hidden_size
-    _write(
-        path, _Graph(model, run), [*inputs.values()], dict.fromkeys(inputs, SOURCE), outputs, precision, width
-    )
+    graph = _Graph(model, run, dict.fromkeys(inputs, SOURCE), outputs)
+    graph.write(path, [*inputs.values()], precision, width)
 
 
 def _bart_logits(model: Any, tokens: Tensor, mask: Tensor) -> Tensor:
@@ -122,54 +102,42 @@ def language_model(model: Any, folder: Path, precision: str) -> None:
         scores = torch.log_softmax(model.lm_head(body.ln_f(states[:, :-1])), dim=-1)
         return [scores.gather(2, tokens[:, 1:, None])[:, :, 0]]
 
-    _write(
-        folder / "language_model.onnx",
-        _Graph(model, log_probs),
-        [torch.ones(2, 5, dtype=torch.int64)],
-        {"input_ids": SOURCE},
-        {"log_probs": {0: "sentences", 1: "predicted"}},
-        precision,
-    )
+    graph = _Graph(model, log_probs, {"input_ids": SOURCE}, {"log_probs": {0: "sentences", 1: "predicted"}})
+    graph.write(folder / "language_model.onnx", [_ones(2, 5)], precision)
+
+
+def _ones(rows: int, tokens: int) -> Tensor:
+    return torch.ones(rows, tokens, dtype=torch.int64)
 
 
 class _Graph(torch.nn.Module):
     """A function over a model's layers, as the module that the exporter wants."""
 
-    def __init__(self, model: Any, function: Callable[..., list[Tensor]]) -> None:
+    def __init__(self, model: Any, run: Callable[..., list[Tensor]], inputs: Axes, outputs: Axes) -> None:
         super().__init__()
-        self.model = model
-        self.function = function
+        self.model, self.run = model, run
+        self.inputs, self.outputs = inputs, outputs
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.function(*inputs))
+        return tuple(self.run(*inputs))
 
-
-def _write(
-    path: Path,
-    graph: _Graph,
-    sample: Sequence[Tensor],
-    inputs: Axes,
-    outputs: Axes,
-    precision: str,
-    width: int = 0,
-) -> None:
-    """A width states the size of the first output's last axis, which tracing may leave open."""
-    buffer = io.BytesIO()
-    with warnings.catch_warnings(), torch.no_grad():
-        warnings.simplefilter("ignore")
-        torch.onnx.export(
-            graph.eval(),
-            tuple(sample),
-            buffer,
-            input_names=list(inputs),
-            output_names=list(outputs),
-            dynamic_axes=inputs | outputs,
-            opset_version=OPSET,
-            dynamo=False,
-        )
-    model = onnx.load_from_string(buffer.getvalue())
-    if width:
-        model.graph.output[0].type.tensor_type.shape.dim[-1].dim_value = width
-    if precision == "int8":
-        quantize(model)
-    onnx.save(model, path)
+    def write(self, path: Path, sample: Sequence[Tensor], precision: str, width: int = 0) -> None:
+        """A width states the size of the first output's last axis, which tracing may leave open."""
+        buffer = io.BytesIO()
+        with warnings.catch_warnings(action="ignore"), torch.no_grad():
+            torch.onnx.export(
+                self.eval(),
+                tuple(sample),
+                buffer,
+                input_names=list(self.inputs),
+                output_names=list(self.outputs),
+                dynamic_axes=self.inputs | self.outputs,
+                opset_version=OPSET,
+                dynamo=False,
+            )
+        model = onnx.load_from_string(buffer.getvalue())
+        if width:
+            model.graph.output[0].type.tensor_type.shape.dim[-1].dim_value = width
+        if precision == "int8":
+            quantize(model)
+        onnx.save(model, path)

@@ -4,6 +4,8 @@ ONNX Runtime's own quantizer gives a whole batch of activations one scale, so a 
 depend on the sentences beside it. Here each token's activations, and each column of weights, has its own.
 """
 
+from typing import Any
+
 import numpy as np
 import onnx
 from numpy.typing import NDArray
@@ -71,42 +73,38 @@ class _Rewriter:
             # In the projection onto the vocabulary a few features have far larger weights than the rest,
             # which magnifies their rounding. Moving half of that range to the activations evens it out.
             balance = np.sqrt(np.maximum(np.abs(weight).max(axis=1), 1e-12))
-            self.nodes.append(helper.make_node("Mul", [states, self._constant(balance)], [f"{out}/balanced"]))
-            states, weight = f"{out}/balanced", weight / balance[:, None]
+            states = self._node("Mul", [states, self._constant(balance)], f"{out}/balanced")
+            weight = weight / balance[:, None]
         values, scales = _round_rows(weight.T, WEIGHT_RANGE)
         rounded, peak = self._activations(states)
         inputs = [rounded, self._constant(values.T), self.step, self._constant(scales[:, 0]), self.zero]
-        product = f"{out}/product"
-        self.nodes.append(helper.make_node("MatMulIntegerToFloat", inputs, [product], domain="com.microsoft"))
-        self.nodes.append(helper.make_node("Mul", [product, peak], [out]))
+        product = self._node("MatMulIntegerToFloat", inputs, f"{out}/product", domain="com.microsoft")
+        self._node("Mul", [product, peak], out)
 
     def gather(self, table: onnx.TensorProto, ids: str, out: str) -> None:
         if table.name not in self.tables:
             parts = _round_rows(numpy_helper.to_array(table), FULL_RANGE)
             self.tables[table.name] = [self._constant(part) for part in parts]
         values, scales = self.tables[table.name]
-        self.nodes += [
-            helper.make_node("Gather", [values, ids], [f"{out}/int8"]),
-            helper.make_node("Gather", [scales, ids], [f"{out}/scale"]),
-            helper.make_node("Cast", [f"{out}/int8"], [f"{out}/float"], to=onnx.TensorProto.FLOAT),
-            helper.make_node("Mul", [f"{out}/float", f"{out}/scale"], [out]),
-        ]
+        rows = self._node("Gather", [values, ids], f"{out}/int8")
+        scale = self._node("Gather", [scales, ids], f"{out}/scale")
+        widened = self._node("Cast", [rows], f"{out}/float", to=onnx.TensorProto.FLOAT)
+        self._node("Mul", [widened, scale], out)
 
     def _activations(self, states: str) -> tuple[str, str]:
         """The states as bytes, and the peak magnitude of each token's. Several products may share them."""
         if states not in self.activations:
-            size, top, peak, unit, rounded = (
-                f"{states}/{n}" for n in ("abs", "max", "peak", "unit", "uint8")
-            )
-            self.nodes += [
-                helper.make_node("Abs", [states], [size]),
-                helper.make_node("ReduceMax", [size], [top], axes=[-1]),
-                helper.make_node("Add", [top, self.tiny], [peak]),
-                helper.make_node("Div", [states, peak], [unit]),
-                helper.make_node("QuantizeLinear", [unit, self.step, self.zero], [rounded]),
-            ]
+            size = self._node("Abs", [states], f"{states}/abs")
+            top = self._node("ReduceMax", [size], f"{states}/max", axes=[-1])
+            peak = self._node("Add", [top, self.tiny], f"{states}/peak")
+            unit = self._node("Div", [states, peak], f"{states}/unit")
+            rounded = self._node("QuantizeLinear", [unit, self.step, self.zero], f"{states}/uint8")
             self.activations[states] = rounded, peak
         return self.activations[states]
+
+    def _node(self, kind: str, inputs: list[str], out: str, **attributes: Any) -> str:
+        self.nodes.append(helper.make_node(kind, inputs, [out], **attributes))
+        return out
 
     def _constant(self, array: NDArray) -> str:
         name = f"int8/{len(self.graph.initializer)}"

@@ -4,30 +4,26 @@ import marshal
 import os
 import tempfile
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from .batches import Example
 
 
-class Spool:
+class Spool(Sequence[Example]):
     """A list of examples in a file that has no name, and so goes with the process."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, examples: Iterable[Example]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
-        self.starts = array("Q", [0])
-
-    def append(self, example: Example) -> None:
-        self.starts.append(self.starts[-1] + self.file.write(marshal.dumps(tuple(example))))
+        sizes = (self.file.write(marshal.dumps(tuple(example))) for example in examples)
+        self.starts = array("Q", accumulate(sizes, initial=0))
+        self.file.flush()
 
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def __getitem__(self, index: int) -> Example:
-        self.file.flush()
+    def __getitem__(self, index: int) -> Example:  # type: ignore[override]  # it takes no slices
         start, end = self.starts[index], self.starts[index + 1]
         return Example(*marshal.loads(os.pread(self.file.fileno(), end - start, start)))
-
-    def __iter__(self) -> Iterator[Example]:
-        return map(self.__getitem__, range(len(self)))
