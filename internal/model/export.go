@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	_ "embed" // for the card
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
 	"github.com/idiolect/idiolect/internal/inference"
@@ -82,18 +82,12 @@ func (c *Catalog) Export(ctx context.Context, style, id, format, folder string) 
 		f.StyleNames = []string{style}
 		return checkpoint.ID, exportAdapter(dir, folder, f)
 	}
-	var config struct {
-		Type string `json:"model_type"`
-	}
 	weights := filepath.Join(dir, checkpoints.Weights)
-	data, err := os.ReadFile(filepath.Join(weights, "config.json"))
-	if err == nil {
-		err = json.Unmarshal(data, &config)
-	}
+	config, err := os.ReadFile(filepath.Join(weights, "config.json"))
 	if err != nil {
 		return "", err
 	}
-	if len(checkpoint.Styles) > 0 && config.Type == "bart" { // for which a space would change the first word's token
+	if len(checkpoint.Styles) > 0 && gjson.GetBytes(config, "model_type").Str == "bart" { // for which a space would change the first word's token
 		f.Example = style + " style:" + f.Example
 	} else if len(checkpoint.Styles) > 0 {
 		f.Example = style + " style: " + f.Example

@@ -13,43 +13,40 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// packPretrained adds a generator's base and NLI model, where it has them, to a folder.
-func (l *Library) packPretrained(ctx context.Context, style schemas.Style, generator schemas.Checkpoint, folder string) (base, judge []schemas.File, err error) {
-	if IsAdapter(generator) {
-		dir, err := l.Store.Verify(ctx, generator, false)
+// fill copies to a folder what a packing names, the pretrained models that it serves with, and ONNX Runtime.
+func (l *Library) fill(ctx context.Context, p *portable.Packing, generator schemas.Checkpoint, judge, folder string) error {
+	for _, k := range p.Checkpoints() {
+		dir, err := l.Store.Verify(ctx, k, false)
 		if err == nil {
-			dir, err = l.BaseOf(ctx, generator, dir)
+			err = copyFiles(k.Files, dir, filepath.Join(folder, k.Kind))
 		}
-		if err == nil {
-			base, err = copyMatching(dir, filepath.Join(folder, portable.BaseFolder), "[^.]*.json", "[^.]*.safetensors", "*.jinja")
+		if err == nil && IsAdapter(k) {
+			if dir, err = l.BaseOf(ctx, generator, dir); err == nil {
+				p.Base, err = copyMatching(dir, filepath.Join(folder, portable.BaseFolder), "[^.]*.json", "[^.]*.safetensors", "*.jinja")
+			}
 		}
 		if err != nil {
-			return nil, nil, err
-		}
-	}
-	if name := l.CheckerName(style, generator); name != "" {
-		nli, err := l.NLI(ctx, name)
-		if err != nil {
-			return nil, nil, err
-		}
-		judge, err = copyMatching(nli.Dir, filepath.Join(folder, portable.JudgeFolder), "config.json", "tokenizer.json", "onnx/model.onnx*", "onnx/model_quantized.onnx?data*")
-		return base, judge, err
-	}
-	return base, nil, nil
-}
-
-// packRuntime adds ONNX Runtime to a folder, since fetching that takes Python. Only its makers' own build would be accepted.
-func (l *Library) packRuntime(ctx context.Context, folder string) (err error) {
-	path := l.Settings.ONNXLibrary
-	if path == "" {
-		if path, err = l.Cache.Runtime(ctx); err != nil {
 			return err
 		}
 	}
-	if library := assets.PublishedRuntime(path); library != nil {
-		return os.WriteFile(filepath.Join(folder, assets.RuntimeFile), library, 0o644)
+	if judge != "" {
+		nli, err := l.NLI(ctx, judge)
+		if err == nil {
+			p.Judge, err = copyMatching(nli.Dir, filepath.Join(folder, portable.JudgeFolder), "config.json", "tokenizer.json", "onnx/model.onnx*", "onnx/model_quantized.onnx?data*")
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return nil
+	// Fetching ONNX Runtime takes Python. Only its makers' own build would be accepted.
+	path, err := l.RuntimeLibrary(ctx)
+	if library := assets.PublishedRuntime(path); library != nil {
+		err = os.WriteFile(filepath.Join(folder, assets.RuntimeFile), library, 0o644)
+	}
+	if err != nil {
+		return err
+	}
+	return p.Write(folder)
 }
 
 func copyMatching(from, to string, patterns ...string) ([]schemas.File, error) {

@@ -50,8 +50,9 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p Packed,
 	if name := c.Library.EmbedderName(settings); !filepath.IsAbs(name) {
 		p.Embedder = name
 	}
-	if p.JudgeName = c.Library.CheckerName(settings, generator); filepath.IsAbs(p.JudgeName) {
-		p.JudgeName = filepath.Base(p.JudgeName)
+	judge := c.Library.CheckerName(settings, generator)
+	if p.JudgeName = judge; filepath.IsAbs(judge) {
+		p.JudgeName = filepath.Base(judge)
 	}
 	if p.Corrections, err = c.Corrections.Standing(ctx, style); err != nil {
 		return p, err
@@ -62,27 +63,8 @@ func (c *Catalog) Pack(ctx context.Context, style, id, folder string) (p Packed,
 	slices.SortFunc(p.Corrections, func(a, b schemas.Correction) int { return cmp.Compare(a.Input, b.Input) })
 	f := factsOf(generator, settings.Language)
 	f.Portable, f.StyleNames = true, []string{style}
-	return p, export(folder, f, func(partial string) (err error) {
-		if p.Base, p.Judge, err = c.Library.packPretrained(ctx, settings, generator, partial); err != nil {
-			return err
-		} else if err := c.Library.packRuntime(ctx, partial); err != nil {
-			return err
-		}
-		return c.fill(ctx, p.Packing, partial)
-	})
-}
-
-func (c *Catalog) fill(ctx context.Context, p portable.Packing, folder string) error {
-	for _, k := range p.Checkpoints() {
-		dir, err := c.Library.Store.Verify(ctx, k, false)
-		if err == nil {
-			err = copyFiles(k.Files, dir, filepath.Join(folder, k.Kind))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return p.Write(folder)
+	err = export(folder, f, func(partial string) error { return c.Library.fill(ctx, &p.Packing, generator, judge, partial) })
+	return p, err
 }
 
 func copyFiles(files []schemas.File, from, to string) error {

@@ -70,10 +70,11 @@ func (c *Catalog) Taint(ctx context.Context, style string, going func(schemas.Pa
 	for _, f := range c.Jobs.Forgettings() {
 		name(f.Style, false, f.Checkpoints)
 	}
-	return t, errors.Join(topics.Erasures.Scan(ctx, c.Kafka, func(e schemas.Erasure, _ streams.Record) error {
+	err = errors.Join(topics.Erasures.Scan(ctx, c.Kafka, func(e schemas.Erasure, _ streams.Record) error {
 		name(e.Style, true, e.Checkpoints)
 		return nil
 	}), t.findStands(ctx, c.Kafka, concerns, going))
+	return t, err
 }
 
 // findStands takes every revision of a pair to be forgotten that lies below a retraction for that reason.

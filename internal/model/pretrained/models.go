@@ -50,14 +50,20 @@ func (m *Models) Python(ctx context.Context) (string, error) {
 	return path, nil
 }
 
+// RuntimeLibrary returns the path of ONNX Runtime.
+func (m *Models) RuntimeLibrary(ctx context.Context) (string, error) {
+	if m.Settings.ONNXLibrary != "" {
+		return m.Settings.ONNXLibrary, nil
+	}
+	return m.Cache.Runtime(ctx)
+}
+
 // Runtime loads ONNX Runtime.
 func (m *Models) Runtime(ctx context.Context) error {
-	_, err := m.runtime.Get(func() (_ struct{}, err error) {
-		library := m.Settings.ONNXLibrary
-		if library == "" {
-			if library, err = m.Cache.Runtime(ctx); err != nil {
-				return struct{}{}, err
-			}
+	_, err := m.runtime.Get(func() (struct{}, error) {
+		library, err := m.RuntimeLibrary(ctx)
+		if err != nil {
+			return struct{}{}, err
 		}
 		if err = inference.Init(library); err != nil && m.Settings.ONNXLibrary != "" {
 			err = fmt.Errorf("%w: correct onnx.library, or unset it to have one fetched", err)

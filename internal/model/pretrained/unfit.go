@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/idiolect/idiolect/internal/assets"
@@ -60,17 +61,14 @@ func speller(dir string) (func(rune) int, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return func(r rune) (n int) {
-		unknown, has := tok.Unknown()
-		for _, id := range tok.EncodePlain(string(r)) {
-			if has && id == unknown {
-				return 0
-			}
-			n++
+	unknown, has := tok.Unknown()
+	return func(r rune) int {
+		ids := tok.EncodePlain(string(r))
+		if !has {
+			return len(ids)
+		} else if slices.Contains(ids, unknown) {
+			return 0
 		}
-		if has { // it may have added the mark that starts a word
-			return min(1, n)
-		}
-		return n
+		return min(1, len(ids)) // it may have added the mark that starts a word
 	}, nil
 }
