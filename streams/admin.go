@@ -88,12 +88,19 @@ func (c *Client) tryCreateTopics(ctx context.Context, topics []AnyTopic) ([]kafk
 			return nil, errors.Join(errors.New("the new topics are not ready"), err)
 		}
 	}
-	var request kafka.DescribeConfigsRequest
+	var permanent []string
 	for _, topic := range topics {
 		if d := topic.describe(); d.retention == 0 && !foreign(d.name) {
-			request.Resources = append(request.Resources,
-				kafka.DescribeConfigRequestResource{ResourceType: kafka.ResourceTypeTopic, ResourceName: c.config.Prefix + d.name})
+			permanent = append(permanent, d.name)
 		}
+	}
+	return c.settingsOf(ctx, permanent...)
+}
+
+func (c *Client) settingsOf(ctx context.Context, topics ...string) ([]kafka.DescribeConfigResponseResource, error) {
+	var request kafka.DescribeConfigsRequest
+	for _, topic := range topics {
+		request.Resources = append(request.Resources, kafka.DescribeConfigRequestResource{ResourceType: kafka.ResourceTypeTopic, ResourceName: c.named(topic)})
 	}
 	if len(request.Resources) == 0 {
 		return nil, nil

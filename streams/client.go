@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/sasl"
+	"golang.org/x/time/rate"
 )
 
 const (
@@ -77,15 +78,14 @@ type Client struct {
 
 	partitions map[string]int // by topic, fixed at Open
 	traffic    sync.Map       // topic to *traffic
-
-	warnMu sync.Mutex
-	warned time.Time
+	warning    rate.Sometimes
 }
 
 // Open connects, starting the embedded broker if it is needed and not running. It creates
 // the topics that are missing, and refuses a permanent topic that is set to lose records.
 func Open(ctx context.Context, config Config, topics ...AnyTopic) (*Client, error) {
 	c := &Client{config: config, log: cmp.Or(config.Logger, slog.Default()), partitions: map[string]int{}}
+	c.warning.Interval = 10 * time.Second
 	dial := (&net.Dialer{Timeout: 5 * time.Second}).DialContext
 	if len(config.Brokers) == 0 {
 		c.embedded = &embedded{dir: config.Dir, listen: config.Listen, login: config.Login}
@@ -155,12 +155,7 @@ func (c *Client) persist(ctx context.Context, doing string, try func() error) er
 
 // warn logs an outage, which every reader and writer sees at once, every ten seconds at most.
 func (c *Client) warn(doing string, err error) {
-	c.warnMu.Lock()
-	defer c.warnMu.Unlock()
-	if time.Since(c.warned) > 10*time.Second {
-		c.warned = time.Now()
-		c.log.Warn("cannot "+doing+"; still trying", "cause", err)
-	}
+	c.warning.Do(func() { c.log.Warn("cannot "+doing+"; still trying", "cause", err) })
 }
 
 // backoff doubles from first up to limit, with jitter over the upper half.

@@ -165,13 +165,8 @@ func pad(ctx context.Context, client *kafka.Client, d Damage) error {
 		for i := range blanks {
 			blanks[i].Key = kafka.NewBytes([]byte(blankKey))
 		}
-		response, err := client.Produce(ctx, &kafka.ProduceRequest{
-			Topic: d.Topic, Partition: d.Partition, RequiredAcks: kafka.RequireAll, Compression: kafka.Snappy, Records: kafka.NewRecordReader(blanks...),
-		})
-		if err != nil {
+		if _, err := produceTo(ctx, client, d.Topic, d.Partition, blanks); err != nil {
 			return err
-		} else if response.Error != nil {
-			return response.Error
 		}
 	}
 	return nil

@@ -145,11 +145,11 @@ func (e *embedded) listener(last string) (net.Listener, error) {
 	return net.Listen("tcp", "127.0.0.1:0")
 }
 
-// checkRoom keeps writes off a disk that is about to fill, since the broker does not report every failed one.
-func (e *embedded) checkRoom() error {
+// checkRoom keeps writes off a disk that is about to fill, since the embedded broker does not report every failed one.
+func (c *Client) checkRoom() error {
 	var disk syscall.Statfs_t
-	if err := syscall.Statfs(e.dir, &disk); err == nil && disk.Bavail*uint64(disk.Bsize) < diskReserve {
-		return fmt.Errorf("the disk that holds %s has under %d MiB free: make room", e.dir, diskReserve>>20)
+	if c.embedded != nil && syscall.Statfs(c.embedded.dir, &disk) == nil && disk.Bavail*uint64(disk.Bsize) < diskReserve {
+		return fmt.Errorf("the disk that holds %s has under %d MiB free: make room", c.embedded.dir, diskReserve>>20)
 	}
 	return nil
 }

@@ -65,16 +65,11 @@ func (r *Rewrite) shapeOf(ctx context.Context, topic string) (*shape, error) {
 		return nil, fmt.Errorf("the partitions of %s have changed: run the command again", name)
 	}
 	s.Partitions, s.Replicas = r.partitions[topic], len(metadata.Topics[0].Partitions[0].Replicas)
-	described, err := r.c.kafka.DescribeConfigs(ctx, &kafka.DescribeConfigsRequest{
-		Resources: []kafka.DescribeConfigRequestResource{{ResourceType: kafka.ResourceTypeTopic, ResourceName: name}},
-	})
+	described, err := r.c.settingsOf(ctx, topic)
 	if err != nil {
 		return nil, err
 	}
-	for _, resource := range described.Resources {
-		if resource.Error != nil {
-			return nil, fmt.Errorf("reading the settings of %s: %w", name, resource.Error)
-		}
+	for _, resource := range described {
 		for _, entry := range resource.ConfigEntries {
 			if entry.ConfigSource == ownSetting {
 				s.Settings[entry.ConfigName] = entry.ConfigValue
@@ -235,8 +230,13 @@ type appender struct {
 	bytes int
 }
 
-func (r *Rewrite) appender(topic string, ends []int64) *appender {
-	return &appender{r: r, topic: topic, next: ends}
+// fill has add write what it will for each record of another topic, and returns where that one ended.
+func (a *appender) fill(ctx context.Context, from string, add func(context.Context, Record) error) ([]int64, error) {
+	ends, err := a.r.scan(ctx, from, func(record Record) error { return add(ctx, record) })
+	if err != nil {
+		return nil, err
+	}
+	return ends, a.flush(ctx)
 }
 
 func (a *appender) add(ctx context.Context, record Record) (err error) {
@@ -259,27 +259,30 @@ func (a *appender) flush(ctx context.Context) error {
 }
 
 func (r *Rewrite) produce(ctx context.Context, topic string, partition int, at int64, records []Record) error {
-	var response *kafka.ProduceResponse
+	var first int64
 	err := patiently(ctx, func() (err error) {
-		if r.c.embedded != nil {
-			if err := r.c.embedded.checkRoom(); err != nil {
-				return err
-			}
-		}
 		batch := make([]kafka.Record, len(records))
 		for i, record := range records {
 			batch[i] = kafka.Record{Time: record.Time, Key: kafka.NewBytes(record.Key), Value: kafka.NewBytes(record.Value), Headers: record.kafkaHeaders()}
 		}
-		response, err = r.c.kafka.Produce(ctx, &kafka.ProduceRequest{
-			Topic: r.c.config.Prefix + topic, Partition: partition, RequiredAcks: kafka.RequireAll, Compression: kafka.Snappy, Records: kafka.NewRecordReader(batch...),
-		})
-		if err != nil {
-			return err
+		if err = r.c.checkRoom(); err == nil {
+			first, err = produceTo(ctx, r.c.kafka, r.c.named(topic), partition, batch)
 		}
-		return response.Error
+		return err
 	})
-	if err == nil && response.BaseOffset != at {
+	if err == nil && first != at {
 		return r.disturbed(topic)
 	}
 	return err
+}
+
+// produceTo tries once to write a batch to a partition, and returns its first offset.
+func produceTo(ctx context.Context, client *kafka.Client, name string, partition int, batch []kafka.Record) (int64, error) {
+	response, err := client.Produce(ctx, &kafka.ProduceRequest{
+		Topic: name, Partition: partition, RequiredAcks: kafka.RequireAll, Compression: kafka.Snappy, Records: kafka.NewRecordReader(batch...),
+	})
+	if err != nil {
+		return 0, err
+	}
+	return response.BaseOffset, response.Error
 }

@@ -180,8 +180,8 @@ func (r *Rewrite) seal(ctx context.Context, topic AnyTopic, edit Edit) (*shape, 
 			s.Groups[group][partition] = 0
 		}
 	}
-	out := r.appender(d.name+copySuffix, make([]int64, s.Partitions))
-	ends, err := r.scan(ctx, d.name, func(record Record) error {
+	out := &appender{r: r, topic: d.name + copySuffix, next: make([]int64, s.Partitions)}
+	ends, err := out.fill(ctx, d.name, func(ctx context.Context, record Record) error {
 		record, _, err := r.edited(ctx, topic, edit, record)
 		for err == nil && d.retention == 0 && out.next[record.Partition] < record.Offset { // a transaction has left a gap
 			err = out.add(ctx, Record{Key: []byte(blankKey), Partition: record.Partition, Time: record.Time})
@@ -196,9 +196,6 @@ func (r *Rewrite) seal(ctx context.Context, topic AnyTopic, edit Edit) (*shape, 
 		}
 		return err
 	})
-	if err == nil {
-		err = out.flush(ctx)
-	}
 	if err == nil {
 		err = r.expect(ctx, d.name, ends)
 	}
@@ -221,29 +218,23 @@ func (r *Rewrite) rescue(ctx context.Context, topic AnyTopic, edit Edit) error {
 	if err != nil {
 		return err
 	}
-	out := r.appender(name+copySuffix, ends)
-	_, err = r.scan(ctx, name, func(record Record) error {
+	out := &appender{r: r, topic: name + copySuffix, next: ends}
+	_, err = out.fill(ctx, name, func(ctx context.Context, record Record) error {
 		_, changed, err := r.edited(ctx, topic, edit, record)
 		if record.Partition %= len(ends); err != nil || changed || copied[sum(record)] {
 			return err
 		}
 		return out.add(ctx, record)
 	})
-	if err != nil {
-		return err
-	}
-	return out.flush(ctx)
+	return err
 }
 
 func (r *Rewrite) restore(ctx context.Context, name string, s *shape) error {
 	if err := r.recreate(ctx, name, s); err != nil {
 		return err
 	}
-	out := r.appender(name, make([]int64, s.Partitions))
-	ends, err := r.scan(ctx, name+copySuffix, func(record Record) error { return out.add(ctx, record) })
-	if err == nil {
-		err = out.flush(ctx)
-	}
+	out := &appender{r: r, topic: name, next: make([]int64, s.Partitions)}
+	ends, err := out.fill(ctx, name+copySuffix, out.add)
 	if err == nil {
 		err = r.expect(ctx, name, ends)
 	}

@@ -197,10 +197,8 @@ func (c *Client) write(ctx context.Context, send sender, records []Record) error
 }
 
 func (c *Client) send(ctx context.Context, topic string, messages *[]kafka.Message) error {
-	if c.embedded != nil {
-		if err := c.embedded.checkRoom(); err != nil {
-			return err
-		}
+	if err := c.checkRoom(); err != nil {
+		return err
 	}
 	_, first, err := c.trafficOf(topic).writes.Join(ctx, *messages...)
 	if each, ok := errors.AsType[kafka.WriteErrors](err); ok {
