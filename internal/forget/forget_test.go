@@ -44,7 +44,7 @@ func TestWhatMayHaveLearntFromItIsWithdrawnAndRefused(t *testing.T) {
 	}
 	for _, id := range []string{guilty, foreign} {
 		_, promoting := h.Catalog.Promote(ctx, "me", id)
-		_, trying := h.Server.OpenTrial(ctx, "me", id)
+		_, trying := h.Server.OpenTrial(ctx, "me", id, "")
 		_, exporting := h.Catalog.Export(ctx, "me", id, "transformers", t.TempDir())
 		_, packing := h.Catalog.Pack(ctx, "me", id, t.TempDir())
 		for i, err := range []error{promoting, trying, exporting, packing} {

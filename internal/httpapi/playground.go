@@ -47,7 +47,7 @@ func (a api) try(r *http.Request, style string, c change) (_ any, err error) {
 	processor := serve.Processor{Generators: a.Server, See: log.See}
 	// Just after a promotion, the checkpoint before it still answers.
 	if loaded, _ := a.Server.Restyle(r.Context(), serve.Options{Style: style}, []string{""}); len(loaded) == 0 || loaded[0].Checkpoint != c.Checkpoint {
-		other, err := a.Server.OpenTrial(r.Context(), style, c.Checkpoint)
+		other, err := a.Server.OpenTrial(r.Context(), style, c.Checkpoint, "")
 		if err != nil {
 			return nil, err
 		}

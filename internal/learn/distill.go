@@ -40,7 +40,11 @@ func (svc *Service) Distill(ctx context.Context, name, base string, plain []corp
 	} else if err := trainer.Ready(ctx, name); err != nil {
 		return none, err
 	}
-	trial, err := svc.Server.OpenTrial(ctx, name, adapter.ID)
+	gpu, err := trainer.GPU(ctx)
+	if err != nil {
+		return none, err
+	}
+	trial, err := svc.Server.OpenTrial(ctx, name, adapter.ID, gpu)
 	if err != nil {
 		return none, err
 	}

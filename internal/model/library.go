@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -21,6 +22,14 @@ type Library struct {
 	*pretrained.Models
 	Store  checkpoints.Store
 	Remote vllm.Server // which runs the adapters, unless it is zero
+	gpu    string
+}
+
+// On is the library with a kind of GPU, if any, on which PyTorch runs the adapters that Remote does not.
+func (l *Library) On(gpu string) *Library {
+	own := *l
+	own.gpu = gpu
+	return &own
 }
 
 // Load verifies a checkpoint and opens it.
@@ -40,13 +49,34 @@ func Load[M any](ctx context.Context, l *Library, checkpoint schemas.Checkpoint,
 
 // Generator verifies a checkpoint and opens it. The caller closes it.
 func (l *Library) Generator(ctx context.Context, k schemas.Checkpoint) (*restyle.Generator, error) {
-	return Load(ctx, l, k, func(dir string) (*restyle.Generator, error) { return restyle.Load(dir, l.engines(ctx, k.Base)) })
+	return Load(ctx, l, k, func(dir string) (*restyle.Generator, error) { return restyle.Load(dir, l.engines(ctx, k)) })
 }
 
-func (l *Library) engines(ctx context.Context, base string) restyle.Engines {
-	if l.Remote.URL == "" {
-		return l.Bases(ctx, base).Engine
+func (l *Library) engines(ctx context.Context, k schemas.Checkpoint) restyle.Engines {
+	if l.Remote.URL != "" {
+		return l.remote(ctx, k.Base)
+	} else if l.gpu != "" {
+		return l.inPyTorch(ctx, k)
 	}
+	return l.Bases(ctx, k.Base).Engine
+}
+
+func (l *Library) inPyTorch(ctx context.Context, k schemas.Checkpoint) restyle.Engines {
+	return func(dir string, m inference.Manifest) (restyle.Engine, func() error, error) {
+		base, errBase := l.BaseOf(ctx, k, dir)
+		trainer, err := l.Trainer(ctx)
+		if err = cmp.Or(errBase, err); err != nil {
+			return nil, nil, err
+		}
+		running, err := trainer.Start(ctx, l.gpu, base, dir)
+		if err != nil {
+			return nil, nil, err
+		}
+		return inference.Remote{Manifest: m, Continue: running.Continue}, running.Close, nil
+	}
+}
+
+func (l *Library) remote(ctx context.Context, base string) restyle.Engines {
 	return func(dir string, m inference.Manifest) (restyle.Engine, func() error, error) {
 		dir, err := filepath.Abs(dir)
 		if err != nil {

@@ -76,14 +76,14 @@ type Trial struct {
 	style serving.Style
 }
 
-// OpenTrial takes an empty id for the served one. The caller closes it.
-func (s *Server) OpenTrial(ctx context.Context, style, id string) (t Trial, err error) {
+// OpenTrial takes an empty id for the served one, and a kind of GPU or nothing. The caller closes it.
+func (s *Server) OpenTrial(ctx context.Context, style, id, gpu string) (t Trial, err error) {
 	t.style = s.style(style)
 	if err := s.catalog.Corrections.Sync(ctx); err != nil {
 		return t, err
 	}
 	if t.Checkpoint, err = s.catalog.Generator(ctx, style, id); err == nil {
-		t.Generator, err = s.catalog.Library.Generator(ctx, t.Checkpoint)
+		t.Generator, err = s.catalog.Library.On(gpu).Generator(ctx, t.Checkpoint)
 	}
 	return t, err
 }
@@ -95,7 +95,7 @@ func (t Trial) Restyle(ctx context.Context, asked serve.Options, texts []string)
 
 // Try restyles with a trial, and without corrections. A width of 0 is the checkpoint's own, and it returns the checkpoint with the widths that it used.
 func (s *Server) Try(ctx context.Context, id string, asked serve.Options, texts []string) ([]string, schemas.Checkpoint, error) {
-	t, err := s.OpenTrial(ctx, asked.Style, id)
+	t, err := s.OpenTrial(ctx, asked.Style, id, "")
 	if err != nil {
 		return nil, t.Checkpoint, err
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/idiolect/idiolect/internal/inference"
@@ -157,6 +158,27 @@ func TestAdapter(t *testing.T) {
 		}
 	})
 	t.Run("on a stand-in for vLLM, it writes the same", func(t *testing.T) { testRemote(t, g, dirs["llama"]) })
+	t.Run("run by PyTorch, as on a GPU, it writes the same", func(t *testing.T) {
+		trainer := pytorch.Trainer{Python: testkit.Python(t), Dir: t.TempDir()}
+		if _, err := trainer.Start(t.Context(), "abacus", filepath.Join(bases, "llama"), dirs["llama"]); err == nil || !strings.Contains(err.Error(), "train.device") {
+			t.Errorf("an unknown device gives %v", err)
+		}
+		running, err := trainer.Start(t.Context(), "cpu", filepath.Join(bases, "llama"), dirs["llama"])
+		check(t, err)
+		other := load(t, dirs["llama"], func(_ string, m inference.Manifest) (Engine, func() error, error) {
+			return inference.Remote{Manifest: m, Continue: running.Continue}, running.Close, nil
+		})
+		texts, want := []string{pairs[0].Neutral, pairs[2].Neutral}, []string{pairs[0].Stylized, pairs[2].Stylized}
+		for _, o := range []Options{{}, {Beams: 4}} {
+			if got := restyle(t, other, o, texts...); !slices.Equal(got, want) {
+				t.Errorf("with %d beams it writes %q", o.Beams, got)
+			}
+		}
+		check(t, running.Close())
+		if _, err := other.Restyle(t.Context(), texts, Options{}); err == nil {
+			t.Error("it answers once it has ended")
+		}
+	})
 	t.Run("is safe for concurrent use", func(t *testing.T) { testConcurrency(t, g) })
 	t.Run("keeps foreign text", func(t *testing.T) { testForeignText(t, g) })
 	t.Run("refuses another base", func(t *testing.T) {

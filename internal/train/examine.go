@@ -21,7 +21,7 @@ import (
 
 // examine goes by the files as the store has them.
 func (r *runner) examine(ctx context.Context, generator, classifier schemas.Checkpoint, pairs *stock) (m marks, err error) {
-	loaded, err := r.Library.Generator(ctx, generator)
+	loaded, err := r.Library.On(r.gpu).Generator(ctx, generator)
 	if err != nil {
 		return m, err
 	}
@@ -51,6 +51,8 @@ func (r *runner) examine(ctx context.Context, generator, classifier schemas.Chec
 	took := time.Since(began)
 	if err != nil || len(inputs) == 0 {
 		return m, err
+	} else if r.gpu != "" && model.IsAdapter(generator) { // which is not where it is served
+		took = 0
 	}
 	outputs := restyle.Best(results)
 	styled, err := judges.Style(ctx, prose.Each(outputs, prose.Plain))

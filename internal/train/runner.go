@@ -31,6 +31,7 @@ const (
 type runner struct {
 	Service
 	job schemas.Job
+	gpu string // the kind that it has trained on, if any
 }
 
 func (r *runner) survey(ctx context.Context, seen []schemas.Span) (survey, error) {
@@ -101,6 +102,7 @@ func (r *runner) train(ctx context.Context, run pytorch.Job, checkpoint *schemas
 	if err != nil {
 		return err
 	}
+	r.gpu = pytorch.GPU(result.Device)
 	checkpoint.Losses, checkpoint.Settings = sample(losses.Items, mostLosses), map[string]string{model.Retention: model.Automatic}
 	for name, value := range map[string]any{
 		"device": result.Device, "epochs": result.Epochs, "steps": result.Steps, "batch_size": result.BatchSize, "batch_parts": result.Splits,

@@ -13,6 +13,7 @@ import (
 	"github.com/idiolect/idiolect/internal/config"
 	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/model"
+	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/pipeline"
 	"github.com/idiolect/idiolect/internal/state"
 	"github.com/idiolect/idiolect/internal/state/groups"
@@ -50,7 +51,7 @@ func (svc *Service) Finetune(ctx context.Context, job schemas.Job) ([]schemas.Ev
 	if _, err := svc.Catalog.Prune(ctx, model.Pruning{OnlyAutomatic: true}); err != nil && ctx.Err() == nil {
 		slog.Warn("cannot prune old checkpoints, so they stay until the next job", "cause", err)
 	}
-	r := &runner{*svc, job}
+	r := &runner{Service: *svc, job: job}
 	var err error
 	if r.Settings, err = svc.Settings.Following(job); err != nil {
 		return nil, fault.Permanent(err)
@@ -175,6 +176,15 @@ func (svc *Service) Ready(ctx context.Context, name string) error {
 	}
 	_, err = svc.Library.Cache.Model(ctx, style.ClassifierBase, assets.Safetensors)
 	return err
+}
+
+// GPU is the kind that this machine would train on, if any. One that leaves training to a worker may lack PyTorch, so train.device must name it there.
+func (svc *Service) GPU(ctx context.Context) (string, error) {
+	if elsewhere, err := svc.Pipeline.RunsElsewhere(ctx, "finetune"); err != nil || svc.Settings.TrainDevice == "cpu" || elsewhere && svc.Settings.TrainDevice == "auto" {
+		return "", err
+	}
+	device, err := svc.Device(ctx)
+	return pytorch.GPU(device.Kind), err
 }
 
 // GiveUp ends a job that the finetune stage is about to dead-letter, so that its model's next one can start.

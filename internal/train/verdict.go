@@ -27,7 +27,7 @@ const (
 type marks struct {
 	joint, success metrics.Measure // the latter may be zero
 	scores         map[string]float64
-	seconds        float64 // that its rewrites took, with their check
+	seconds        float64 // that its rewrites took, with their check; 0 if that tells nothing
 }
 
 // deciding returns the measure that promotion goes by, and its name.
@@ -104,8 +104,12 @@ func (r rule) trade(v *verdict, own, adapters marks) {
 		v.reason = "distilled: there are no held-out pairs to compare on"
 		return
 	}
-	v.scores["served_"+name], v.scores["pace_ratio"] = before, adapters.seconds/own.seconds
-	v.reason = fmt.Sprintf("distilled: %.1f times the adapter's pace, for a %s score of %.3f against %.3f", v.scores["pace_ratio"], name, now, before)
+	v.scores["served_"+name], v.reason = before, "distilled: "
+	if adapters.seconds > 0 {
+		v.scores["pace_ratio"] = adapters.seconds / own.seconds
+		v.reason += fmt.Sprintf("%.1f times the adapter's pace, for ", v.scores["pace_ratio"])
+	}
+	v.reason += fmt.Sprintf("a %s score of %.3f against %.3f", name, now, before)
 	if v.declined = now < collapse*before && r.confidence < 1; v.declined {
 		v.reason += ", which is under half: give it more plain sentences, or a larger base"
 	}

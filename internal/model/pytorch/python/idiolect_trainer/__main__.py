@@ -38,6 +38,12 @@ def main() -> int:
         metavar=("BASE", "ADAPTER", "STYLE", "OUT"),
         help="only write a base with an adapter as GGUF",
     )
+    action.add_argument(
+        "--run",
+        nargs=4,
+        metavar=("DEVICE", "BASE", "ADAPTER", "SOCKET"),
+        help="only give the parent an adapter's next tokens",
+    )
     parser.add_argument(
         "--supervised",
         action="store_true",
@@ -98,6 +104,12 @@ def act(args: argparse.Namespace) -> None:
         base, adapter, style, out = args.merge
         merge(Path(base), Path(adapter), style, Path(out))
         events.emit("merged")
+    elif args.run:
+        from . import device, running
+
+        want, base, adapter, address = args.run
+        running.answer(running.load(Path(base), Path(adapter), device.choose(want)), address)
+        events.emit("ran")
     elif args.check:
         require_libraries(("onnxruntime", "accelerate", "peft"))
         from .check import check
@@ -127,6 +139,7 @@ def run(task: job.Job) -> None:
         module = "adapter"
     train = importlib.import_module(f".{module}", __package__).train
 
+    gc.freeze()
     gc.enable()
     torch.manual_seed(task.seed)
     try:
@@ -137,4 +150,6 @@ def run(task: job.Job) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    status = main()
+    gc.freeze()  # a last collection of all that the libraries hold takes a second
+    sys.exit(status)

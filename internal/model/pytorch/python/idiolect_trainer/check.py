@@ -12,11 +12,10 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-import peft
 import torch
 import transformers
 
-from . import events, folders, standin, stop
+from . import events, folders, running, standin, stop
 from .device import Device, choose
 from .events import TrainerError
 from .job import FORMAT, Pair
@@ -96,20 +95,17 @@ def _adapter(job: dict[str, Any], folder: Path, full_size: bool) -> tuple[Findin
     return learning, _adapter_export(job, folder / "adapter" / "out", last)
 
 
-@torch.no_grad()
 def _adapter_export(job: dict[str, Any], checkpoint: Path, trained: float) -> Finding:
-    """Loads the checkpoint afresh, and lays out each pair as its model.json tells serving to."""
+    """Runs the checkpoint as an examination does, with each pair laid out as its model.json says."""
     manifest = json.loads((checkpoint / "model.json").read_text("utf-8"))
-    base = folders.load_model(transformers.AutoModelForCausalLM, Path(job["base"]))
-    model = peft.PeftModel.from_pretrained(base, checkpoint).to(job["device"])
+    model = running.load(Path(job["base"]), checkpoint, choose(job["device"]))
     tokenizer, losses = folders.load_tokenizer(checkpoint), []
     for pair in job["validation"]:
         sides = (" " + pair["neutral"], " " + pair["stylized"])
         source, target = (tokenizer.encode(side, add_special_tokens=False).ids for side in sides)
         prompt = manifest["opening"] + source + manifest["closing"]
-        tokens = torch.tensor([*prompt, *target, manifest["eos_id"]], device=job["device"])
-        logits = model(tokens[None]).logits[0, len(prompt) - 1 : -1]
-        losses.append(torch.nn.functional.cross_entropy(logits, tokens[len(prompt) :], reduction="none"))
+        scores = running.log_probs(model, [prompt + target[:seen] for seen in range(len(target) + 1)])
+        losses.append(-scores[range(len(scores)), [*target, manifest["eos_id"]]])
     loss = torch.cat(losses).mean().item()
     state = f"loaded afresh, it has a loss of {loss:.3f}, against {trained:.3f} in training"
     return Finding("adapter export", state, math.isclose(loss, trained, abs_tol=RESUMED_LOSS_GAP))
