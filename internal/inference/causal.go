@@ -8,7 +8,7 @@ import (
 )
 
 // stepGuesses is how many guesses all the rows of a step may have. With more rows, multiplying takes longer than reading the weights.
-var stepGuesses = 16
+const stepGuesses = 32
 
 // causalBatch is the state of one batch between an adapter's steps. The attention cache has a slot for each row, which
 // the graph extends in place. The rows in use hold the first slots, in any order.
