@@ -77,6 +77,9 @@ func startSpans[In any](ctx context.Context, stage string, batch []*task[In]) sp
 // parentOf finds the input that one of a batch's outputs came from: that with its key, else that
 // in its place if each input gave one output, else the first.
 func (s spans) parentOf(output Record, place, outputs int) traceHeaders {
+	if len(s.each) == 1 && !s.each[0].SpanContext().IsValid() {
+		return traceHeaders{}
+	}
 	span, ok := s.byKey[string(output.Key)]
 	if !ok || len(output.Key) == 0 {
 		if outputs != len(s.each) {

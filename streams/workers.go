@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
@@ -101,16 +102,25 @@ func finish[In any](batch []*task[In]) {
 // whileOwned returns a context that ends when none of a batch's partitions is owned any more.
 func whileOwned[In any](batch []*task[In]) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	go func() {
-		defer cancel()
-		for i := 0; i < len(batch) && ctx.Err() == nil; i++ {
-			select {
-			case <-batch[i].from.owned.Done():
-			case <-ctx.Done():
+	watches := map[*partition]func() bool{}
+	for _, t := range batch {
+		watches[t.from] = nil
+	}
+	var owned atomic.Int64
+	owned.Store(int64(len(watches)))
+	for p := range watches {
+		watches[p] = context.AfterFunc(p.owned, func() {
+			if owned.Add(-1) == 0 {
+				cancel()
 			}
+		})
+	}
+	return ctx, func() {
+		for _, stop := range watches {
+			stop()
 		}
-	}()
-	return ctx, cancel
+		cancel()
+	}
 }
 
 // handle runs the stage's function and returns once its outputs are acknowledged.

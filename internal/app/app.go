@@ -64,6 +64,39 @@ type App struct {
 	up       bool // whether the stages run for good, and not for one command
 }
 
+// Open connects to Kafka for a command that ends. Progress receives progress bars.
+func Open(ctx context.Context, home string, settings config.Config, progress io.Writer) (*App, error) {
+	return open(ctx, home, settings, progress, false)
+}
+
+// OpenService is Open for a process that stays up: it waits for servers that are not there yet, and logs what its stages say.
+func OpenService(ctx context.Context, home string, settings config.Config, progress io.Writer) (*App, error) {
+	return open(ctx, home, settings, progress, true)
+}
+
+func open(ctx context.Context, home string, settings config.Config, progress io.Writer, service bool) (*App, error) {
+	if err := PrepareHome(home); err != nil {
+		return nil, err
+	}
+	lock := homeLock(home)
+	if shared, err := lock.TryRLock(); !shared {
+		return nil, cmp.Or(err, errErasing)
+	}
+	a, err := connect(ctx, home, settings, progress, service)
+	if err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	if a.unlock, err = lock.Unlock, errErasing; !a.Kafka.Rewriting() {
+		if err = a.catchUp(ctx); err == nil {
+			err = a.Forget.Mend(ctx)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
 func connect(ctx context.Context, home string, settings config.Config, progress io.Writer, service bool) (*App, error) {
 	library, err := OpenLibrary(home, &settings, progress)
 	if err != nil {

@@ -1,12 +1,9 @@
 package app
 
 import (
-	"cmp"
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -42,37 +39,4 @@ func PrepareHome(home string) error {
 func indexPath(home string, c config.Config) string {
 	sum := sha256.Sum256(fmt.Append(nil, slices.Sorted(slices.Values(c.KafkaBrokers)), c.KafkaPrefix, c.RegistryURL != ""))
 	return filepath.Join(home, "index", fmt.Sprintf("v%s-%x.sqlite", state.IndexVersion, sum[:6]))
-}
-
-// Open connects to Kafka for a command that ends. Progress receives progress bars.
-func Open(ctx context.Context, home string, settings config.Config, progress io.Writer) (*App, error) {
-	return open(ctx, home, settings, progress, false)
-}
-
-// OpenService is Open for a process that stays up: it waits for servers that are not there yet, and logs what its stages say.
-func OpenService(ctx context.Context, home string, settings config.Config, progress io.Writer) (*App, error) {
-	return open(ctx, home, settings, progress, true)
-}
-
-func open(ctx context.Context, home string, settings config.Config, progress io.Writer, service bool) (*App, error) {
-	if err := PrepareHome(home); err != nil {
-		return nil, err
-	}
-	lock := homeLock(home)
-	if shared, err := lock.TryRLock(); !shared {
-		return nil, cmp.Or(err, errErasing)
-	}
-	a, err := connect(ctx, home, settings, progress, service)
-	if err != nil {
-		return nil, errors.Join(err, lock.Unlock())
-	}
-	if a.unlock, err = lock.Unlock, errErasing; !a.Kafka.Rewriting() {
-		if err = a.catchUp(ctx); err == nil {
-			err = a.Forget.Mend(ctx)
-		}
-	}
-	if err != nil {
-		return nil, errors.Join(err, a.Close())
-	}
-	return a, nil
 }

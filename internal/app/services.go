@@ -46,10 +46,13 @@ func (a *App) build(home string, progress io.Writer, service bool) {
 		Mask: c.Mask, FilterThreshold: c.FilterThreshold, FluencyModel: c.EvalLanguageModel, Device: c.TrainDevice, Concurrency: c.LLMConcurrency, Demonstrations: c.LLMDemonstrations,
 	}
 	a.Pipeline = &pipeline.Pipeline{
-		Topology: a.Topology(), State: st, Home: home, Progress: progress, ReleaseVectors: a.spaces.Release,
+		Topology: a.Topology(), Home: home, Progress: progress, ReleaseVectors: a.spaces.Release, Follow: st.Follow,
+		Kafka: kafka, Jobs: st.Jobs, Ledger: st.Ledger, Notices: st.Notices, Pairs: st.Pairs, Pools: st.Pools, Replies: st.Replies, Styles: st.Styles,
 		Bindings: c.Bindings(), OnCluster: c.OnCluster(), OwnVectors: c.QdrantURL == "", Grace: c.ShutdownTimeout, Patience: c.StallTimeout, MostDrafts: c.CurateSize,
 	}
-	a.Status = &status.Service{State: st, Pipeline: a.Pipeline}
+	a.Status = &status.Service{
+		Kafka: kafka, Jobs: st.Jobs, Ledger: st.Ledger, Notices: st.Notices, Pairs: st.Pairs, Replies: st.Replies, Styles: st.Styles, Syntheses: st.Syntheses, Pipeline: a.Pipeline,
+	}
 	a.Train = &train.Service{
 		Trainer: train.Trainer{Library: library, Settings: c.Train}, Asked: c.Request(), Protect: c.Protect,
 		Kafka: kafka, Jobs: st.Jobs, Pairs: st.Pairs, Notices: st.Notices, Styles: a.Styles, Catalog: a.Catalog, Server: a.Server, Pipeline: a.Pipeline,

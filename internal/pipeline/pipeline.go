@@ -14,12 +14,21 @@ import (
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 )
 
 // Pipeline runs a topology's steps in this process.
 type Pipeline struct {
 	Topology
-	*state.State
+	Kafka   *streams.Client
+	Jobs    *state.Jobs
+	Ledger  *state.Ledger
+	Notices *state.Notices
+	Pairs   *state.Pairs
+	Pools   *state.Pools
+	Replies *state.Replies
+	Styles  *state.Styles
+	Follow  func(context.Context) error // keeps the index current
 
 	Bindings              []config.Binding
 	OnCluster, OwnVectors bool          // whether the broker is not the home's, and whether the vector store is

@@ -13,12 +13,20 @@ import (
 	"github.com/idiolect/idiolect/internal/state/groups"
 	"github.com/idiolect/idiolect/internal/style"
 	"github.com/idiolect/idiolect/schemas"
+	"github.com/idiolect/idiolect/streams"
 )
 
 // Service reads the status from the tables. It is also a prometheus.Collector.
 type Service struct {
-	*state.State
-	Pipeline *pipeline.Pipeline
+	Kafka     *streams.Client
+	Jobs      *state.Jobs
+	Ledger    *state.Ledger
+	Notices   *state.Notices
+	Pairs     *state.Pairs
+	Replies   *state.Replies
+	Styles    *state.Styles
+	Syntheses *state.Syntheses
+	Pipeline  *pipeline.Pipeline
 }
 
 // Status is the ledger of every style.
@@ -96,7 +104,7 @@ func (svc *Service) Of(ctx context.Context, name string) (Style, error) {
 }
 
 func (svc *Service) ledger(ctx context.Context) (styles map[string]Style, undecodable int, err error) {
-	if err := svc.Follow(ctx); err != nil {
+	if err := svc.Pipeline.Follow(ctx); err != nil {
 		return nil, 0, err
 	}
 	tallies, undecodable, err := svc.Ledger.Tallies(ctx)
