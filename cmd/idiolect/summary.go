@@ -9,7 +9,7 @@ import (
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// These tell what learn is about to do, and what it has made.
+// These print what learn has made.
 
 func printServed(checkpoint schemas.Checkpoint, style string) {
 	if warning := train.Warning(checkpoint, style); warning != "" {

@@ -94,7 +94,7 @@ func splitting(pattern, behavior string) string {
 // TestQwenAndLlama puts these families' components around SmolLM2's vocabulary.
 // Merges across digits and line ends are added, so that the ids show where words end.
 func TestQwenAndLlama(t *testing.T) {
-	base, err := os.ReadFile(filepath.Join(testkit.Model(t, smolLM), "tokenizer.json"))
+	base, err := os.ReadFile(filepath.Join(testkit.Vocabulary(t, smolLM), "tokenizer.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -146,7 +146,7 @@ func TestMatchesHuggingFace(t *testing.T) {
 	folders := map[string]string{"Xenova": testkit.ONNXModel(t, "Xenova/all-MiniLM-L6-v2")}
 	resave := []string{"resave"}
 	for _, name := range []string{miniLM, bert, bart, t5, smolLM} {
-		hub, saved := testkit.Model(t, name), t.TempDir()
+		hub, saved := testkit.Vocabulary(t, name), t.TempDir()
 		folders[filepath.Base(name)], folders[filepath.Base(name)+" saved by transformers"] = hub, saved
 		resave = append(resave, hub, saved)
 	}
@@ -177,7 +177,7 @@ func TestEveryCharacter(t *testing.T) {
 	}
 	for _, name := range []string{miniLM, bart, t5, smolLM} {
 		t.Run(filepath.Base(name), func(t *testing.T) {
-			compare(t, filepath.Join(testkit.Model(t, name), "tokenizer.json"), texts, nil)
+			compare(t, filepath.Join(testkit.Vocabulary(t, name), "tokenizer.json"), texts, nil)
 		})
 	}
 }
@@ -201,7 +201,7 @@ func TestSettings(t *testing.T) {
 			"pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "never", "split": false}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			base, err := os.ReadFile(filepath.Join(testkit.Model(t, c.model), "tokenizer.json"))
+			base, err := os.ReadFile(filepath.Join(testkit.Vocabulary(t, c.model), "tokenizer.json"))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -16,7 +16,7 @@ import (
 
 func load(t testing.TB, name string) *Tokenizer {
 	t.Helper()
-	tokenizer, err := Load(filepath.Join(testkit.Model(t, name), "tokenizer.json"))
+	tokenizer, err := Load(filepath.Join(testkit.Vocabulary(t, name), "tokenizer.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
