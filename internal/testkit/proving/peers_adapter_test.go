@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -21,41 +22,46 @@ import (
 	"github.com/idiolect/idiolect/internal/model"
 	"github.com/idiolect/idiolect/internal/model/pytorch"
 	"github.com/idiolect/idiolect/internal/restyle"
+	"github.com/idiolect/idiolect/internal/state/topics"
 	"github.com/idiolect/idiolect/internal/testkit"
-	"github.com/idiolect/idiolect/internal/testkit/trainertest"
-	"github.com/idiolect/idiolect/internal/text/corpus"
 	"github.com/idiolect/idiolect/internal/text/language"
 	"github.com/idiolect/idiolect/schemas"
 )
 
-// BenchmarkPeersAtAdapter trains the default student on the demo's pairs, and restyles beside llama.cpp, in twenty styles, and with the check of meaning.
+// BenchmarkPeersAtAdapter trains the default student on the demo's pairs. It restyles in twenty styles, with the check of meaning,
+// through each interface, and beside llama.cpp.
 func BenchmarkPeersAtAdapter(b *testing.B) {
+	s := newSite(b, nil, newTeacher(b, 0))
+	s.threads, s.settings = runtime.GOMAXPROCS(0), map[string]string{"kafka.prefix": s.kafka.Prefix, "kafka.partitions": "6", "http.addr": "127.0.0.1:0"}
+	s.run("import", "pairs", "../../../examples/pirate/pairs.tsv", "--style", "pirate")
+	s.run("train", "--style", "pirate", "--set", "train.epochs=1")
+	all := read(b, s.connect(), topics.Checkpoints)
+	checkpoint := all[len(all)-1]
+
 	settings, err := config.Load(config.Files{}, nil, nil)
 	check(b, err)
-	library, err := app.OpenLibrary(b.TempDir(), &settings, io.Discard)
+	library, err := app.OpenLibrary(s.home, &settings, io.Discard)
 	check(b, err)
 	defer func() { check(b, library.Close()) }()
-	base := language.Of(language.English).Teacher
-	job := pytorch.Job{Kind: pytorch.Generator, Base: testkit.Model(b, base), Epochs: 1}
-	check(b, corpus.Options{}.Read("../../../examples/pirate/pairs.tsv", corpus.Pairs, func(row corpus.Row) error {
-		job.New = append(job.New, pytorch.Pair{Neutral: row.Neutral, Stylized: row.Stylized})
-		return row.Problem
-	}))
-	check(b, os.MkdirAll(library.Store.String(), 0o700))
-	checkpoint, err := library.Store.Publish(b.Context(), trainertest.Train(b, job), schemas.Checkpoint{Job: "pirate-0001", Base: base})
-	check(b, err)
 	generator, err := library.Generator(b.Context(), checkpoint)
 	check(b, err)
 	defer func() { check(b, generator.Close()) }()
 	texts := everydayTexts(b, 200)
-	benchStyles(b, library, checkpoint, generator, texts) // first, for its memory
+	b.Run("Styles", func(b *testing.B) { benchStyles(b, library, checkpoint, generator, texts) }) // first, for its memory
+	b.Run("Peer", func(b *testing.B) {
+		dir, err := library.Store.Verify(b.Context(), checkpoint, false)
+		check(b, err)
+		benchLlamaCpp(b, testkit.Model(b, checkpoint.Base), dir, generator, texts)
+	})
 	judge, err := library.Judge(b.Context(), schemas.Style{Language: language.English}, checkpoint)
 	check(b, err)
-	benchChecks(b, "an adapter", generator, judge, len(texts))
-
-	dir, err := library.Store.Verify(b.Context(), checkpoint, false)
-	check(b, err)
-	benchLlamaCpp(b, job.Base, dir, generator, texts)
+	checked := func(texts ...string) {
+		_, err := generator.Restyle(b.Context(), texts, restyle.Options{Judge: judge})
+		check(b, err)
+	}
+	b.Run("Checks", func(b *testing.B) { benchChecks(b, "an adapter", generator, judge, len(texts)) })
+	b.Run("Command", func(b *testing.B) { benchCommand(b, s, texts[:80], checked) })
+	b.Run("Requests", func(b *testing.B) { benchRequests(b, s, texts[:15], checked) })
 }
 
 func everydayTexts(b *testing.B, n int) []string {
