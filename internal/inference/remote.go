@@ -22,6 +22,14 @@ type Remote struct {
 	Continue func(ctx context.Context, prompts [][]int64, limit, top int) ([][]Next, error)
 }
 
+// Stepping is a Remote whose engine looks only one token ahead, and fills in a [][]Next.
+func Stepping(m Manifest, next func(ctx context.Context, prompts [][]int64, top int, into any) error) Remote {
+	return Remote{m, func(ctx context.Context, prompts [][]int64, _, top int) (places [][]Next, _ error) {
+		err := next(ctx, prompts, top, &places)
+		return places, err
+	}}
+}
+
 // Generate returns the hypotheses for each source, best first.
 func (r Remote) Generate(ctx context.Context, sources [][]int64, how Decoding) (results [][]Hypothesis, _ error) {
 	for some := range slices.Chunk(sources, remoteSentences/max(1, how.Beams)) {

@@ -72,7 +72,7 @@ func (l *Library) inPyTorch(ctx context.Context, k schemas.Checkpoint) restyle.E
 		if err != nil {
 			return nil, nil, err
 		}
-		return inference.Remote{Manifest: m, Continue: running.Continue}, running.Close, nil
+		return inference.Stepping(m, running.Next), running.Close, nil
 	}
 }
 

@@ -166,7 +166,7 @@ func TestAdapter(t *testing.T) {
 		running, err := trainer.Start(t.Context(), "cpu", filepath.Join(bases, "llama"), dirs["llama"])
 		check(t, err)
 		other := load(t, dirs["llama"], func(_ string, m inference.Manifest) (Engine, func() error, error) {
-			return inference.Remote{Manifest: m, Continue: running.Continue}, running.Close, nil
+			return inference.Stepping(m, running.Next), running.Close, nil
 		})
 		texts, want := []string{pairs[0].Neutral, pairs[2].Neutral}, []string{pairs[0].Stylized, pairs[2].Stylized}
 		for _, o := range []Options{{}, {Beams: 4}} {

@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-
-	"github.com/idiolect/idiolect/internal/inference"
 )
 
 // GPU is the kind that a device's description starts with, or nothing for a CPU.
@@ -52,21 +50,21 @@ func (t Trainer) Start(ctx context.Context, device, base, adapter string) (*Runn
 	return r, nil
 }
 
-// Continue is that of an inference.Remote. It looks one token ahead.
-func (r *Running) Continue(ctx context.Context, prompts [][]int64, _, top int) (next [][]inference.Next, _ error) {
+// Next decodes the top tokens after each prompt into a [][]inference.Next, which has one place for each.
+func (r *Running) Next(ctx context.Context, prompts [][]int64, top int, into any) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return err
 	}
 	err := json.NewEncoder(r.conn).Encode(map[string]any{"prompts": prompts, "top": top})
 	if err == nil {
-		err = json.NewDecoder(r.conn).Decode(&next)
+		err = json.NewDecoder(r.conn).Decode(into)
 	}
 	if err != nil {
-		return nil, errors.Join(r.Close(), err)
+		return errors.Join(r.Close(), err)
 	}
-	return next, nil
+	return nil
 }
 
 // Close frees the device.
