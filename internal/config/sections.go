@@ -16,7 +16,7 @@ import (
 type Models struct {
 	EmbedModel         string `key:"embed.model" doc:"A Sentence-BERT model, by Hugging Face name or folder. Empty chooses by language."`
 	GateNLIModel       string `key:"gate.nli_model" doc:"A BERT, RoBERTa, DeBERTa or BART model of natural language inference, by name or folder, or none. Empty chooses by language."`
-	EvalMeaningModel   string `key:"eval.meaning_model" doc:"The NLI model that judges success, which should not be the gate's. Empty chooses by language, and is none if the gate has none."`
+	EvalMeaningModel   string `key:"eval.meaning_model" doc:"The NLI model that judges success, which should not be the gate's, or none. Empty chooses by language, and is none if the gate has none."`
 	EvalBERTScoreModel string `key:"eval.bertscore_model" doc:"The encoder of BERTScore. Empty chooses by language."`
 	EvalBERTScoreLayer int    `key:"eval.bertscore_layer" default:"0" min:"0" doc:"The layer of that encoder. 0 takes the usual one of a default encoder, and the last of any other."`
 	ONNXLibrary        string `key:"onnx.library" doc:"The path of libonnxruntime, 1.24 or newer. A CUDA build serves fp32 generators on the GPU. Empty fetches one for the CPU."`

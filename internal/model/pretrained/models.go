@@ -90,7 +90,9 @@ func (m *Models) InferenceName(style schemas.Style) string {
 
 // MeaningJudgeName is that of the NLI model that judges success, and that nothing is trained against. It is empty if there is none.
 func (m *Models) MeaningJudgeName(style schemas.Style) string {
-	if m.InferenceName(style) == "" {
+	if m.Settings.EvalMeaningModel == noModel {
+		return ""
+	} else if m.InferenceName(style) == "" {
 		return m.Settings.EvalMeaningModel
 	}
 	return cmp.Or(m.Settings.EvalMeaningModel, language.Of(style.Language).MeaningJudge)
