@@ -1,14 +1,20 @@
 package tokenizer
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
+	"sync"
+	"weak"
 
 	"github.com/tidwall/gjson"
 )
+
+// loaded has a weak.Pointer to each Tokenizer in use, by its file's sum. All the adapters on one base have the same.
+var loaded sync.Map
 
 // Load reads a tokenizer.json. The file's truncation and padding are ignored.
 func Load(path string) (*Tokenizer, error) {
@@ -16,10 +22,17 @@ func Load(path string) (*Tokenizer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load tokenizer: %w", err)
 	}
+	sum := sha256.Sum256(data)
+	if known, ok := loaded.Load(sum); ok {
+		if t := known.(weak.Pointer[Tokenizer]).Value(); t != nil {
+			return t, nil
+		}
+	}
 	t, err := parse(data)
 	if err != nil {
 		return nil, fmt.Errorf("load tokenizer %s: %w", path, err)
 	}
+	loaded.Store(sum, weak.Make(t))
 	return t, nil
 }
 

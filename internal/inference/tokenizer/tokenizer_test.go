@@ -88,19 +88,31 @@ func TestLoadRefuses(t *testing.T) {
 	}
 }
 
+func TestFilesThatAreTheSameShareATokenizer(t *testing.T) {
+	const base = `{"model": {"type": "Unigram", "unk_id": 0, "vocab": [["<unk>", 0]]}}`
+	var loaded []*Tokenizer
+	for _, patch := range []string{"{}", "{}", `{"normalizer": {"type": "NFC"}}`} {
+		tokenizer, err := Load(writePatched(t, base, patch))
+		testkit.Check(t, err)
+		loaded = append(loaded, tokenizer)
+	}
+	if loaded[0] != loaded[1] || loaded[0] == loaded[2] {
+		t.Errorf("they are at %p, %p and %p", loaded[0], loaded[1], loaded[2])
+	}
+}
+
 func TestGoroutinesShareATokenizer(t *testing.T) {
 	text := strings.Join(awkward, " ")
 	for _, name := range []string{miniLM, bart, t5} {
-		want, shared := load(t, name).Encode(text), load(t, name)
+		shared, got := load(t, name), make([][]int64, 4)
 		var group sync.WaitGroup
-		for range 4 {
-			group.Go(func() {
-				if got := shared.Encode(text); !slices.Equal(got, want) {
-					t.Errorf("%s: a concurrent call gave other ids", name)
-				}
-			})
+		for i := range got {
+			group.Go(func() { got[i] = shared.Encode(text) })
 		}
 		group.Wait()
+		if want := shared.Encode(text); slices.ContainsFunc(got, func(ids []int64) bool { return !slices.Equal(ids, want) }) {
+			t.Errorf("%s: a concurrent call gave other ids", name)
+		}
 	}
 }
 
