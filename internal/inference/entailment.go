@@ -61,6 +61,9 @@ func (n *NLI) Infer(ctx context.Context, premises, hypotheses []string) (entailm
 	return entailment, contradiction, err
 }
 
+// Word reports whether a word is one token. The default model's vocabulary is large enough to serve as a dictionary.
+func (n *NLI) Word(word string) bool { return len(n.tokenizer.EncodePlain(" "+word)) == 1 }
+
 // Common reports whether a word in lower case is one token. In a cased vocabulary, names seldom are.
 func (n *NLI) Common(word string) bool {
 	lower := n.tokenizer.EncodePlain(" " + strings.ToLower(word))

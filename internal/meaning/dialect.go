@@ -59,6 +59,14 @@ func standardize(rewrite, source string) string {
 	return respell(withoutAsides(rewrite, source), source, true)
 }
 
+// Respelt reports a rewrite that differs only in dialect. No model is asked about it: one doubts that a quarter of sentences entail themselves.
+func Respelt(source, rewrite string) bool {
+	spelt := func(text string) string {
+		return contractions.Replace(strings.ToLower(strings.ReplaceAll(text, "’", "'")))
+	}
+	return source == rewrite || spelt(source) == spelt(standardize(rewrite, source))
+}
+
 // withoutAsides drops the interjections and terms of address that a rewrite has put at either end, unless they may stand for its source's own.
 func withoutAsides(rewrite, source string) string {
 	own, written := strings.Split(source, ", "), prose.Words(rewrite)
@@ -157,8 +165,8 @@ func coinsWord(p pair) bool {
 	}
 	return slices.ContainsFunc(prose.Words(respell(p.rewrite.text, p.source.text, false)), elided) || slices.ContainsFunc(p.rewrite.words, func(w string) bool {
 		spoken := strings.TrimSuffix(w, "g")
-		return !slices.Contains(own, w) && !functionWords[w] && unicode.IsLetter([]rune(w)[0]) && !p.Known(w) && (!slices.Contains(written, spoken) || !p.Known(spoken)) &&
-			!slices.ContainsFunc(written, func(x string) bool { return respellings[x] == w || strings.HasPrefix(x, w+"'") && p.Known(x) })
+		return !slices.Contains(own, w) && !functionWords[w] && unicode.IsLetter([]rune(w)[0]) && !p.Known(w) && (p.Word == nil || !p.Word(w)) &&
+			(!slices.Contains(written, spoken) || !p.Known(spoken)) && !slices.ContainsFunc(written, func(x string) bool { return respellings[x] == w || strings.HasPrefix(x, w+"'") && p.Known(x) })
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // Version names these rules and limits. It changes whenever a verdict could.
-const Version = "1"
+const Version = "2"
 
 // Entailment is the fault of a rewrite that breaks no rule, and that the model refuses.
 const Entailment = "entailment"
@@ -16,6 +16,7 @@ const Entailment = "entailment"
 type Judge struct {
 	NLI    NLI                    // nil where the language has none
 	Known  func(word string) bool // whether a lower-case word is the author's or the language's; nil skips that check
+	Word   func(word string) bool // whether a rarer one is real, so that a rewrite may bring it in; may be nil
 	Common func(word string) bool // whether a capitalised word is no name; may be nil
 
 	Model  string   // the NLI model's name, which chooses its limit; empty for English's default
@@ -44,8 +45,10 @@ var rules = []struct {
 	{"slur", gainsSlur},
 	{"word", coinsWord},
 	{"word", misplacesPrefix},
+	{"grammar", botchesDialect},
 	{"term", losesTerm},
 	{"tense", losesTense},
+	{"tense", swapsTense},
 	{"omission", omits},
 	{"request", turnsRequest},
 }
@@ -69,7 +72,7 @@ func (j Judge) Check(ctx context.Context, sources, rewrites []string) (faults []
 	faults = make([]string, len(sources))
 	var open []int
 	for i, source := range sources {
-		if faults[i] = j.Screen(source, rewrites[i]); faults[i] != "" || source == rewrites[i] {
+		if faults[i] = j.Screen(source, rewrites[i]); faults[i] != "" || Respelt(source, rewrites[i]) {
 			continue
 		} else if j.NLI != nil {
 			open = append(open, i)

@@ -22,15 +22,15 @@ func (m *table) Infer(_ context.Context, premises, hypotheses []string) (entailm
 	return entailment, contradiction, m.err
 }
 
-func TestTheModelReadsOnlyWhatTheRulesPass(t *testing.T) {
+func TestTheModelReadsOnlyWhatTheRulesPassAndDialectDoesNotExplain(t *testing.T) {
 	model := &table{doubted: map[string]float64{"The soup is cold.": 0.5, "The bread is fresh-baked.": 0.999}}
-	sources := []string{"It is late.", "It is late.", "The soup is cold.", "The bread is fresh.", "You have my hat."}
-	rewrites := []string{"It is late.", "It is not late.", "The soup is foul.", "The bread is fresh-baked.", "Thou hast my hat."}
+	sources := []string{"It is late.", "It is late.", "The soup is cold.", "The bread is fresh.", "You have my old hat.", "You haven't my hat."}
+	rewrites := []string{"It is late.", "It is not late.", "The soup is foul.", "The bread is fresh-baked.", "Thou hast my aged hat.", "Thou hast not my hat."}
 	faults, err := Judge{NLI: model}.Check(t.Context(), sources, rewrites)
-	if want := []string{"", "negation", Entailment, Entailment, ""}; err != nil || !slices.Equal(faults, want) {
+	if want := []string{"", "negation", Entailment, Entailment, "", ""}; err != nil || !slices.Equal(faults, want) {
 		t.Errorf("got %q, %v", faults, err)
 	}
-	if want := []string{rewrites[2], rewrites[3], sources[4], sources[3], sources[4]}; !slices.Equal(model.premises, want) {
+	if want := []string{rewrites[2], rewrites[3], "You have my aged hat.", sources[3], sources[4]}; !slices.Equal(model.premises, want) {
 		t.Errorf("it read %q", model.premises)
 	}
 	model.err = errors.New("closed")

@@ -119,7 +119,7 @@ func open(t *testing.T) meaning.Judge {
 	t.Cleanup(func() { testkit.Check(t, library.Close()) })
 	loaded, err := library.Inference(t.Context(), style)
 	testkit.Check(t, err)
-	return meaning.Judge{NLI: loaded, Common: loaded.Common, Model: library.InferenceName(style)}
+	return meaning.Judge{NLI: loaded, Word: loaded.Word, Common: loaded.Common, Model: library.InferenceName(style)}
 }
 
 func report(t *testing.T, judge meaning.Judge, name string, sources, rewrites []string) {

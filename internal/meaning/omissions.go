@@ -43,6 +43,12 @@ func losesTense(p pair) bool {
 		p.rewrite.occurrences(present) > p.source.occurrences(present)
 }
 
+// swapsTense finds a verb of the present in the place of one of the past, or the reverse, as "ain't" for "wasn't". A condition may have either.
+func swapsTense(p pair) bool {
+	gained := func(verbs string) int { return p.rewrite.occurrences(verbs) - p.source.occurrences(verbs) }
+	return gained("was were had did 'd")*gained("am is are 's has have do does") < 0 && !p.rewrite.has("if")
+}
+
 // losesTerm finds a word that is neither the author's nor a common one, and has not been kept. A student has no true synonym for that.
 func losesTerm(p pair) bool {
 	return p.Known != nil && !p.chinese && slices.ContainsFunc(p.rewrite.lacking(p.source.content()), func(w string) bool {

@@ -34,6 +34,7 @@ var qualifiers = []qualifier{
 	{words: "except", also: "but save saving barring only besides apart outside unless"},
 	{words: "if whether", also: "should do does did provided suppose supposing in_case long_as unless an were_i were_you were_it had_i had_you even_though when"},
 	{words: "because", also: "for since as so account seeing being cause reason why due thanks", free: true},
+	{words: "therefore thus hence", also: "so then why because since reason result consequently accordingly way here away now"},
 	{words: "all every each", also: "whole everything everyone everybody any always both entire daily weekly monthly yearly a_day a_week a_month a_year apiece clear livelong whenever one_another", free: true},
 	{words: "some several", also: "few a_little a_bit a_mite many certain part somebody something any lot sundry divers a spell", free: true},
 	{words: "most_of", also: "most_part mostly nigh near main"},

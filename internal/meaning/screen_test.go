@@ -59,8 +59,9 @@ func TestARewriteThatSaysSomethingElseIsNamed(t *testing.T) {
 }
 
 func TestEachKindOfFaultAndItsDialectThatIsNone(t *testing.T) {
-	known := set("reckon morrow beseech shut sail leave spell cap'n matey arr open prithee rest oft now then tell kindly refused steal sure otherwise only sometimes")
+	known := set("stay wrote reckon morrow beseech shut sail leave spell cap'n matey arr open prithee rest oft now then tell kindly refused steal sure otherwise only sometimes")
 	judge := Judge{NLI: new(table), Known: func(w string) bool { return known[w] }, Common: func(w string) bool { return w != "Ong" && w != "Tom" }}
+	judge.Word = func(w string) bool { return w == "tarry" || w == "write" || w == "therefore" }
 	for _, c := range [][3]string{
 		{"I guess he wasn't there.", "I reckon he warn't there.", ""},
 		{"You have my thanks.", "Thou hast my thanks.", ""},
@@ -142,6 +143,22 @@ func TestEachKindOfFaultAndItsDialectThatIsNone(t *testing.T) {
 		{"Salt was a kind of money.", "Salt be a kind o' money.", "tense"},
 		{"The list will have this form.", "The list be this form.", "tense"},
 		{"It was late and it is cold.", "It were late an' it be cold.", ""},
+		{"The lamp wasn't lit.", "The lamp ain't lit.", "tense"},
+		{"He is not here.", "He warn't here.", "tense"},
+		{"We had no time.", "We hain't got time.", "tense"},
+		{"He wrote a note.", "He did write a note.", ""},
+		{"If he is here, I will leave.", "If he were here, I would leave.", ""},
+		{"However, it rained.", "Therefore it rained.", "qualifier"},
+		{"So it rained.", "Therefore it rained.", ""},
+		{"We stay for three weeks.", "We stay three weeks hence.", "qualifier"},
+		{"They stay a while.", "They tarry a while.", ""},
+		{"You may rest.", "Thou may rest.", "grammar"},
+		{"Could you rest?", "Could thou rest?", "grammar"},
+		{"Could you rest?", "Couldst thou rest?", ""},
+		{"My father is old.", "Mine father is old.", "grammar"},
+		{"My eye is sore, and the fault is mine too.", "Mine eye is sore, and the fault is mine too.", ""},
+		{"Things are the same.", "Things's the same.", "grammar"},
+		{"We had no time.", "We warn't got no time.", "grammar"},
 		{"He is tired.", "He's a-tired.", "word"},
 		{"Now run fsck first.", "Now run tell first.", "term"},
 		{"To see the list, press the key.", "Kindly see the list, press the key.", "request"},

@@ -52,7 +52,7 @@ func (m *Models) Judge(ctx context.Context, style schemas.Style, generator schem
 	name := m.CheckerName(style, generator)
 	if name != "" {
 		nli, err := m.NLI(ctx, name)
-		return &meaning.Judge{NLI: nli, Model: name}, err
+		return &meaning.Judge{NLI: nli, Word: nli.Word, Model: name}, err
 	}
 	if _, said := m.unjudged.LoadOrStore(style.Name, true); !said && m.Settings.GateNLIModel != noModel {
 		slog.Warn("no model checks the meaning of this style's rewrites, so rules alone do, and allow less change: gate.nli_model names one", "style", style.Name)
