@@ -55,7 +55,9 @@ func LoadBase(dir string) (_ *Base, err error) {
 		}
 	}
 	b.session, err = openSession(filepath.Join(dir, baseGraph), inputs, outputs, func(options *ort.SessionOptions) error {
-		return errors.Join(options.SetIntraOpNumThreads(b.threads), options.AddSessionConfigEntry("session.force_spinning_stop", "1"),
+		on := func(name string) error { return options.AddSessionConfigEntry("session."+name, "1") }
+		return errors.Join(options.SetIntraOpNumThreads(b.threads), on("force_spinning_stop"),
+			on("prepack.enable_parallel"), on("use_device_allocator_for_initializers"), // which halve the time to load
 			options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll)) // the graph is written as it is to run
 	})
 	return b, err
@@ -112,27 +114,38 @@ func LoadAdapter(dir string, m Manifest, base *Base) (_ *Adapter, err error) {
 
 // Generate returns the hypotheses for each source, best first. They do not depend on the other sources.
 func (a *Adapter) Generate(ctx context.Context, sources [][]int64, how Decoding) ([][]Hypothesis, error) {
-	room := cacheBytes / (2 * a.base.Layers * a.base.KeyHeads * a.base.HeadSize * 4) // in tokens
 	results := make([][]Hypothesis, len(sources))
+	return results, a.inBatches(ctx, sources, max(1, how.Beams), func(members []int, beams int) error {
+		narrowed := how
+		narrowed.Beams = beams
+		found, err := decode(ctx, a, pick(sources, members), narrowed)
+		for i, own := range found {
+			results[members[i]] = own
+		}
+		return err
+	})
+}
+
+// Walk lets a guide lead each source's output.
+func (a *Adapter) Walk(ctx context.Context, sources [][]int64, guides []Guide) error {
+	return a.inBatches(ctx, sources, 1, func(members []int, _ int) error { return walk(ctx, a, pick(sources, members), pick(guides, members)) })
+}
+
+// inBatches runs as many sources at once as the cache has room for. A very long one gets fewer beams.
+func (a *Adapter) inBatches(ctx context.Context, sources [][]int64, beams int, run func(members []int, beams int) error) error {
+	room := cacheBytes / (2 * a.base.Layers * a.base.KeyHeads * a.base.HeadSize * 4) // in tokens
 	for order := longestFirst(sources); len(order) > 0; {
 		rows := min(mostRows, max(1, room/a.span(sources[order[0]])))
-		narrowed, size := how, rows/max(1, how.Beams)
-		if size == 0 { // a very long sentence has fewer beams
-			narrowed.Beams, size = rows, 1
-		}
-		members := order[:min(size, len(order))]
+		members := order[:min(max(1, rows/beams), len(order))]
 		if order = order[len(members):]; a.base.batches.Acquire(ctx, 1) != nil {
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
-		found, err := decode(ctx, a, pick(sources, members), narrowed)
+		err := run(members, min(beams, rows))
 		if a.base.batches.Release(1); err != nil {
-			return nil, err
-		}
-		for i, member := range members {
-			results[member] = found[i]
+			return err
 		}
 	}
-	return results, nil
+	return nil
 }
 
 func (a *Adapter) end() int64 { return a.manifest.EOSID }

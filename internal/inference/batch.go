@@ -95,12 +95,12 @@ func longestFirst(sequences [][]int64) []int {
 	return order
 }
 
-func pick(sequences [][]int64, members []int) [][]int64 {
-	batch := make([][]int64, len(members))
+func pick[T any](items []T, members []int) []T {
+	picked := make([]T, len(members))
 	for i, member := range members {
-		batch[i] = sequences[member]
+		picked[i] = items[member]
 	}
-	return batch
+	return picked
 }
 
 // pad lays the sequences out as one matrix, with a mask that is 1 at their tokens.

@@ -69,7 +69,7 @@ func (s *search) candidates(d batch, how Decoding, firstRow int) []candidate {
 	for beam, h := range s.running {
 		tokens, logProbs, scores := how.next(d, firstRow+beam, s.source, h.Tokens)
 		for i, token := range tokens {
-			all = append(all, candidate{beam, token, h.Score + scores[i], h.LogProb + logProbs[i]})
+			all = append(all, candidate{beam, token, h.Score + scores[i], logProbs[i]})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
@@ -82,7 +82,8 @@ func (s *search) extend(ranked []candidate) []candidate {
 	var chosen []candidate
 	var running []Hypothesis
 	for rank, c := range ranked {
-		h := Hypothesis{Tokens: s.running[c.beam].Tokens, Score: c.score, LogProb: c.logProb, Ended: c.token == s.eos}
+		parent := s.running[c.beam]
+		h := Hypothesis{Tokens: parent.Tokens, LogProbs: append(slices.Clip(parent.LogProbs), c.logProb), Score: c.score, Ended: c.token == s.eos}
 		if !h.Ended {
 			h.Tokens = append(slices.Clip(h.Tokens), c.token)
 		}

@@ -142,6 +142,11 @@ func (b *causalBatch) guessed(row int, token int64) bool {
 	return right
 }
 
+func (b *causalBatch) retreat(row, kept int) {
+	s := &b.slots[b.places[row]]
+	s.seen, s.at = len(s.text)+kept, min(len(s.text), len(b.adapter.manifest.Opening)+kept)
+}
+
 // advance leaves a row in its parent's slot where it can. The others are copied to slots that no row continues.
 func (b *causalBatch) advance(_, rows []int, tokens []int64) {
 	places, slots := make([]int, len(rows)), make([]slot, len(rows))

@@ -40,10 +40,16 @@ func (d Decoding) next(b batch, row int, source, output []int64) (tokens []int64
 
 // Hypothesis is a decoded sequence, without the decoder's prefix and the end token.
 type Hypothesis struct {
-	Tokens  []int64
-	Score   float32 // the mean of its tokens' scores; set by beam search only
-	LogProb float32 // of it all, without any bias
-	Ended   bool    // false if it ran into the length limit, or was lost
+	Tokens   []int64
+	LogProbs []float32 // of those and the end token, without any bias
+	Score    float32   // the mean of its tokens' scores; set by beam search only
+	Ended    bool      // false if it ran into the length limit, or was lost
+}
+
+// Next is the likeliest tokens at one place, best first, with their log probabilities.
+type Next struct {
+	Tokens   []int64
+	LogProbs []float32
 }
 
 // decoder is what a search needs of either kind of generator.

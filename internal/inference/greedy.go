@@ -31,7 +31,7 @@ func stepwise(ctx context.Context, m decoder, sources [][]int64, how Decoding, t
 				likeliest, logProbs, scores := how.next(d, row, sources[source], h.Tokens)
 				chosen := choose(source, scores)
 				token := likeliest[chosen]
-				h.LogProb += logProbs[chosen]
+				h.LogProbs = append(h.LogProbs, logProbs[chosen])
 				if h.Ended = token == m.end(); h.Ended {
 					break
 				} else if h.Tokens = append(h.Tokens, token); len(h.Tokens) >= m.outputLimit(sources[source]) || how.lost(sources[source], h.Tokens) {

@@ -9,12 +9,6 @@ import (
 // remoteSentences is how many are decoded together, which bounds a request.
 const remoteSentences = 256
 
-// Next is the likeliest tokens at one place, best first, with their log probabilities.
-type Next struct {
-	Tokens   []int64
-	LogProbs []float32
-}
-
 // Remote is an adapter that another engine runs. The search stays here, so it finds what it would with that engine's probabilities in this process.
 type Remote struct {
 	Manifest Manifest
@@ -42,6 +36,17 @@ func (r Remote) Generate(ctx context.Context, sources [][]int64, how Decoding) (
 	return results, nil
 }
 
+// Walk lets a guide lead each source's output.
+func (r Remote) Walk(ctx context.Context, sources [][]int64, guides []Guide) error {
+	for some := range slices.Chunk(sources, remoteSentences) {
+		if err := walk(ctx, r, some, guides[:len(some)]); err != nil {
+			return err
+		}
+		guides = guides[len(some):]
+	}
+	return nil
+}
+
 func (r Remote) end() int64 { return r.Manifest.EOSID }
 
 func (r Remote) outputLimit(source []int64) int { return r.Manifest.adapterLimit(source) }
@@ -49,7 +54,7 @@ func (r Remote) outputLimit(source []int64) int { return r.Manifest.adapterLimit
 func (r Remote) start(_ context.Context, sources [][]int64, _, top int) (batch, error) {
 	b := &remoteBatch{Remote: r, top: top}
 	for _, source := range sources {
-		b.rows = append(b.rows, remoteRow{tokens: source, left: r.outputLimit(source)})
+		b.rows = append(b.rows, remoteRow{source: source})
 	}
 	return b, nil
 }
@@ -62,9 +67,17 @@ type remoteBatch struct {
 }
 
 type remoteRow struct {
-	tokens []int64
-	left   int    // that it may still get
-	ahead  []Next // from here on
+	source, output []int64
+	ahead          []Next // from here on
+}
+
+// then is the row with one more token.
+func (r remoteRow) then(token int64) remoteRow {
+	next := remoteRow{source: r.source, output: append(slices.Clip(r.output), token)}
+	if len(r.ahead) > 0 && r.ahead[0].Tokens[0] == token {
+		next.ahead = r.ahead[1:]
+	}
+	return next
 }
 
 func (b *remoteBatch) step(ctx context.Context) error {
@@ -73,7 +86,8 @@ func (b *remoteBatch) step(ctx context.Context) error {
 	limit := 1
 	for i, row := range b.rows {
 		if len(row.ahead) == 0 {
-			asking, prompts, limit = append(asking, &b.rows[i]), append(prompts, row.tokens), max(limit, row.left)
+			asking, prompts = append(asking, &b.rows[i]), append(prompts, slices.Concat(row.source, row.output))
+			limit = max(limit, b.outputLimit(row.source)-len(row.output))
 		}
 	}
 	if len(asking) == 0 {
@@ -94,21 +108,21 @@ func (b *remoteBatch) next(row int) ([]int64, []float32) {
 }
 
 func (b *remoteBatch) guessed(row int, token int64) bool {
-	r := &b.rows[row]
-	right := len(r.ahead) > 1 && r.ahead[0].Tokens[0] == token
-	if right {
-		r.tokens, r.left, r.ahead = append(slices.Clip(r.tokens), token), r.left-1, r.ahead[1:]
+	next := b.rows[row].then(token)
+	if len(next.ahead) > 0 {
+		b.rows[row] = next
 	}
-	return right
+	return len(next.ahead) > 0
+}
+
+func (b *remoteBatch) retreat(row, kept int) {
+	b.rows[row] = remoteRow{source: b.rows[row].source, output: b.rows[row].output[:kept]}
 }
 
 func (b *remoteBatch) advance(_, rows []int, tokens []int64) {
 	next := make([]remoteRow, len(rows))
 	for i, row := range rows {
-		old := b.rows[row]
-		if next[i] = (remoteRow{tokens: append(slices.Clip(old.tokens), tokens[i]), left: old.left - 1}); old.ahead[0].Tokens[0] == tokens[i] {
-			next[i].ahead = old.ahead[1:]
-		}
+		next[i] = b.rows[row].then(tokens[i])
 	}
 	b.rows = next
 }

@@ -11,7 +11,8 @@ import (
 
 // In nats. docs/restyling.md has how they were chosen.
 const (
-	doubtAllowed, doubtPerToken = 3, 0.3
+	doubtAllowed, doubtPerToken = 5, 0.3
+	leastLogProb                = -4 // of any one token
 	leastRise                   = 1
 )
 
@@ -25,6 +26,7 @@ type adapter struct {
 // Engine runs one adapter, in this process or in another.
 type Engine interface {
 	Generate(ctx context.Context, sources [][]int64, how inference.Decoding) ([][]inference.Hypothesis, error)
+	Walk(ctx context.Context, sources [][]int64, guides []inference.Guide) error
 }
 
 // Engines lends one for an adapter's folder, until release is called.
@@ -56,6 +58,13 @@ func (a adapter) source(style, text string) []int64 {
 	return slices.Concat(a.Opening, a.Prefixes[style], a.tokenizer.EncodePlain(" "+text), a.Closing)
 }
 
+func (a adapter) odds(style string) map[int64]float32 {
+	if len(a.Prefixes) == 0 {
+		return a.Odds[""]
+	}
+	return a.Odds[style]
+}
+
 func (a adapter) Fits(style, text string) bool {
 	return len(a.source(style, text)) <= a.MaxSourceTokens
 }
@@ -65,11 +74,7 @@ func (a adapter) Propose(ctx context.Context, texts []string, search Search) ([]
 	for i, text := range texts {
 		sources[i] = a.source(search.Style, text)
 	}
-	odds := a.Odds[search.Style]
-	if len(a.Prefixes) == 0 {
-		odds = a.Odds[""]
-	}
-	how := a.decoding(search)
+	how, odds := a.decoding(search), a.odds(search.Style)
 	how.Bias = push(odds, search)
 	hypotheses, err := a.model.Generate(ctx, sources, how)
 	candidates := a.candidates(hypotheses)
@@ -88,7 +93,14 @@ func (a adapter) Propose(ctx context.Context, texts []string, search Search) ([]
 
 // doubted reports a rewrite that the student itself finds unlikely. Those are most of the broken ones, which the judge of meaning does not see.
 func doubted(h inference.Hypothesis) bool {
-	return h.LogProb < -(doubtAllowed + doubtPerToken*float32(len(h.Tokens)+1))
+	return slices.Min(h.LogProbs) < leastLogProb || sum(h.LogProbs) < -(doubtAllowed+doubtPerToken*float32(len(h.LogProbs)))
+}
+
+func sum(values []float32) (total float32) {
+	for _, value := range values {
+		total += value
+	}
+	return total
 }
 
 // withoutIdle drops the candidates that are no nearer to the author than their source: they risk its meaning for nothing.

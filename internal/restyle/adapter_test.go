@@ -150,6 +150,8 @@ func TestAdapter(t *testing.T) {
 			t.Errorf("%d of %d are left", sure, all)
 		}
 	})
+	t.Run("tokens that are taken back leave no trace", func(t *testing.T) { testRetreat(t, g.student.(adapter)) })
+	t.Run("a retry finds each change by itself, and both together", func(t *testing.T) { testRetry(t, g) })
 	t.Run("continues from its parent", func(t *testing.T) {
 		base := filepath.Join(bases, "llama")
 		child := trainertest.Train(t, pytorch.Job{Kind: pytorch.Generator, Base: base, Parent: dirs["llama"], New: pairs[4:5], LearningRate: 1e-5})

@@ -7,6 +7,9 @@ import (
 	"github.com/idiolect/idiolect/internal/inference"
 )
 
+// retryBeams is the width of the second search.
+const retryBeams = 4
+
 // compact is a student that is a BART, T5 or mT5 model.
 type compact struct {
 	codec
@@ -33,6 +36,14 @@ func (c compact) Propose(ctx context.Context, texts []string, search Search) ([]
 	}
 	hypotheses, err := c.model.Generate(ctx, sources, c.decoding(search))
 	return c.candidates(hypotheses), err
+}
+
+func (c compact) Retry(ctx context.Context, texts []string, search Search) ([][]Candidate, error) {
+	if search.Beams >= retryBeams {
+		return make([][]Candidate, len(texts)), nil
+	}
+	search.Beams, search.Sampling = retryBeams, nil
+	return c.Propose(ctx, texts, search)
 }
 
 func (c compact) Close() error { return c.model.Close() }

@@ -150,7 +150,7 @@ func testTokens(t *testing.T, g *Generator, want map[int][][]int64) {
 	}
 }
 
-// sameTokens leaves out the log probability, which a lone sentence does not get.
+// sameTokens leaves out the log probabilities, which a lone sentence does not get.
 func sameTokens(a, b []inference.Hypothesis) bool {
 	return slices.EqualFunc(a, b, func(a, b inference.Hypothesis) bool { return slices.Equal(a.Tokens, b.Tokens) && a.Ended == b.Ended })
 }

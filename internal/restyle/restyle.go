@@ -19,9 +19,6 @@ const (
 	// MaxBeams is the widest search that Restyle accepts.
 	MaxBeams = 32
 
-	// retryBeams is the width of the second search for a sentence whose first had no usable rewrite.
-	retryBeams = 4
-
 	// choosingBeams is the least width of a search for alternatives, or for a closer or a bolder rewrite.
 	choosingBeams = 8
 )
@@ -73,7 +70,7 @@ func Best(results []Result) (texts []string) {
 }
 
 // Restyle rewrites texts sentence by sentence, and keeps the white space between sentences. Protected spans, and characters that the
-// student's vocabulary lacks, always come through. A sentence with no true rewrite, even after a second and wider search, stays as it was.
+// student's vocabulary lacks, always come through. A sentence with no true rewrite, even after a second search, stays as it was.
 func (g *Generator) Restyle(ctx context.Context, texts []string, o Options) ([]Result, error) {
 	if o.Width() > MaxBeams {
 		return nil, fmt.Errorf("%d beams is too many: the most is %d", o.Width(), MaxBeams)
@@ -101,10 +98,9 @@ func (g *Generator) Restyle(ctx context.Context, texts []string, o Options) ([]R
 			sentences[i] = append(sentences[i], &s)
 		}
 	}
-	pending, err := g.search(ctx, pending, o)
-	if err == nil && o.Width() < retryBeams {
-		o.Beams, o.Sampling = retryBeams, nil
-		_, err = g.search(ctx, pending, o)
+	pending, err := g.search(ctx, pending, g.student.Propose, o)
+	if err == nil {
+		_, err = g.search(ctx, pending, g.student.Retry, o)
 	}
 	if err == nil && o.Fallback != nil {
 		err = g.fallBack(ctx, wanted, o)
@@ -119,13 +115,15 @@ func (g *Generator) Restyle(ctx context.Context, texts []string, o Options) ([]R
 	return results, nil
 }
 
-// search gives each sentence its rewrites, and returns those that need a wider search.
-func (g *Generator) search(ctx context.Context, sentences []*sentence, o Options) (failed []*sentence, _ error) {
+// search gives each sentence its rewrites, and returns those that have none.
+func (g *Generator) search(
+	ctx context.Context, sentences []*sentence, propose func(context.Context, []string, Search) ([][]Candidate, error), o Options,
+) (failed []*sentence, _ error) {
 	texts := make([]string, len(sentences))
 	for i, s := range sentences {
 		texts[i] = s.text
 	}
-	proposed, err := g.student.Propose(ctx, texts, Search{Style: o.Style, Beams: o.Width(), Sampling: o.Sampling, Boldness: o.Boldness, Guarded: o.Judge != nil})
+	proposed, err := propose(ctx, texts, Search{Style: o.Style, Beams: o.Width(), Sampling: o.Sampling, Boldness: o.Boldness, Guarded: o.Judge != nil})
 	if err != nil {
 		return nil, err
 	}
