@@ -11,7 +11,7 @@ import (
 
 // In nats. docs/restyling.md has how they were chosen.
 const (
-	doubtAllowed, doubtPerToken = 5, 0.3
+	doubtAllowed, doubtPerToken = 4, 0.3
 	leastLogProb                = -4 // of any one token
 	leastRise                   = 1
 )

@@ -7,16 +7,17 @@ import (
 
 	"github.com/idiolect/idiolect/internal/inference"
 	"github.com/idiolect/idiolect/internal/meaning"
+	"github.com/idiolect/idiolect/internal/text/prose"
 )
 
-// In nats. A detour's trust is its log probability, and more if it only respells. Its voice is the rise in log odds that it brings.
+// In nats. Readers find a tenth or more of the detours beyond the first three limits faulty, and about one in fifty within them.
 const (
-	respeltTrust = 4
-	leastTrust   = -3.5 // less riskWorth for each nat of voice
-	sureTrust    = -2   // at which it is also taken together with others
-	leastVoice   = 0.5
-	riskWorth    = 0.5
-	voiceWorth   = 2 // in their order
+	respeltDoubt = 6.5 // the most that is allowed to one that only respells
+	plainDoubt   = 1.5 // and to another, beside the log odds of its first token
+	mostDoubt    = 3.5 // with those
+	sureDoubt    = 2   // within which it is also taken together with others, as is any respelling
+	leastVoice   = 0.5 // the rise in log odds that it must bring
+	voiceWorth   = 2   // in their order
 )
 
 // Retry changes each sentence in a place or two. Most that a free search gets wrong, or just copies, have a small change that is both true and the author's.
@@ -36,33 +37,36 @@ func (a adapter) Retry(ctx context.Context, texts []string, search Search) ([][]
 	return candidates, nil
 }
 
-// candidates has each detour that can be trusted and brings some voice, the best first. Before them comes the best with all the sure ones.
+// candidates has each detour that the adapter doubts little and that brings some voice, the best first. Before them comes the best with all the sure ones.
 func (t *tour) candidates() (candidates []Candidate) {
 	type rated struct {
 		detour
 		Candidate
-		trust float32
+		sure bool
 	}
 	var found []rated
-	source := t.taking()
+	copied := t.taking()
+	source := t.text(copied)
 	for _, d := range t.detours {
 		if d.to == 0 {
 			continue
 		}
-		h := t.taking(d)
-		text, trust, voice := t.text(h), sum(d.logProbs), min(mostOdds, authorlike(t.odds, h.Tokens)-authorlike(t.odds, source.Tokens))
-		if meaning.Respelt(t.text(source), text) {
-			trust += respeltTrust
+		h, doubt := t.taking(d), -sum(d.logProbs)
+		text, voice := t.text(h), min(mostOdds, authorlike(t.odds, h.Tokens)-authorlike(t.odds, copied.Tokens))
+		allowed, respelt := min(mostDoubt, plainDoubt+authorlike(t.odds, d.tokens[:1])), meaning.Respelt(source, text)
+		if respelt {
+			allowed = respeltDoubt
 		}
-		if text != "" && voice >= leastVoice && trust+riskWorth*voice >= leastTrust && !meaning.AddsParticle(t.text(source), text) {
-			found = append(found, rated{d, Candidate{text, float64(trust+voiceWorth*voice) / float64(len(t.source))}, trust})
+		if text != "" && !prose.Same(source, text) && doubt <= allowed && voice >= leastVoice && !meaning.AddsParticle(source, text) {
+			score := float64(allowed-doubt+voiceWorth*voice) / float64(len(t.source))
+			found = append(found, rated{d, Candidate{text, score}, respelt || doubt <= sureDoubt})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b rated) int { return cmp.Compare(b.Score, a.Score) })
 	var together []detour
 	for i, r := range found {
 		candidates = append(candidates, r.Candidate)
-		if i == 0 || r.trust >= sureTrust && !slices.ContainsFunc(together, func(d detour) bool { return d.from < r.to && r.from < d.to }) {
+		if i == 0 || r.sure && !slices.ContainsFunc(together, func(d detour) bool { return d.from < r.to && r.from < d.to }) {
 			together = append(together, r.detour)
 		}
 	}

@@ -58,7 +58,7 @@ func TestARetryChangesOnlyWhatIsPlausibleAndTheAuthors(t *testing.T) {
 	tok, err := tokenizer.Load(filepath.Join(testkit.Vocabulary(t, "HuggingFaceTB/SmolLM2-135M-Instruct"), "tokenizer.json"))
 	check(t, err)
 	engine := scripted{codec: codec{inference.Manifest{EOSID: 2, Odds: map[string]map[int64]float32{"": {}}}, tok}}
-	for word, odds := range map[string]float32{" upon": 2, " thy": 3, " fair": 1, " On": 2, ";": 2, " table": 0.2, " up": 2} {
+	for word, odds := range map[string]float32{" upon": 2, " thy": 3, " fair": 1, " On": 2, ";": 2, " table": 0.2, " up": 2, " SH": 2} {
 		engine.Odds[""][engine.token(word)] = odds
 	}
 	const source = "She put your cup on a shelf by the door."
@@ -83,7 +83,7 @@ func TestARetryChangesOnlyWhatIsPlausibleAndTheAuthors(t *testing.T) {
 			[]string{"She put thy cup on a shelf by the fair door.", "She put thy cup on a shelf by the door.", "She put your cup on a shelf by the fair door."},
 		},
 		"a doubtful one stays alone": {
-			map[string][]offer{" put": {{" your", 0}, {" thy", -1}}, " thy": {{" cup", 0}}, " the": {{" door", 0}, {" fair", -3}}, " fair": {{" door", 0}}},
+			map[string][]offer{" put": {{" your", 0}, {" thy", -1}}, " thy": {{" cup", 0}}, " the": {{" door", 0}, {" fair", -2.3}}, " fair": {{" door", 0}}},
 			[]string{"She put thy cup on a shelf by the door.", "She put your cup on a shelf by the fair door."},
 		},
 		"two that overlap are not joined": {
@@ -91,11 +91,14 @@ func TestARetryChangesOnlyWhatIsPlausibleAndTheAuthors(t *testing.T) {
 			[]string{"She put thy cup on a shelf by the door.", "She put your cup upon a shelf by the door."},
 		},
 		"only a respelling may be so unlikely": {
-			map[string][]offer{" put": {{" your", 0}, {" thy", -3}}, " thy": {{" cup", -2}}, " the": {{" door", 0}, {" fair", -3}}, " fair": {{" door", -2}}},
+			map[string][]offer{" put": {{" your", 0}, {" thy", -3}}, " thy": {{" cup", -2}}, " the": {{" door", 0}, {" fair", -2}}, " fair": {{" door", -1}}},
 			[]string{"She put thy cup on a shelf by the door."},
 		},
 		"no unlikely word, common word, capital or mark": {
 			map[string][]offer{" cup": {{" on", 0}, {" On", -1}, {";", -1}, {" table", -1}, {" upon", -4.5}}, " upon": {{" a", 0}}}, nil,
+		},
+		"no word in capitals": {
+			map[string][]offer{" a": {{" shelf", 0}, {" SH", -1}}, " SH": {{"EL", 0}}, "EL": {{"F", 0}}, "ELF": {{" by", 0}}}, nil,
 		},
 		"no particle": {
 			map[string][]offer{" cup": {{" on", 0}, {" up", -1}}, " up": {{" on", 0}}}, nil,

@@ -16,8 +16,8 @@ const (
 	rejoining     = 3  // so many of the source's tokens in a row end a detour
 
 	// In nats.
-	leastOdds    = 0.5 // of a detour's first token
-	leastPromise = -3  // those and its log probability together
+	leastOdds    = 0.5  // of a detour's first token
+	leastPromise = -2.5 // those and its log probability together
 	holdGain     = 2
 )
 
