@@ -37,6 +37,7 @@ var rules = []struct {
 	{"placeholder", reordersPlaceholders},
 	{"mark", straysMark},
 	{"mark", shouts},
+	{"mark", misprints},
 	{"question", changesMood},
 	{"label", outgrowsLabel},
 	{"qualifier", changesQualifier},

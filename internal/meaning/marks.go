@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 var (
@@ -34,6 +36,18 @@ func straysMark(p pair) bool {
 	}
 	return before != after || !strings.ContainsAny(p.source.text, "‘") && !strings.Contains(" "+p.source.text, " '") &&
 		len(loneQuote.FindAllString(p.rewrite.text, -1)) > len(loneQuote.FindAllString(p.source.text, -1))
+}
+
+var looseClitic = regexp.MustCompile(`\pL (?:['’](?:re|ve|ll|m|s|d)|n['’]t)\b`)
+
+// misprints finds a contraction that has come apart, or a sentence that has lost its opening capital and kept another.
+func misprints(p pair) bool {
+	opensLow := func(text string) bool {
+		first, _ := utf8.DecodeRuneInString(strings.TrimSpace(text))
+		return unicode.IsLower(first)
+	}
+	return looseClitic.MatchString(p.rewrite.text) && !looseClitic.MatchString(p.source.text) ||
+		opensLow(p.rewrite.text) && strings.ContainsFunc(p.rewrite.text, unicode.IsUpper) && !opensLow(p.source.text)
 }
 
 // shouts finds a sentence that has come out in capitals.

@@ -35,7 +35,7 @@ func turnsRequest(p pair) bool {
 	return p.rewrite.has(courteous) && !p.source.has(courteous) && opening.has("to they he she it we there") && !p.rewrite.has(p.source.at(0))
 }
 
-// outgrowsLabel finds a few words without a final stop that have become a sentence, grown, shrunk or begun to repeat themselves.
+// outgrowsLabel finds a few words without a final stop that have become a sentence, gained an aside, grown, shrunk or begun to repeat themselves.
 func outgrowsLabel(p pair) bool {
 	before, after := prose.Words(p.source.text), prose.Words(p.rewrite.text)
 	if len(before) > labelWords || finalStop.MatchString(p.source.text) {
@@ -44,6 +44,7 @@ func outgrowsLabel(p pair) bool {
 	colon := func(s side) bool { return strings.HasSuffix(strings.TrimSpace(s.text), ":") }
 	repeated := slices.ContainsFunc(prose.Surplus(after, before), func(w string) bool { return slices.Contains(before, w) })
 	return finalStop.MatchString(p.rewrite.text) || colon(p.source) != colon(p.rewrite) || repeated ||
+		strings.Count(p.rewrite.text, ",") > strings.Count(p.source.text, ",") ||
 		len(after) > len(before)+1+len(before)/3 || len(after) < len(before)-len(before)/3 ||
 		utf8.RuneCountInString(p.rewrite.text) > 3*utf8.RuneCountInString(p.source.text)/2+6
 }
