@@ -100,6 +100,9 @@ func TestARetryChangesOnlyWhatIsPlausibleAndTheAuthors(t *testing.T) {
 		"no word in capitals": {
 			map[string][]offer{" a": {{" shelf", 0}, {" SH", -1}}, " SH": {{"EL", 0}}, "EL": {{"F", 0}}, "ELF": {{" by", 0}}}, nil,
 		},
+		"none just after a word that it did not foresee": {
+			map[string][]offer{" shelf": {{" table", 0}}, " the": {{" door", 0}, {" fair", -1}}, " fair": {{" door", 0}}}, nil,
+		},
 		"no particle": {
 			map[string][]offer{" cup": {{" on", 0}, {" up", -1}}, " up": {{" on", 0}}}, nil,
 		},

@@ -37,6 +37,7 @@ type tour struct {
 	source []int64 // with the end token
 
 	copied  int
+	settled int // the first place that is not just after a token which the adapter did not foresee
 	detours []detour
 	ended   int // of the detours
 }
@@ -61,8 +62,15 @@ func (t *tour) guide(next inference.Next) (kept int, token int64, done bool) {
 	return d.from + len(d.tokens) - 1, d.tokens[len(d.tokens)-1], false
 }
 
-// note keeps the author's words that could stand at the place which the copy has come to.
+// note keeps the author's words that could stand at the place which the copy has come to. After words that the adapter would never have written, its guesses mean little.
 func (t *tour) note(next inference.Next) {
+	unsettled := t.copied < t.settled
+	if !slices.Contains(next.Tokens, t.source[t.copied]) {
+		t.settled = t.copied + 1 + rejoining
+	}
+	if unsettled {
+		return
+	}
 	wordy := func(r rune) bool { return unicode.IsLetter(r) || r == '\'' }
 	for i, token := range next.Tokens {
 		voice, logProb := authorlike(t.odds, next.Tokens[i:i+1]), next.LogProbs[i]
