@@ -152,7 +152,13 @@ func TestASpentBudgetParksOneStyleUntilItIsRaised(t *testing.T) {
 	u.fails(1, "budget of 3000 tokens", args...)
 	u.run("ingest", u.pirate(40, 50), "--style", "other", "--wait")
 	spent := u.status()
-	if mean := spent.Tokens / int64(spent.Replies); spent.Pending == 0 || spent.Dead > 0 || spent.Paused == nil || spent.Tokens > 3000+3*mean || spent.Cost < 2.5 {
+	var largest int64
+	for _, r := range events[schemas.Reply](u, "tail", "replies") {
+		if r.Style == "pirate" {
+			largest = max(largest, int64(r.PromptTokens+r.CompletionTokens))
+		}
+	}
+	if spent.Pending == 0 || spent.Dead > 0 || spent.Paused == nil || spent.Tokens >= 3000+2*largest || spent.Cost < 2.5 { // two may be in flight
 		t.Fatalf("with the budget spent: %+v", spent)
 	}
 	if printed := u.run("status"); !strings.Contains(printed, "Paused: style pirate has spent") {

@@ -21,12 +21,15 @@ func (svc *Service) SetBudget(ctx context.Context, name string, tokens *int64, c
 	return topics.Notices.Publish(ctx, svc.Kafka, schemas.Notice{Stage: state.BudgetStage, Model: name})
 }
 
-// Exceeded says which of a style's budgets is spent, as of the last Sync of the replies, or nothing. Where that is this
+// Exceeded says which of a style's budgets is spent, or nothing. Where that is this
 // process's default it is recorded, or a worker with a higher one would release each sentence that this one parks.
 func (svc *Service) Exceeded(ctx context.Context, name string) (string, error) {
 	known := svc.Known(name)
 	if *known.BudgetTokens == 0 && *known.BudgetCost == 0 {
 		return "", nil
+	}
+	if err := svc.Replies.Sync(ctx); err != nil { // a request that has waited for its place comes after replies that were only just kept
+		return "", err
 	}
 	spend, err := svc.Replies.Spend(name)
 	reason := spend.Exceeds(known)

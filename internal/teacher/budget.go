@@ -2,7 +2,6 @@ package teacher
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -17,7 +16,7 @@ import (
 // budgetRepeats is how often a style's parked sentences are announced again.
 const budgetRepeats = 5 * time.Second
 
-// allow fails with fault.ErrBudget while a style may not spend any more, or its base could not use the pairs. The replies must have been read just before.
+// allow fails with fault.ErrBudget while a style may not spend any more, or its base could not use the pairs.
 func (svc *Service) allow(ctx context.Context, name string) error {
 	style := svc.Styles.Known(name)
 	if *style.BudgetCost > 0 && svc.Settings.LLMInputPrice+svc.Settings.LLMOutputPrice == 0 && svc.Settings.Endpoint() != "" {
@@ -43,9 +42,9 @@ func (svc *Service) allow(ctx context.Context, name string) error {
 	return fault.ErrBudget
 }
 
-// Allow is allow on current tables.
+// Allow is allow on the current styles.
 func (svc *Service) Allow(ctx context.Context, name string) error {
-	if err := errors.Join(svc.Styles.Sync(ctx), svc.Replies.Sync(ctx)); err != nil {
+	if err := svc.Styles.Sync(ctx); err != nil {
 		return err
 	}
 	return svc.allow(ctx, name)
