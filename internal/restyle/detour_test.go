@@ -166,9 +166,9 @@ func testRetreat(t *testing.T, a adapter) {
 }
 
 func testRetry(t *testing.T, g *Generator) {
-	candidates, err := g.student.Retry(t.Context(), []string{"He has lost his old horse again."}, Search{})
-	if check(t, err); len(candidates[0]) < 3 || candidates[0][0].Text != "He hath lost his old horse anew." ||
-		!slices.ContainsFunc(candidates[0], func(c Candidate) bool { return c.Text == "He hath lost his old horse again." }) {
+	candidates, err := g.student.Retry(t.Context(), []string{"He has lost his little ring again."}, Search{})
+	if check(t, err); len(candidates[0]) < 3 || candidates[0][0].Text != "He hath lost his little ring anew." ||
+		!slices.ContainsFunc(candidates[0], func(c Candidate) bool { return c.Text == "He hath lost his little ring again." }) {
 		t.Errorf("got %v", candidates[0])
 	}
 }
