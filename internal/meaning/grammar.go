@@ -30,8 +30,9 @@ func AddsParticle(source, rewrite string) bool {
 
 // MixesAddress reports a text that has both "thou" and "you".
 func MixesAddress(text string) bool {
-	has := func(words map[string]bool) bool {
-		return slices.ContainsFunc(prose.Words(text), func(w string) bool { return words[w] })
+	words := prose.Words(text)
+	has := func(forms map[string]bool) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return forms[w] })
 	}
 	return has(thou) && has(you)
 }

@@ -46,13 +46,13 @@ func (t *tour) candidates() (candidates []Candidate) {
 	}
 	var found []rated
 	copied := t.taking()
-	source := t.text(copied)
+	source, ownVoice := t.text(copied), authorlike(t.odds, copied.Tokens)
 	for _, d := range t.detours {
 		if d.to == 0 {
 			continue
 		}
 		h, doubt := t.taking(d), -sum(d.logProbs)
-		text, voice := t.text(h), min(mostOdds, authorlike(t.odds, h.Tokens)-authorlike(t.odds, copied.Tokens))
+		text, voice := t.text(h), min(mostOdds, authorlike(t.odds, h.Tokens)-ownVoice)
 		allowed, respelt := min(mostDoubt, plainDoubt+authorlike(t.odds, d.tokens[:1])), meaning.Respelt(source, text)
 		if respelt {
 			allowed = respeltDoubt
