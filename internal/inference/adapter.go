@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
 	"golang.org/x/sync/semaphore"
@@ -20,8 +21,8 @@ const (
 	// cacheBytes bounds a batch's attention cache, and so its rows.
 	cacheBytes = 800 << 20
 	mostRows   = 64
-	// batchesAtOnce lets a lone sentence take turns with a long batch, step by step.
-	batchesAtOnce = 2
+	// mostWeight is beyond any that training gives. Near infinity, one would spoil the other adapters of a step.
+	mostWeight = 1e6
 )
 
 // AdapterFile has an adapter's weights.
@@ -31,32 +32,30 @@ const AdapterFile = "adapter_model.safetensors"
 type Base struct {
 	architecture
 	session *session
-	threads int
-	batches *semaphore.Weighted
+	steps   steps
+	batches *semaphore.Weighted // one for each turn, and two for a batch with over half of cacheBytes
 }
 
 // LoadBase loads the folder that ConvertBase wrote.
 func LoadBase(dir string) (_ *Base, err error) {
-	// Every step reads all the weights, so the cores share one batch.
-	b := &Base{threads: allCores, batches: semaphore.NewWeighted(batchesAtOnce)}
+	b := &Base{batches: semaphore.NewWeighted(turns)}
+	b.steps.base = b
 	if b.architecture, err = readArchitecture(dir); err != nil {
 		return nil, err
 	}
 	inputs, outputs := []string{"tokens", "flat", "read", "top"}, []string{"log_probs", "token_ids"}
 	var past []string
-	for turn := range 1 + mostGuesses {
+	for turn := range turns {
 		t := turnOf(turn, b.Layers)
 		inputs, past, outputs = append(inputs, t.spread, t.last, t.longest), append(past, t.past...), append(outputs, t.present...)
 	}
-	inputs = append(inputs, past...)
-	for layer := range b.Layers {
-		for _, p := range b.projections(layer) {
-			inputs = append(inputs, p.inputs()...)
-		}
+	inputs = append(append(inputs, past...), "own")
+	for _, p := range b.projections() {
+		inputs = append(inputs, p.inputs()...)
 	}
 	b.session, err = openSession(filepath.Join(dir, baseGraph), inputs, outputs, func(options *ort.SessionOptions) error {
 		on := func(name string) error { return options.AddSessionConfigEntry("session."+name, "1") }
-		return errors.Join(options.SetIntraOpNumThreads(b.threads), on("force_spinning_stop"),
+		return errors.Join(options.SetIntraOpNumThreads(allCores), on("force_spinning_stop"), // every step reads all the weights, so the cores share it
 			on("prepack.enable_parallel"), on("use_device_allocator_for_initializers"), // which halve the time to load
 			options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll)) // the graph is written as it is to run
 	})
@@ -68,9 +67,9 @@ func (b *Base) Close() error { return b.session.close() }
 
 // Adapter is a base with a LoRA adapter. It needs no closing, and works while the base is open.
 type Adapter struct {
+	lora
 	manifest Manifest
 	base     *Base
-	weights  []operand
 }
 
 // LoadAdapter reads an adapter in PEFT's layout.
@@ -91,25 +90,29 @@ func LoadAdapter(dir string, m Manifest, base *Base) (_ *Adapter, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, weights.Close()) }()
-	a, rank := &Adapter{manifest: m, base: base}, config.Rank
-	for layer := range base.Layers {
-		for _, p := range base.projections(layer) {
-			down, errDown := weights.Read("base_model.model."+p.name+".lora_A.weight", rank, p.in)
-			up, errUp := weights.Read("base_model.model."+p.name+".lora_B.weight", p.out, rank)
-			if err := cmp.Or(errDown, errUp); err != nil {
-				return nil, fmt.Errorf("the adapter in %s does not fit its base: %w", dir, err)
-			}
-			for i := range up {
-				up[i] *= config.Alpha / float32(rank) / adapterFactor
-			}
-			columns, scales := quantize(down, p.in)
-			kept, free := allocate(len(up)) // on the heap, each loaded style would let as much garbage gather again
-			runtime.AddCleanup(a, func(free func()) { free() }, free)
-			copy(kept, transposed(up, rank))
-			a.weights = append(a.weights, tensorOf(columns, p.in, rank), tensorOf(scales, rank), tensorOf(kept, rank, p.out))
+	own, free := newLora(base.architecture, config.Rank)
+	a := &Adapter{own, m, base}
+	runtime.AddCleanup(a, func(free func()) { free() }, free)
+	for i, p := range base.projections() {
+		down, errDown := weights.Read("base_model.model."+p.name+".lora_A.weight", a.rank, p.in)
+		up, errUp := weights.Read("base_model.model."+p.name+".lora_B.weight", p.out, a.rank)
+		if err := cmp.Or(errDown, errUp); err != nil {
+			return nil, fmt.Errorf("the adapter in %s does not fit its base: %w", dir, err)
 		}
+		for i := range up {
+			up[i] *= config.Alpha / float32(a.rank) / adapterFactor
+		}
+		if !bounded(down) || !bounded(up) {
+			return nil, fmt.Errorf("the adapter in %s has weights that no training gives: train or export it again", dir)
+		}
+		a.parts[i].down, a.parts[i].scales = quantize(down, p.in)
+		copy(a.parts[i].up, transposed(up, a.rank))
 	}
 	return a, nil
+}
+
+func bounded(weights []float32) bool {
+	return !slices.ContainsFunc(weights, func(w float32) bool { return !(-mostWeight < w && w < mostWeight) })
 }
 
 // Generate returns the hypotheses for each source, best first. They do not depend on the other sources.
@@ -135,13 +138,15 @@ func (a *Adapter) Walk(ctx context.Context, sources [][]int64, guides []Guide) e
 func (a *Adapter) inBatches(ctx context.Context, sources [][]int64, beams int, run func(members []int, beams int) error) error {
 	room := cacheBytes / (2 * a.base.Layers * a.base.KeyHeads * a.base.HeadSize * 4) // in tokens
 	for order := longestFirst(sources); len(order) > 0; {
-		rows := min(mostRows, max(1, room/a.span(sources[order[0]])))
+		span := a.span(sources[order[0]])
+		rows := min(mostRows, max(1, room/span))
 		members := order[:min(max(1, rows/beams), len(order))]
-		if order = order[len(members):]; a.base.batches.Acquire(ctx, 1) != nil {
+		halves := int64(min(2, 1+2*len(members)*min(beams, rows)*span/room))
+		if order = order[len(members):]; a.base.batches.Acquire(ctx, halves) != nil {
 			return ctx.Err()
 		}
 		err := run(members, min(beams, rows))
-		if a.base.batches.Release(1); err != nil {
+		if a.base.batches.Release(halves); err != nil {
 			return err
 		}
 	}

@@ -88,8 +88,15 @@ type projection struct {
 	in, out int
 }
 
-// projections are those of one layer, in the order of the graph's inputs.
-func (a architecture) projections(layer int) []projection {
+// projections are in the order of the graph's inputs.
+func (a architecture) projections() (all []projection) {
+	for layer := range a.Layers {
+		all = append(all, a.projectionsOf(layer)...)
+	}
+	return all
+}
+
+func (a architecture) projectionsOf(layer int) []projection {
 	queries, keys := a.Heads*a.HeadSize, a.KeyHeads*a.HeadSize
 	all := []projection{
 		{"self_attn.q_proj", a.Width, queries}, {"self_attn.k_proj", a.Width, keys}, {"self_attn.v_proj", a.Width, keys}, {"self_attn.o_proj", queries, a.Width},

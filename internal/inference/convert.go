@@ -18,7 +18,7 @@ import (
 
 const (
 	// BaseVersion changes with the graph that ConvertBase writes. The graph is only ever in a cache.
-	BaseVersion = "int8-2"
+	BaseVersion = "int8-3"
 
 	baseGraph = "base.onnx"
 
@@ -26,8 +26,9 @@ const (
 	// multiplies a single row in another order than several, and a sentence's rewrite would depend on its batch.
 	adapterFactor = 2
 
-	// mostGuesses is how many tokens of a draft a step can check for a sentence.
-	mostGuesses = 3
+	// turns is how many attention takes in a step. Each batch needs one, and one more for each token of its drafts that it checks.
+	turns       = 4
+	mostGuesses = turns - 1
 )
 
 // turn names the inputs and outputs of one of attention's turns.
@@ -64,7 +65,7 @@ func CheckBase(dir, sum string) error {
 // The graph reads a flat list of tokens, so that no time goes to padding. Only attention sees them by sentence, and "flat" has
 // the way back. It gives the likeliest tokens after those in "read".
 //
-// Attention takes the tokens that are certain in one turn, and each guess in a turn of its own, on the same cache. Several tokens
+// Attention takes a batch's certain tokens in one turn, and each guess in a turn of its own, on the same cache. Several tokens
 // in one turn are added up in another order than one, and a rewrite would depend on how many guesses its batch has room for.
 func ConvertBase(ctx context.Context, from, sum, to string) (err error) {
 	c := converter{}
@@ -112,7 +113,8 @@ func (c *converter) begin() {
 	c.hadamard = c.Constant(onnx.Float, hadamard(), rotated, rotated)
 	c.step, c.zero, c.tiny = c.Constant(onnx.Float, float32(1.0/127)), c.Constant(onnx.Uint8, uint8(128)), c.Constant(onnx.Float, float32(1e-12))
 	c.Input("flat", onnx.Int64, 1)
-	for number := range 1 + mostGuesses {
+	c.Input("own", onnx.Float, 2)
+	for number := range turns {
 		t := turnOf(number, c.Layers)
 		c.turns = append(c.turns, t)
 		c.Input(t.spread, onnx.Int64, 2)
@@ -132,7 +134,7 @@ func (c *converter) embed(tokens string) string {
 }
 
 func (c *converter) layer(layer int, states string) string {
-	p, name := c.projections(layer), fmt.Sprintf("model.layers.%d.", layer)
+	p, name := c.projectionsOf(layer), fmt.Sprintf("model.layers.%d.", layer)
 	in := c.round(c.normalize(states, name+"input_layernorm", c.Width), c.Width)
 	var parts []string
 	for _, part := range p[:3] {
@@ -218,7 +220,7 @@ func (c *converter) product(in rounded, columns, scales string) string {
 
 func (c *converter) project(in rounded, p projection) string {
 	names := p.inputs()
-	narrow := c.product(in, c.Input(names[0], onnx.Int8, 2), c.Input(names[1], onnx.Float, 1))
+	narrow := c.Op("Mul", c.product(in, c.Input(names[0], onnx.Int8, 2), c.Input(names[1], onnx.Float, 1)), "own")
 	whole := c.multiply(in, c.read(p.name+".weight", p.out, p.in), p.in)
 	out := c.Op("Mul", c.With("Gemm", []string{narrow, c.Input(names[2], onnx.Float, 2), whole}, onnx.Real("alpha", adapterFactor)), in.peaks)
 	if c.weights.Has(p.name + ".bias") {

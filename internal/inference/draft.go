@@ -13,11 +13,14 @@ type draft struct {
 	guesses []int64 // that the last step read, and that the output has not reached
 }
 
-// guess sets the guesses for the next step. The text's last token stands in for those that it lacks.
+// ahead is a token that the output has yet to reach. The text's last stands in for those that it lacks.
+func (d *draft) ahead(i int) int64 { return d.text[min(d.at+i, len(d.text)-1)] }
+
+// guess sets the guesses for the next step.
 func (d *draft) guess(count int) []int64 {
 	d.guesses = make([]int64, count)
 	for i := range d.guesses {
-		d.guesses[i] = d.text[min(d.at+i, len(d.text)-1)]
+		d.guesses[i] = d.ahead(i)
 	}
 	return d.guesses
 }
@@ -45,6 +48,30 @@ func (d *draft) follow(token int64) {
 		}
 	}
 	d.at = min(len(d.text), d.at+1)
+}
+
+// readingCost is the time that a step of a base takes to read its weights, in tokens multiplied.
+const readingCost = 12
+
+// luck counts how often a batch's drafts have had the next token.
+type luck struct{ right, tried float64 }
+
+func (l *luck) note(right bool) {
+	if l.tried++; right {
+		l.right++
+	}
+}
+
+// worth is the number of guesses, up to the most, with which a step of so many rows takes the least time for each token that it gains.
+func (l luck) worth(most, rows int) (guesses int) {
+	chance := (l.right + 2) / (l.tried + 3)
+	for gained, reach := 1.0, chance; guesses < most; guesses++ {
+		if cost := float64(readingCost + rows*(1+guesses)); float64(rows)*gained >= cost*reach {
+			break
+		}
+		gained, reach = gained+reach, reach*chance
+	}
+	return guesses
 }
 
 // compactGuesses is how many a compact model's step checks.

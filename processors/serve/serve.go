@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/idiolect/idiolect/internal/fault"
 	"github.com/idiolect/idiolect/internal/text/document"
 	"github.com/idiolect/idiolect/internal/text/prose"
 	"github.com/idiolect/idiolect/schemas"
@@ -16,10 +19,13 @@ const (
 	maxBeams     = 16
 	maxTextBytes = 100_000
 	maxIDBytes   = 1000
+
+	groupsAtOnce = 4 // as many styles as can share a step of their base
 )
 
 // Processor is the serve stage. It also answers HTTP and the command line.
 type Processor struct {
+	// Generators is called for several styles at once.
 	Generators interface {
 		Restyle(ctx context.Context, asked Options, texts []string) (Restyled, error)
 	}
@@ -73,24 +79,33 @@ func (p Processor) Process(ctx context.Context, requests []schemas.TransferReque
 		}
 		groups[key] = append(groups[key], i)
 	}
+	var asking errgroup.Group
+	asking.SetLimit(groupsAtOnce)
 	for key, members := range groups {
-		texts := make([]string, len(members))
-		for j, i := range members {
-			texts[j] = requests[i].Text
-		}
-		restyled, err := p.Generators.Restyle(ctx, key, texts)
-		for j, i := range members {
-			switch result := &results[i]; {
-			case err != nil:
-				result.Error, result.Message = schemas.ErrorFailed, err.Error()
-			case len(restyled) == 0:
-				result.Error = schemas.ErrorNoModel
-				result.Message = fmt.Sprintf("no model yet for style %s: make one with `idiolect learn FILE --style %[1]s`", key.Style)
-			default:
-				restyled[j].ID, restyled[j].Style = result.ID, result.Style
-				*result, sentences[i] = restyled[j].TransferResult, restyled[j].Sentences
+		asking.Go(func() (panicked error) {
+			defer fault.Recover(&panicked)
+			texts := make([]string, len(members))
+			for j, i := range members {
+				texts[j] = requests[i].Text
 			}
-		}
+			restyled, err := p.Generators.Restyle(ctx, key, texts)
+			for j, i := range members {
+				switch result := &results[i]; {
+				case err != nil:
+					result.Error, result.Message = schemas.ErrorFailed, err.Error()
+				case len(restyled) == 0:
+					result.Error = schemas.ErrorNoModel
+					result.Message = fmt.Sprintf("no model yet for style %s: make one with `idiolect learn FILE --style %[1]s`", key.Style)
+				default:
+					restyled[j].ID, restyled[j].Style = result.ID, result.Style
+					*result, sentences[i] = restyled[j].TransferResult, restyled[j].Sentences
+				}
+			}
+			return nil
+		})
+	}
+	if panicked := asking.Wait(); panicked != nil {
+		panic(panicked) // in the caller's goroutine, where a stage parks the record that caused it
 	}
 	for i, request := range requests {
 		if p.See != nil && request.Format == "" {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/idiolect/idiolect/schemas"
@@ -39,4 +40,26 @@ func TestEveryRequestGetsItsOwnResult(t *testing.T) {
 	if want := "[1Ac 2no_model 3Bc 4failed 5invalid_request 6invalid_request 7invalid_request]"; err != nil || fmt.Sprint(got) != want {
 		t.Errorf("got %v, %v", got, err)
 	}
+}
+
+// meeting is a stand-in whose calls wait for each other, and then panic for one style.
+type meeting struct{ *sync.WaitGroup }
+
+func (m meeting) Restyle(_ context.Context, asked Options, _ []string) (Restyled, error) {
+	m.Done()
+	if m.Wait(); asked.Style == "fatal" {
+		panic("at this")
+	}
+	return nil, nil
+}
+
+func TestStylesAreAskedAtOnceAndAPanicReachesTheCaller(t *testing.T) {
+	m := meeting{new(sync.WaitGroup)}
+	m.Add(2)
+	defer func() {
+		if cause := recover(); !strings.Contains(fmt.Sprint(cause), "at this") {
+			t.Errorf("got %v", cause)
+		}
+	}()
+	_, _ = Processor{Generators: m}.Process(t.Context(), []schemas.TransferRequest{{Style: "loud"}, {Style: "fatal"}})
 }
