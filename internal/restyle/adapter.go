@@ -75,7 +75,9 @@ func (a adapter) Propose(ctx context.Context, texts []string, search Search) ([]
 		sources[i] = a.source(search.Style, text)
 	}
 	how, odds := a.decoding(search), a.odds(search.Style)
-	how.Bias = push(odds, search)
+	if search.Beams > 1 { // what a student writes unasked is its truest
+		how.Bias = push(odds, beamPush, search.Boldness)
+	}
 	hypotheses, err := a.model.Generate(ctx, sources, how)
 	candidates := a.candidates(hypotheses)
 	for i := 0; search.Guarded && i < len(candidates); i++ {

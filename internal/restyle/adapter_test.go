@@ -151,7 +151,7 @@ func TestAdapter(t *testing.T) {
 		}
 	})
 	t.Run("tokens that are taken back leave no trace", func(t *testing.T) { testRetreat(t, g.student.(adapter)) })
-	t.Run("a retry finds each change by itself, and both together", func(t *testing.T) { testRetry(t, g) })
+	t.Run("detours find each change by itself, and both together", func(t *testing.T) { testDetours(t, g) })
 	t.Run("continues from its parent", func(t *testing.T) {
 		base := filepath.Join(bases, "llama")
 		child := trainertest.Train(t, pytorch.Job{Kind: pytorch.Generator, Base: base, Parent: dirs["llama"], New: pairs[4:5], LearningRate: 1e-5})
@@ -159,6 +159,7 @@ func TestAdapter(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	})
+	t.Run("adapters that share steps write as they do alone", func(t *testing.T) { testSharing(t, filepath.Join(bases, "llama"), dirs["llama"]) })
 	t.Run("on a stand-in for vLLM, it writes the same", func(t *testing.T) { testRemote(t, g, dirs["llama"]) })
 	t.Run("run by PyTorch, as on a GPU, it writes the same", func(t *testing.T) {
 		trainer := pytorch.Trainer{Python: testkit.Python(t), Dir: t.TempDir()}

@@ -7,9 +7,6 @@ import (
 	"github.com/idiolect/idiolect/internal/inference"
 )
 
-// retryBeams is the width of the second search.
-const retryBeams = 4
-
 // compact is a student that is a BART, T5 or mT5 model.
 type compact struct {
 	codec
@@ -38,12 +35,9 @@ func (c compact) Propose(ctx context.Context, texts []string, search Search) ([]
 	return c.candidates(hypotheses), err
 }
 
-func (c compact) Retry(ctx context.Context, texts []string, search Search) ([][]Candidate, error) {
-	if search.Beams >= retryBeams {
-		return make([][]Candidate, len(texts)), nil
-	}
-	search.Beams, search.Sampling = retryBeams, nil
-	return c.Propose(ctx, texts, search)
+// Detours finds none, as only an adapter knows its author's words.
+func (compact) Detours(_ context.Context, texts []string, _ Search) ([][]Candidate, error) {
+	return make([][]Candidate, len(texts)), nil
 }
 
 func (c compact) Close() error { return c.model.Close() }

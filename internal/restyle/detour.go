@@ -20,8 +20,8 @@ const (
 	voiceWorth   = 2   // in their order
 )
 
-// Retry changes each sentence in a place or two. Most that a free search gets wrong, or just copies, have a small change that is both true and the author's.
-func (a adapter) Retry(ctx context.Context, texts []string, search Search) ([][]Candidate, error) {
+// Detours changes each sentence in a place or two. Most that a free search gets wrong, or just copies, have a small change that is both true and the author's.
+func (a adapter) Detours(ctx context.Context, texts []string, search Search) ([][]Candidate, error) {
 	tours, sources, guides := make([]*tour, len(texts)), make([][]int64, len(texts)), make([]inference.Guide, len(texts))
 	for i, text := range texts {
 		tours[i] = &tour{codec: a.codec, odds: a.odds(search.Style), source: append(a.tokenizer.EncodePlain(" "+text), a.EOSID)}

@@ -54,7 +54,7 @@ func (s scripted) Walk(_ context.Context, sources [][]int64, guides []inference.
 	return nil
 }
 
-func TestARetryChangesOnlyWhatIsPlausibleAndTheAuthors(t *testing.T) {
+func TestADetourChangesOnlyWhatIsPlausibleAndTheAuthors(t *testing.T) {
 	tok, err := tokenizer.Load(filepath.Join(testkit.Vocabulary(t, "HuggingFaceTB/SmolLM2-135M-Instruct"), "tokenizer.json"))
 	check(t, err)
 	engine := scripted{codec: codec{inference.Manifest{EOSID: 2, Odds: map[string]map[int64]float32{"": {}}}, tok}}
@@ -111,7 +111,7 @@ func TestARetryChangesOnlyWhatIsPlausibleAndTheAuthors(t *testing.T) {
 		},
 	} {
 		engine.offers = c.offers
-		candidates, err := adapter{codec: engine.codec, model: engine}.Retry(t.Context(), []string{source}, Search{})
+		candidates, err := adapter{codec: engine.codec, model: engine}.Detours(t.Context(), []string{source}, Search{})
 		check(t, err)
 		var got []string
 		for _, candidate := range candidates[0] {
@@ -122,7 +122,7 @@ func TestARetryChangesOnlyWhatIsPlausibleAndTheAuthors(t *testing.T) {
 		}
 	}
 	engine.offers = map[string][]offer{" put": {{" your", 0}, {" thy", -1}}, " thy": {{" cup", 0}}}
-	if got, err := (adapter{codec: engine.codec, model: engine}).Retry(t.Context(), []string{"She put your cup before you."}, Search{}); err != nil || len(got[0]) > 0 {
+	if got, err := (adapter{codec: engine.codec, model: engine}).Detours(t.Context(), []string{"She put your cup before you."}, Search{}); err != nil || len(got[0]) > 0 {
 		t.Errorf("it mixes thy and you: %v, %v", got, err)
 	}
 }
@@ -165,8 +165,8 @@ func testRetreat(t *testing.T, a adapter) {
 	}
 }
 
-func testRetry(t *testing.T, g *Generator) {
-	candidates, err := g.student.Retry(t.Context(), []string{"He has lost his little ring again."}, Search{})
+func testDetours(t *testing.T, g *Generator) {
+	candidates, err := g.student.Detours(t.Context(), []string{"He has lost his little ring again."}, Search{})
 	if check(t, err); len(candidates[0]) < 3 || candidates[0][0].Text != "He hath lost his little ring anew." ||
 		!slices.ContainsFunc(candidates[0], func(c Candidate) bool { return c.Text == "He hath lost his little ring again." }) {
 		t.Errorf("got %v", candidates[0])

@@ -19,8 +19,8 @@ type Student interface {
 	Fits(style, text string) bool
 	// Propose returns each sentence's candidates, the best first. They do not depend on the other sentences.
 	Propose(ctx context.Context, texts []string, search Search) ([][]Candidate, error)
-	// Retry looks in another way, once nothing that a search proposed was usable.
-	Retry(ctx context.Context, texts []string, search Search) ([][]Candidate, error)
+	// Detours is the last resort: small changes to sentences for which no search proposed anything usable.
+	Detours(ctx context.Context, texts []string, search Search) ([][]Candidate, error)
 	Close() error
 }
 

@@ -12,10 +12,13 @@ const (
 	firstShare  = 0.4 // or every sentence would open with the author's favourite word
 )
 
+// A beam search seeks out whatever the push rewards, so it gets less.
+const beamPush, detourPush = 0.5, 1
+
 // push leans a decoder towards the tokens that the author uses more than the neutral sides do, by their log odds, and away from the
 // others. A token that the output already has gains nothing, or the student would loop. The push fades as the output
 // gains the author's words: one that has its voice already is only broken by more.
-func push(odds map[int64]float32, search Search) func(source, output, tokens []int64, scores []float32) {
+func push(odds map[int64]float32, size float32, boldness float64) func(source, output, tokens []int64, scores []float32) {
 	return func(source, output, tokens []int64, scores []float32) {
 		var voice float32
 		for i, token := range output {
@@ -23,7 +26,7 @@ func push(odds map[int64]float32, search Search) func(source, output, tokens []i
 				voice += max(0, authorlike(odds, output[i:i+1]))
 			}
 		}
-		floor, weight := scores[0]-plausible, pushWeight(search)*max(0, 1-voice/(enoughVoice*float32(1+max(0, search.Boldness))))
+		floor, weight := scores[0]-plausible, size*float32(1+boldness)*max(0, 1-voice/(enoughVoice*float32(1+max(0, boldness))))
 		for i, token := range tokens {
 			if scores[i] < floor || slices.Contains(output, token) {
 				continue
@@ -38,14 +41,6 @@ func push(odds map[int64]float32, search Search) func(source, output, tokens []i
 			scores[i] += weight * gain
 		}
 	}
-}
-
-// pushWeight is lower for a beam search, which seeks out whatever the push rewards.
-func pushWeight(search Search) float32 {
-	if search.Beams > 1 {
-		return float32(1+search.Boldness) / 2
-	}
-	return float32(1 + search.Boldness)
 }
 
 // authorlike adds up some tokens' log odds.

@@ -103,7 +103,7 @@ func testRemote(t *testing.T, local *Generator, dir string) {
 			t.Errorf("greedy decoding took %d requests", standIn.completions)
 		}
 	}
-	testRetry(t, remote)
+	testDetours(t, remote)
 	server.Close()
 	if _, err := remote.Restyle(t.Context(), texts, Options{}); !fault.Pauses(err) {
 		t.Errorf("a server that is down gives %v", err)

@@ -21,6 +21,8 @@ const (
 
 	// choosingBeams is the least width of a search for alternatives, or for a closer or a bolder rewrite.
 	choosingBeams = 8
+	// retryBeams is the width of the second search.
+	retryBeams = 4
 )
 
 // Options say how rewrites are looked for.
@@ -70,7 +72,7 @@ func Best(results []Result) (texts []string) {
 }
 
 // Restyle rewrites texts sentence by sentence, and keeps the white space between sentences. Protected spans, and characters that the
-// student's vocabulary lacks, always come through. A sentence with no true rewrite, even after a second search, stays as it was.
+// student's vocabulary lacks, always come through. A sentence with no true rewrite, even after a wider search and detours, stays as it was.
 func (g *Generator) Restyle(ctx context.Context, texts []string, o Options) ([]Result, error) {
 	if o.Width() > MaxBeams {
 		return nil, fmt.Errorf("%d beams is too many: the most is %d", o.Width(), MaxBeams)
@@ -99,8 +101,12 @@ func (g *Generator) Restyle(ctx context.Context, texts []string, o Options) ([]R
 		}
 	}
 	pending, err := g.search(ctx, pending, g.student.Propose, o)
+	if wider := o; err == nil && o.Width() < retryBeams {
+		wider.Beams, wider.Sampling = retryBeams, nil
+		pending, err = g.search(ctx, pending, g.student.Propose, wider)
+	}
 	if err == nil {
-		_, err = g.search(ctx, pending, g.student.Retry, o)
+		_, err = g.search(ctx, pending, g.student.Detours, o)
 	}
 	if err == nil && o.Fallback != nil {
 		err = g.fallBack(ctx, wanted, o)

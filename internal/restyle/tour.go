@@ -84,7 +84,7 @@ func (t *tour) note(next inference.Next) {
 // extend adds a token, and reports whether the detour goes on. Once it has a token of the source, it is held to the one after that.
 func (t *tour) extend(d *detour, next inference.Next) bool {
 	scores, rest := slices.Clone(next.LogProbs), t.source[d.from:]
-	push(t.odds, Search{})(t.source, slices.Concat(t.source[:d.from], d.tokens), next.Tokens, scores)
+	push(t.odds, detourPush, 0)(t.source, slices.Concat(t.source[:d.from], d.tokens), next.Tokens, scores)
 	best := -1
 	for i, token := range next.Tokens {
 		if index(rest, []int64{d.tokens[len(d.tokens)-1], token}) >= 0 {
