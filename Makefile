@@ -48,7 +48,7 @@ scale: build
 # Speed and cost beside the peers. DATA is as below, and ROWS may name one, such as Embedding.
 bench: build $(TOOLS)/curator
 	IDIOLECT_TEST_CURATOR_PYTHON=$(CURDIR)/$(TOOLS)/curator/bin/python; export IDIOLECT_TEST_CURATOR_PYTHON; \
-		$(PROVE) -run '^$$' -bench 'PeersAt$(ROWS)' -benchtime 1x -data "$(abspath $(DATA))"
+		GLIBC_TUNABLES=glibc.malloc.hugetlb=1 $(PROVE) -run '^$$' -bench 'PeersAt$(ROWS)' -benchtime 1x -data "$(abspath $(DATA))"
 
 # How well mine matches where the answer is known, and its memory at scale.
 matching: build
