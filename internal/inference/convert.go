@@ -33,14 +33,15 @@ const (
 
 // turn names the inputs and outputs of one of attention's turns.
 type turn struct {
-	spread        string // the place in the flat list of each sentence's tokens
-	last, longest string // each sentence's last position, and the most tokens that any has
-	past, present []string
+	spread            string // the place in the flat list of each sentence's tokens
+	last, longest     string // each sentence's last position, and the most tokens that any has
+	past, present     []string
+	rows, width, span string // their axes
 }
 
 func turnOf(number, layers int) turn {
 	n := strconv.Itoa(number)
-	return turn{"spread" + n, "last" + n, "longest" + n, cacheNames("past"+n, layers), cacheNames("present"+n, layers)}
+	return turn{"spread" + n, "last" + n, "longest" + n, cacheNames("past"+n, layers), cacheNames("present"+n, layers), "rows" + n, "width" + n, "span" + n}
 }
 
 // ErrOtherBase is wrapped by the error for weights that do not have the sum which an adapter names.
@@ -79,11 +80,11 @@ func ConvertBase(ctx context.Context, from, sum, to string) (err error) {
 	defer func() { err = errors.Join(err, c.weights.Close()) }()
 	c.Graph = onnx.Create(filepath.Join(to, baseGraph))
 	c.begin()
-	states := c.embed(c.Input("tokens", onnx.Int64, 1))
+	states := c.embed(c.Input("tokens", onnx.Int64, "tokens"))
 	for layer := 0; layer < c.Layers && cmp.Or(c.err, ctx.Err()) == nil; layer++ {
 		states = c.layer(layer, states)
 	}
-	c.head(c.Op("Gather", states, c.Input("read", onnx.Int64, 1)))
+	c.head(c.Op("Gather", states, c.Input("read", onnx.Int64, "read")))
 	config, err := os.ReadFile(filepath.Join(from, "config.json"))
 	return errors.Join(err, c.err, ctx.Err(), c.Close(), os.WriteFile(filepath.Join(to, "config.json"), config, 0o644))
 }
@@ -112,13 +113,13 @@ func (c *converter) begin() {
 	c.cosines, c.sines = c.Constant(onnx.Float, cosines, mostPositions, c.HeadSize/2), c.Constant(onnx.Float, sines, mostPositions, c.HeadSize/2)
 	c.hadamard = c.Constant(onnx.Float, hadamard(), rotated, rotated)
 	c.step, c.zero, c.tiny = c.Constant(onnx.Float, float32(1.0/127)), c.Constant(onnx.Uint8, uint8(128)), c.Constant(onnx.Float, float32(1e-12))
-	c.Input("flat", onnx.Int64, 1)
-	c.Input("own", onnx.Float, 2)
+	c.Input("flat", onnx.Int64, "tokens")
+	c.Input("own", onnx.Float, "tokens", "rank")
 	for number := range turns {
 		t := turnOf(number, c.Layers)
 		c.turns = append(c.turns, t)
-		c.Input(t.spread, onnx.Int64, 2)
-		c.Input(t.last, onnx.Int32, 1)
+		c.Input(t.spread, onnx.Int64, t.rows, t.width)
+		c.Input(t.last, onnx.Int32, t.rows)
 		c.Input(t.longest, onnx.Int32, 1)
 	}
 }
@@ -140,7 +141,7 @@ func (c *converter) layer(layer int, states string) string {
 	for _, part := range p[:3] {
 		heads := c.project(in, part)
 		if norm := strings.Replace(part.name, "_proj", "_norm", 1); c.weights.Has(norm + ".weight") { // Qwen3's
-			heads = c.reshape(c.normalize(c.reshape(heads, c.HeadSize), norm, c.HeadSize), part.out)
+			heads = c.reshape(c.normalize(c.reshape(heads, same, part.out/c.HeadSize, c.HeadSize), norm, c.HeadSize), same, part.out)
 		}
 		parts = append(parts, heads)
 	}
@@ -160,11 +161,11 @@ func (c *converter) attend(layer int, packed string, width int) string {
 		if number > 0 { // adding nothing makes it wait for the turn before, which writes its cache
 			spread = c.Op("Add", spread, c.Op("Mul", c.Op("Size", attended[number-1]), c.Constant(onnx.Int64, int64(0))))
 		}
-		past, present := t.past[2*layer:], t.present[2*layer:]
+		past, present, cache := t.past[2*layer:], t.present[2*layer:], []any{t.rows, c.KeyHeads, t.span, c.HeadSize}
 		attended = append(attended, c.reshape(c.Node("com.microsoft:GroupQueryAttention",
-			[]string{c.Op("Gather", packed, spread), "", "", c.Input(past[0], onnx.Float, 4), c.Input(past[1], onnx.Float, 4), t.last, t.longest, c.cosines, c.sines},
-			[]string{"", c.Output(present[0], onnx.Float, 4), c.Output(present[1], onnx.Float, 4)},
-			onnx.Int("num_heads", c.Heads), onnx.Int("kv_num_heads", c.KeyHeads), onnx.Int("do_rotary", 1)), width))
+			[]string{c.Op("Gather", packed, spread), "", "", c.Input(past[0], onnx.Float, cache...), c.Input(past[1], onnx.Float, cache...), t.last, t.longest, c.cosines, c.sines},
+			[]string{"", c.Output(present[0], onnx.Float, cache...), c.Output(present[1], onnx.Float, cache...)},
+			onnx.Int("num_heads", c.Heads), onnx.Int("kv_num_heads", c.KeyHeads), onnx.Int("do_rotary", 1)), rest, width))
 	}
 	return c.Op("Gather", c.With("Concat", attended, onnx.Int("axis", 0)), "flat")
 }
@@ -188,22 +189,30 @@ func (c *converter) head(states string) {
 	}
 	in := c.round(c.normalize(states, "model.norm", c.Width), c.Width)
 	logProbs := c.Op("LogSoftmax", c.Op("Mul", c.multiply(in, weights, c.Width), in.peaks))
-	c.Node("TopK", []string{logProbs, c.Input("top", onnx.Int64, 1)}, []string{c.Output("log_probs", onnx.Float, 2), c.Output("token_ids", onnx.Int64, 2)})
+	c.Node("TopK", []string{logProbs, c.Input("top", onnx.Int64, 1)}, []string{c.Output("log_probs", onnx.Float, "read", "top"), c.Output("token_ids", onnx.Int64, "read", "top")})
 }
 
 func (c *converter) normalize(states, name string, width int) string {
 	return c.With("SimplifiedLayerNormalization", []string{states, c.Constant(onnx.Float, c.read(name+".weight", width), width)}, onnx.Real("epsilon", c.Epsilon))
 }
 
-func (c *converter) reshape(states string, width int) string {
-	return c.Op("Reshape", states, c.Constant(onnx.Int64, []int64{-1, int64(width)}, 2))
+// An axis of a new shape may be as it was, or take what the others leave. The first keeps its name. ONNX Runtime's plan for memory
+// compares each value that has unnamed axes with all those before it, which would add seconds to every load.
+const same, rest = 0, -1
+
+func (c *converter) reshape(states string, axes ...int) string {
+	var shape []int64
+	for _, size := range axes {
+		shape = append(shape, int64(size))
+	}
+	return c.Op("Reshape", states, c.Constant(onnx.Int64, shape, len(shape)))
 }
 
 // rounded is states as bytes, with the peak magnitude of each token's. ONNX Runtime's own rounding has one scale for a whole batch.
 type rounded struct{ bytes, peaks string }
 
 func (c *converter) round(states string, width int) rounded {
-	mixed := c.reshape(c.Op("MatMul", c.reshape(states, rotated), c.hadamard), width)
+	mixed := c.reshape(c.Op("MatMul", c.reshape(states, same, width/rotated, rotated), c.hadamard), same, width)
 	peaks := c.Op("Add", c.With("ReduceMax", []string{c.Op("Abs", mixed)}, onnx.Ints("axes", 1)), c.tiny)
 	return rounded{c.Op("QuantizeLinear", c.Op("Div", mixed, peaks), c.step, c.zero), peaks}
 }
@@ -220,9 +229,9 @@ func (c *converter) product(in rounded, columns, scales string) string {
 
 func (c *converter) project(in rounded, p projection) string {
 	names := p.inputs()
-	narrow := c.Op("Mul", c.product(in, c.Input(names[0], onnx.Int8, 2), c.Input(names[1], onnx.Float, 1)), "own")
+	narrow := c.Op("Mul", c.product(in, c.Input(names[0], onnx.Int8, p.in, "rank"), c.Input(names[1], onnx.Float, "rank")), "own")
 	whole := c.multiply(in, c.read(p.name+".weight", p.out, p.in), p.in)
-	out := c.Op("Mul", c.With("Gemm", []string{narrow, c.Input(names[2], onnx.Float, 2), whole}, onnx.Real("alpha", adapterFactor)), in.peaks)
+	out := c.Op("Mul", c.With("Gemm", []string{narrow, c.Input(names[2], onnx.Float, "rank", p.out), whole}, onnx.Real("alpha", adapterFactor)), in.peaks)
 	if c.weights.Has(p.name + ".bias") {
 		return c.Op("Add", out, c.Constant(onnx.Float, c.read(p.name+".bias", p.out), p.out))
 	}

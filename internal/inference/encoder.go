@@ -69,7 +69,9 @@ func describe(path string) (inputs, outputs []ort.InputOutputInfo, _ error) {
 		return nil, nil, err
 	}
 	defer func() { _ = options.Destroy() }()
-	if err := errors.Join(options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll), options.AddSessionConfigEntry("session.disable_prepacking", "1")); err != nil {
+	err = errors.Join(options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll), options.AddSessionConfigEntry("session.disable_prepacking", "1"),
+		options.SetExecutionMode(ort.ExecutionModeParallel), options.SetInterOpNumThreads(2), options.SetIntraOpNumThreads(1)) // which spares it the plan for memory
+	if err != nil {
 		return nil, nil, err
 	}
 	return ort.GetInputOutputInfoWithOptions(path, options)

@@ -27,8 +27,14 @@ func newLora(a architecture, rank int) (_ lora, free func()) {
 	return l, free
 }
 
-// inputs starts with the graph's "own", which is 1 at the ranks that each token takes.
-func (l lora) inputs(own operand) []operand {
+// inputs starts with the graph's "own", which is 1 at the ranks that each token takes: as many as its adapter has, from the first on.
+func (l lora) inputs(adapters []*Adapter, first func(*Adapter) int) []operand {
+	own := newTensor[float32](len(adapters), l.rank)
+	for token, a := range adapters {
+		for i := range a.rank {
+			own.row(token)[first(a)+i] = 1
+		}
+	}
 	all := []operand{own}
 	for _, p := range l.parts {
 		all = append(all, tensorOf(p.down, len(p.down)/l.rank, l.rank), tensorOf(p.scales, l.rank), tensorOf(p.up, l.rank, len(p.up)/l.rank))
@@ -47,7 +53,7 @@ type bank struct {
 func (b *bank) inputs(adapters []*Adapter) []operand {
 	wanted := slices.Compact(slices.Clone(adapters))
 	if len(wanted) == 1 {
-		return wanted[0].inputs(tensorOf([]float32{1}, 1, 1))
+		return wanted[0].inputs(adapters, func(*Adapter) int { return 0 })
 	}
 	if rank := turns * slices.MaxFunc(wanted, func(a, b *Adapter) int { return a.rank - b.rank }).rank; b.rank < rank {
 		b.empty()
@@ -58,18 +64,15 @@ func (b *bank) inputs(adapters []*Adapter) []operand {
 			b.hold(slices.IndexFunc(b.held[:], func(old *Adapter) bool { return !slices.Contains(wanted, old) }), a)
 		}
 	}
-	own := newTensor[float32](len(adapters), b.rank)
-	for token, a := range adapters {
-		for i := range a.rank {
-			own.row(token)[slices.Index(b.held[:], a)*b.rank/turns+i] = 1
-		}
-	}
-	return b.lora.inputs(own)
+	return b.lora.inputs(adapters, b.first)
 }
+
+// first is where the ranks of an adapter that it holds begin.
+func (b *bank) first(a *Adapter) int { return slices.Index(b.held[:], a) * b.rank / turns }
 
 func (b *bank) hold(place int, a *Adapter) {
 	b.held[place] = a
-	first := place * b.rank / turns
+	first := b.first(a)
 	for i, from := range a.parts {
 		to := b.parts[i]
 		for row := range len(from.down) / a.rank {

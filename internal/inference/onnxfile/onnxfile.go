@@ -92,22 +92,26 @@ func (g *Graph) name() string {
 	return fmt.Sprint("v", g.names)
 }
 
-func declared(name string, of Type, axes int) message {
+func declared(name string, of Type, axes []any) message {
 	var shape message
-	for range axes {
-		shape = shape.bytes(1, nil)
+	for _, axis := range axes {
+		if size, fixed := axis.(int); fixed {
+			shape = shape.bytes(1, message{}.number(1, int64(size)))
+		} else {
+			shape = shape.bytes(1, message{}.texts(2, fmt.Sprint(axis)))
+		}
 	}
 	return message{}.texts(1, name).bytes(2, message{}.bytes(1, message{}.number(1, int64(of)).bytes(2, shape)))
 }
 
-// Input declares one, with axes of any size.
-func (g *Graph) Input(name string, of Type, axes int) string {
+// Input declares one. An axis is its size, or a name that only axes of one size share.
+func (g *Graph) Input(name string, of Type, axes ...any) string {
 	g.body = g.body.bytes(11, declared(name, of, axes))
 	return name
 }
 
 // Output declares one, which a node must write.
-func (g *Graph) Output(name string, of Type, axes int) string {
+func (g *Graph) Output(name string, of Type, axes ...any) string {
 	g.body = g.body.bytes(12, declared(name, of, axes))
 	return name
 }
