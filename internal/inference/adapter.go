@@ -39,7 +39,7 @@ type Base struct {
 // LoadBase loads the folder that ConvertBase wrote.
 func LoadBase(dir string) (_ *Base, err error) {
 	b := &Base{batches: semaphore.NewWeighted(turns)}
-	b.steps.base = b
+	b.steps = steps{base: b, lone: bank{held: make([]*Adapter, 1)}, mixed: bank{held: make([]*Adapter, turns)}}
 	if b.architecture, err = readArchitecture(dir); err != nil {
 		return nil, err
 	}
@@ -63,11 +63,15 @@ func LoadBase(dir string) (_ *Base, err error) {
 }
 
 // Close frees the model.
-func (b *Base) Close() error { return b.session.close() }
+func (b *Base) Close() error {
+	defer b.steps.close()
+	return b.session.close()
+}
 
 // Adapter is a base with a LoRA adapter. It needs no closing, and works while the base is open.
 type Adapter struct {
-	lora
+	lora[uint16]
+	factor   float32 // of its second matrices
 	manifest Manifest
 	base     *Base
 }
@@ -90,28 +94,26 @@ func LoadAdapter(dir string, m Manifest, base *Base) (_ *Adapter, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, weights.Close()) }()
-	own, free := newLora(base.architecture, config.Rank)
-	a := &Adapter{own, m, base}
-	runtime.AddCleanup(a, func(free func()) { free() }, free)
+	a := &Adapter{newLora[uint16](base.architecture, config.Rank), config.Alpha / float32(config.Rank) / adapterFactor, m, base}
+	runtime.AddCleanup(a, func(free func()) { free() }, a.free)
 	for i, p := range base.projections() {
 		down, errDown := weights.Read("base_model.model."+p.name+".lora_A.weight", a.rank, p.in)
 		up, errUp := weights.Read("base_model.model."+p.name+".lora_B.weight", p.out, a.rank)
 		if err := cmp.Or(errDown, errUp); err != nil {
 			return nil, fmt.Errorf("the adapter in %s does not fit its base: %w", dir, err)
 		}
-		for i := range up {
-			up[i] *= config.Alpha / float32(a.rank) / adapterFactor
-		}
-		if !bounded(down) || !bounded(up) {
+		if !bounded(down...) || !bounded(up...) || !bounded(a.factor) {
 			return nil, fmt.Errorf("the adapter in %s has weights that no training gives: train or export it again", dir)
 		}
-		a.parts[i].down, a.parts[i].scales = quantize(down, p.in)
-		copy(a.parts[i].up, transposed(up, a.rank))
+		columns, scales := quantize(down, p.in)
+		copy(a.parts[i].down, columns)
+		copy(a.parts[i].scales, scales)
+		copy(a.parts[i].up, transposed(inBF16(up), a.rank))
 	}
 	return a, nil
 }
 
-func bounded(weights []float32) bool {
+func bounded(weights ...float32) bool {
 	return !slices.ContainsFunc(weights, func(w float32) bool { return !(-mostWeight < w && w < mostWeight) })
 }
 

@@ -40,7 +40,7 @@ func (a *Adapter) start(_ context.Context, sources [][]int64, beams, top int) (b
 	}
 	size := len(sources) * beams * b.span * a.base.KeyHeads * a.base.HeadSize
 	var memory []float32
-	memory, b.free = allocate(2 * a.base.Layers * size)
+	memory, b.free = allocate[float32](2 * a.base.Layers * size)
 	b.cache = slices.Collect(slices.Chunk(memory, size))
 	a.base.steps.join()
 	return b, nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -126,11 +125,7 @@ func (c *converter) begin() {
 
 // embed keeps the table in bf16, as the trainer does.
 func (c *converter) embed(tokens string) string {
-	table := c.read("model.embed_tokens.weight", c.Vocabulary, c.Width)
-	halves := make([]uint16, len(table))
-	for i, value := range table {
-		halves[i] = uint16((math.Float32bits(value) + 0x8000) >> 16)
-	}
+	halves := inBF16(c.read("model.embed_tokens.weight", c.Vocabulary, c.Width))
 	return c.With("Cast", []string{c.Op("Gather", c.Constant(onnx.BFloat16, halves, c.Vocabulary, c.Width), tokens)}, onnx.Int("to", int(onnx.Float)))
 }
 

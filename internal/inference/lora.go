@@ -1,74 +1,69 @@
 package inference
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
-// lora is the two matrices that an adapter adds to each projection of its base.
-type lora struct {
+// lora is the two matrices that an adapter adds to each projection of its base. The second is in float32, or at rest in bf16, as its file has it.
+type lora[Up float32 | uint16] struct {
 	rank  int
-	parts []loraPart
+	parts []loraPart[Up]
+	free  func()
 }
 
-type loraPart struct {
-	down       []int8    // a row for each input
-	scales, up []float32 // of the columns of that, and a row for each of them
+type loraPart[Up any] struct {
+	down   []int8    // a row for each input
+	scales []float32 // of its columns
+	up     []Up      // a row for each of those
 }
 
-// newLora has zeros. Its second matrices are outside Go's heap, where each loaded style would let as much garbage gather again.
-func newLora(a architecture, rank int) (_ lora, free func()) {
-	var outputs int
+// newLora has zeros. They are outside Go's heap, where each loaded style would let as much garbage gather again.
+func newLora[Up float32 | uint16](a architecture, rank int) lora[Up] {
+	var inputs, outputs int
 	for _, p := range a.projections() {
-		outputs += p.out
+		inputs, outputs = inputs+p.in, outputs+p.out
 	}
-	l := lora{rank: rank}
-	memory, free := allocate(rank * outputs)
+	downs, freeDowns := allocate[int8](rank * inputs)
+	ups, freeUps := allocate[Up](rank * outputs)
+	l := lora[Up]{rank: rank, free: func() { freeDowns(); freeUps() }}
 	for _, p := range a.projections() {
-		l.parts, memory = append(l.parts, loraPart{make([]int8, p.in*rank), make([]float32, rank), memory[:rank*p.out]}), memory[rank*p.out:]
+		l.parts = append(l.parts, loraPart[Up]{downs[:rank*p.in], make([]float32, rank), ups[:rank*p.out]})
+		downs, ups = downs[rank*p.in:], ups[rank*p.out:]
 	}
-	return l, free
-}
-
-// inputs starts with the graph's "own", which is 1 at the ranks that each token takes: as many as its adapter has, from the first on.
-func (l lora) inputs(adapters []*Adapter, first func(*Adapter) int) []operand {
-	own := newTensor[float32](len(adapters), l.rank)
-	for token, a := range adapters {
-		for i := range a.rank {
-			own.row(token)[first(a)+i] = 1
-		}
-	}
-	all := []operand{own}
-	for _, p := range l.parts {
-		all = append(all, tensorOf(p.down, len(p.down)/l.rank, l.rank), tensorOf(p.scales, l.rank), tensorOf(p.up, l.rank, len(p.up)/l.rank))
-	}
-	return all
+	return l
 }
 
 // bank lays the adapters of a step side by side, as one of a higher rank. A token adds zeros for the ranks of the others, so its sums are as they are alone.
 type bank struct {
-	lora
-	free func()
-	held [turns]*Adapter
+	lora[float32]
+	held []*Adapter // by place
 }
 
-// inputs are for tokens that have these adapters.
+// inputs are for tokens that have these adapters. The first is the graph's "own", which is 1 at the ranks that each token takes.
 func (b *bank) inputs(adapters []*Adapter) []operand {
-	wanted := slices.Compact(slices.Clone(adapters))
-	if len(wanted) == 1 {
-		return wanted[0].inputs(adapters, func(*Adapter) int { return 0 })
-	}
-	if rank := turns * slices.MaxFunc(wanted, func(a, b *Adapter) int { return a.rank - b.rank }).rank; b.rank < rank {
+	if rank := len(b.held) * slices.MaxFunc(adapters, func(a, b *Adapter) int { return a.rank - b.rank }).rank; b.rank < rank {
 		b.empty()
-		b.lora, b.free = newLora(wanted[0].base.architecture, rank)
+		b.lora = newLora[float32](adapters[0].base.architecture, rank)
 	}
-	for _, a := range wanted {
-		if !slices.Contains(b.held[:], a) {
-			b.hold(slices.IndexFunc(b.held[:], func(old *Adapter) bool { return !slices.Contains(wanted, old) }), a)
+	own := newTensor[float32](len(adapters), b.rank)
+	for token, a := range adapters {
+		if !slices.Contains(b.held, a) {
+			b.hold(slices.IndexFunc(b.held, func(old *Adapter) bool { return !slices.Contains(adapters, old) }), a)
+		}
+		for i := range a.rank {
+			own.row(token)[b.first(a)+i] = 1
 		}
 	}
-	return b.lora.inputs(adapters, b.first)
+	all := []operand{own}
+	for _, p := range b.parts {
+		all = append(all, tensorOf(p.down, len(p.down)/b.rank, b.rank), tensorOf(p.scales, b.rank), tensorOf(p.up, b.rank, len(p.up)/b.rank))
+	}
+	return all
 }
 
 // first is where the ranks of an adapter that it holds begin.
-func (b *bank) first(a *Adapter) int { return slices.Index(b.held[:], a) * b.rank / turns }
+func (b *bank) first(a *Adapter) int { return slices.Index(b.held, a) * b.rank / len(b.held) }
 
 func (b *bank) hold(place int, a *Adapter) {
 	b.held[place] = a
@@ -79,7 +74,10 @@ func (b *bank) hold(place int, a *Adapter) {
 			copy(to.down[row*b.rank+first:], from.down[row*a.rank:][:a.rank])
 		}
 		copy(to.scales[first:], from.scales)
-		copy(to.up[first*len(from.up)/a.rank:], from.up)
+		up := to.up[first*len(from.up)/a.rank:]
+		for j, half := range from.up {
+			up[j] = math.Float32frombits(uint32(half)<<16) * a.factor
+		}
 	}
 }
 
@@ -87,5 +85,6 @@ func (b *bank) empty() {
 	if b.free != nil {
 		b.free()
 	}
-	*b = bank{}
+	b.lora = lora[float32]{}
+	clear(b.held)
 }

@@ -17,10 +17,10 @@ import "unsafe"
 func giveBack() { C.trim() }
 
 // allocate returns zeros outside Go's heap. Their pages cost nothing until they are written, and free returns them at once.
-func allocate(count int) (values []float32, free func()) {
-	memory := C.calloc(C.size_t(count), 4)
+func allocate[T int8 | uint16 | float32](count int) (values []T, free func()) {
+	memory := C.calloc(C.size_t(count), C.size_t(unsafe.Sizeof(T(0))))
 	if memory == nil {
 		panic("out of memory")
 	}
-	return unsafe.Slice((*float32)(memory), count), func() { C.free(memory) }
+	return unsafe.Slice((*T)(memory), count), func() { C.free(memory) }
 }

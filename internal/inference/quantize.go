@@ -60,6 +60,15 @@ func quantize(weights []float32, in int) (columns []int8, scales []float32) {
 	return transposed(rounded, in), scales
 }
 
+// inBF16 keeps the upper half of each value, rounded.
+func inBF16(values []float32) []uint16 {
+	halves := make([]uint16, len(values))
+	for i, value := range values {
+		halves[i] = uint16((math.Float32bits(value) + 0x8000) >> 16)
+	}
+	return halves
+}
+
 // transposed takes a matrix whose rows have a width. It goes through a band of them at a time, which stays in the processor's cache.
 func transposed[T any](matrix []T, width int) []T {
 	const band = 8

@@ -3,7 +3,6 @@ package inference
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -18,7 +17,9 @@ type steps struct {
 	mu      sync.Mutex
 	open    int
 	waiting []*causalBatch
-	bank    bank
+	closed  bool
+
+	lone, mixed bank // for steps of one adapter, and of several
 }
 
 func (s *steps) join() {
@@ -30,10 +31,26 @@ func (s *steps) join() {
 func (s *steps) leave() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.open--; s.open == 0 {
-		s.bank.empty()
-	}
+	s.open--
 	s.begin()
+	s.rest()
+}
+
+func (s *steps) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	s.rest()
+}
+
+// rest frees the banks once no batch is open. The small one is kept for the next sentence.
+func (s *steps) rest() {
+	if s.open > 0 {
+		return
+	}
+	if s.mixed.empty(); s.closed {
+		s.lone.empty()
+	}
 }
 
 // take returns once the batch's step has run.
@@ -60,7 +77,6 @@ func (s *steps) begin() {
 // run belongs to no one caller, so none can cancel it.
 func (s *steps) run(batches []*causalBatch) (err error) {
 	defer fault.Recover(&err)
-	defer runtime.KeepAlive(batches) // whose adapters' weights are freed with them
 	var rows, top int
 	for _, b := range batches {
 		rows, top = rows+len(b.slots), max(top, b.top)
@@ -77,7 +93,11 @@ func (s *steps) run(batches []*causalBatch) (err error) {
 		b.logProbs, b.tokenIDs = logProbs, tokenIDs
 	}
 	inputs := []operand{tensorOf(r.tokens, len(r.tokens)), tensorOf(r.flat, len(r.flat)), tensorOf(r.read, len(r.read)), tensorOf([]int64{int64(top)}, 1)}
-	inputs = slices.Concat(inputs, r.layouts, r.caches, s.bank.inputs(r.adapters))
+	adapters := &s.lone
+	if slices.ContainsFunc(batches, func(b *causalBatch) bool { return b.adapter != batches[0].adapter }) {
+		adapters = &s.mixed
+	}
+	inputs = slices.Concat(inputs, r.layouts, r.caches, adapters.inputs(r.adapters))
 	if err := cores.Acquire(context.Background(), int64(allCores)); err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // Version names these rules and limits. It changes whenever a verdict could.
-const Version = "2"
+const Version = "3"
 
 // Entailment is the fault of a rewrite that breaks no rule, and that the model refuses.
 const Entailment = "entailment"
@@ -38,6 +38,8 @@ var rules = []struct {
 	{"mark", straysMark},
 	{"mark", shouts},
 	{"mark", misprints},
+	{"mark", breaksLine},
+	{"mark", joinsWords},
 	{"question", changesMood},
 	{"label", outgrowsLabel},
 	{"qualifier", changesQualifier},
@@ -47,11 +49,15 @@ var rules = []struct {
 	{"word", coinsWord},
 	{"word", misplacesPrefix},
 	{"grammar", botchesDialect},
+	{"grammar", misusesMine},
+	{"grammar", mixesAddress},
+	{"grammar", doublesVerb},
 	{"term", losesTerm},
 	{"tense", losesTense},
 	{"tense", swapsTense},
 	{"omission", omits},
 	{"request", turnsRequest},
+	{"preposition", swapsPreposition},
 }
 
 // Screen names the rule that a rewrite breaks, or returns nothing. It runs no model.

@@ -50,6 +50,25 @@ func misprints(p pair) bool {
 		opensLow(p.rewrite.text) && strings.ContainsFunc(p.rewrite.text, unicode.IsUpper) && !opensLow(p.source.text)
 }
 
+var (
+	innerCapital = regexp.MustCompile(`[\p{Ll},;] (\p{Lu}\p{Ll}+)`)
+	compound     = regexp.MustCompile(`(\pL{2,})-(\pL+)`)
+)
+
+// breaksLine finds a small word that has gained a capital within the sentence, as it has at the start of a line of verse.
+func breaksLine(p pair) bool {
+	return slices.ContainsFunc(innerCapital.FindAllStringSubmatch(p.rewrite.text, -1), func(found []string) bool {
+		return functionWords[strings.ToLower(found[1])] && !strings.Contains(p.source.text, found[1])
+	})
+}
+
+// joinsWords finds a hyphen between two words that the source has apart.
+func joinsWords(p pair) bool {
+	return slices.ContainsFunc(compound.FindAllStringSubmatch(p.rewrite.text, -1), func(found []string) bool {
+		return strings.Contains(p.source.text, found[1]+" "+found[2]) && !strings.Contains(p.source.text, found[0])
+	})
+}
+
 // shouts finds a sentence that has come out in capitals.
 func shouts(p pair) bool {
 	capitals := func(text string) bool { return text == strings.ToUpper(text) && text != strings.ToLower(text) }

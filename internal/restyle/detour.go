@@ -73,5 +73,5 @@ func (t *tour) candidates() (candidates []Candidate) {
 	if len(together) > 1 {
 		candidates = slices.Insert(candidates, 0, Candidate{t.text(t.taking(together...)), candidates[0].Score})
 	}
-	return slices.DeleteFunc(candidates, func(c Candidate) bool { return meaning.MixesAddress(c.Text) })
+	return candidates
 }

@@ -121,10 +121,6 @@ func TestADetourChangesOnlyWhatIsPlausibleAndTheAuthors(t *testing.T) {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
-	engine.offers = map[string][]offer{" put": {{" your", 0}, {" thy", -1}}, " thy": {{" cup", 0}}}
-	if got, err := (adapter{codec: engine.codec, model: engine}).Detours(t.Context(), []string{"She put your cup before you."}, Search{}); err != nil || len(got[0]) > 0 {
-		t.Errorf("it mixes thy and you: %v, %v", got, err)
-	}
 }
 
 // walked leads each source through the same moves, and returns what the engine offered after the last.
