@@ -11,9 +11,9 @@ import (
 const uninflected = `(?:can|could|will|would|shall|should|are|were|have|do|did)`
 
 var (
-	// botched is what a student writes that has half learnt a dialect: "thou may", "things's the", "warn't got".
+	// botched is what a student writes that has half learnt a dialect: "thou may", "mine sire", "things's the", "warn't got".
 	botched = regexp.MustCompile(`(?i)\bthou (?:may|might|has|does|` + uninflected + `)(?:[^\pL'’]|$)|(?:^|[^\pL'’])` + uninflected + ` thou\b|` +
-		`s['’]s (?:the|an?|not)\b|s['’] (?:got|is)\b|\bwarn['’]t got\b`)
+		`(?:^|[,;] |\b(?:is|was|to|in|for|with) )mine (?:[b-df-gj-np-tv-z]\pL+)|s['’]s (?:the|an?|not)\b|s['’] (?:got|is)\b|\bwarn['’]t got\b`)
 	// twoVerbs is a sentence that begins anew and ends as its source did: "there's a meeting is held".
 	twoVerbs = regexp.MustCompile(`(?i)\bthere(?:['’]s| is| are| was| were| ha(?:ve|s) been) ((?:[\pL\d]+ ){1,3})(?:is|are|was|were|has|have)\b`)
 
@@ -25,7 +25,7 @@ func botchesDialect(p pair) bool {
 	return len(botched.FindAllString(p.rewrite.text, -1)) > len(botched.FindAllString(p.source.text, -1))
 }
 
-// misusesMine finds "mine" for "my" before a consonant.
+// misusesMine finds "mine" for "my" before a consonant, in any place, where the word after it has stayed.
 func misusesMine(p pair) bool {
 	written := prose.Words(p.rewrite.text)
 	for i, word := range p.source.words {

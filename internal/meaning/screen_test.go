@@ -163,6 +163,7 @@ func TestEachKindOfFaultAndItsDialectThatIsNone(t *testing.T) {
 		{"Could you rest?", "Couldst thou rest?", ""},
 		{"My father is old.", "Mine father is old.", "grammar"},
 		{"My eye is sore, and the fault is mine too.", "Mine eye is sore, and the fault is mine too.", ""},
+		{"I have a cart and it is old.", "Mine cart is old.", "grammar"},
 		{"I sold my cart today.", "I sold mine cart today.", "grammar"},
 		{"I keep my honour.", "I keep mine honour.", ""},
 		{"Do you want salt in your soup?", "Do you want salt in thy soup?", "grammar"},
