@@ -84,23 +84,7 @@ func (p Processor) Process(ctx context.Context, requests []schemas.TransferReque
 	for key, members := range groups {
 		asking.Go(func() (panicked error) {
 			defer fault.Recover(&panicked)
-			texts := make([]string, len(members))
-			for j, i := range members {
-				texts[j] = requests[i].Text
-			}
-			restyled, err := p.Generators.Restyle(ctx, key, texts)
-			for j, i := range members {
-				switch result := &results[i]; {
-				case err != nil:
-					result.Error, result.Message = schemas.ErrorFailed, err.Error()
-				case len(restyled) == 0:
-					result.Error = schemas.ErrorNoModel
-					result.Message = fmt.Sprintf("no model yet for style %s: make one with `idiolect learn FILE --style %[1]s`", key.Style)
-				default:
-					restyled[j].ID, restyled[j].Style = result.ID, result.Style
-					*result, sentences[i] = restyled[j].TransferResult, restyled[j].Sentences
-				}
-			}
+			p.answer(ctx, key, members, requests, results, sentences)
 			return nil
 		})
 	}
@@ -113,6 +97,27 @@ func (p Processor) Process(ctx context.Context, requests []schemas.TransferReque
 		}
 	}
 	return results, ctx.Err()
+}
+
+// answer fills in the places of one group's members.
+func (p Processor) answer(ctx context.Context, key Options, members []int, requests []schemas.TransferRequest, results []schemas.TransferResult, sentences [][]prose.Rewrite) {
+	texts := make([]string, len(members))
+	for j, i := range members {
+		texts[j] = requests[i].Text
+	}
+	restyled, err := p.Generators.Restyle(ctx, key, texts)
+	for j, i := range members {
+		switch result := &results[i]; {
+		case err != nil:
+			result.Error, result.Message = schemas.ErrorFailed, err.Error()
+		case len(restyled) == 0:
+			result.Error = schemas.ErrorNoModel
+			result.Message = fmt.Sprintf("no model yet for style %s: make one with `idiolect learn FILE --style %[1]s`", key.Style)
+		default:
+			restyled[j].ID, restyled[j].Style = result.ID, result.Style
+			*result, sentences[i] = restyled[j].TransferResult, restyled[j].Sentences
+		}
+	}
 }
 
 // Check reports why a request is invalid.
